@@ -1,0 +1,36 @@
+# One library for each folder of src/. Its tests sit beside the code, named *_test.cc.
+function(binwake_layer name)
+  cmake_parse_arguments(LAYER "" "" "USES;LIBRARIES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS src/${name}/*.cc)
+  list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cc$")
+  list(TRANSFORM LAYER_USES PREPEND binwake_)
+  add_library(binwake_${name} STATIC ${sources})
+  target_include_directories(binwake_${name} PUBLIC src)
+  target_link_libraries(binwake_${name} PUBLIC ${LAYER_USES} PRIVATE ${LAYER_LIBRARIES})
+endfunction()
+
+# Compiles a data file into a layer, as `std::string_view binwake::<function>()`.
+function(binwake_embed layer file function)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} bytes HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+  file(CONFIGURE OUTPUT ${function}.cc CONTENT [=[
+#include <string_view>
+namespace binwake {
+std::string_view @function@() {
+  static constexpr char data[] = "@bytes@";
+  return {data, sizeof(data) - 1};
+}
+}
+]=] @ONLY)
+  target_sources(binwake_${layer} PRIVATE ${PROJECT_BINARY_DIR}/${function}.cc)
+endfunction()
+
+function(binwake_unit_tests)
+  find_package(GTest REQUIRED)
+  find_library(RAPIDCHECK rapidcheck REQUIRED)
+  file(GLOB sources CONFIGURE_DEPENDS src/*/*_test.cc)
+  add_executable(unit_tests ${sources})
+  target_compile_options(unit_tests PRIVATE -O0)
+  target_link_libraries(unit_tests PRIVATE binwake_cli GTest::gmock_main ${RAPIDCHECK})
+endfunction()

@@ -1,0 +1,67 @@
+#include "base/binary_text.h"
+
+#include <cstdint>
+
+namespace binwake {
+namespace {
+
+void append_base64_with(std::string_view alphabet, Buffer& out, std::string_view bytes) {
+  const auto byte = [&](size_t i) { return uint32_t{static_cast<uint8_t>(bytes[i])}; };
+  char* end = out.reserve(((bytes.size() + 2) / 3) * 4);
+  size_t i = 0;
+  for (; i + 3 <= bytes.size(); i += 3) {
+    const uint32_t group = (byte(i) << 16) | (byte(i + 1) << 8) | byte(i + 2);
+    *end++ = alphabet[group >> 18];
+    *end++ = alphabet[(group >> 12) & 63];
+    *end++ = alphabet[(group >> 6) & 63];
+    *end++ = alphabet[group & 63];
+  }
+  if (i < bytes.size()) {
+    const bool has_two = i + 1 < bytes.size();
+    const uint32_t group = (byte(i) << 16) | (has_two ? byte(i + 1) << 8 : 0);
+    *end++ = alphabet[group >> 18];
+    *end++ = alphabet[(group >> 12) & 63];
+    *end++ = has_two ? alphabet[(group >> 6) & 63] : '=';
+    *end++ = '=';
+  }
+  out.commit(end);
+}
+
+}  // namespace
+
+void append_base64(Buffer& out, std::string_view bytes) {
+  append_base64_with("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/", out,
+                     bytes);
+}
+
+void append_base64_url(Buffer& out, std::string_view bytes) {
+  append_base64_with("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_", out,
+                     bytes);
+}
+
+void append_hex(Buffer& out, std::string_view bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  char* end = out.reserve(bytes.size() * 2);
+  for (const char byte : bytes) {
+    *end++ = kDigits[static_cast<uint8_t>(byte) >> 4];
+    *end++ = kDigits[static_cast<uint8_t>(byte) & 0xF];
+  }
+  out.commit(end);
+}
+
+std::optional<std::string> parse_hex(std::string_view digits) {
+  if (digits.size() % 2 != 0) {
+    return std::nullopt;
+  }
+  std::string bytes;
+  for (const char* pair = digits.begin(); pair != digits.end(); pair += 2) {
+    uint8_t byte = 0;
+    if (std::from_chars(pair, pair + 2, byte, 16).ptr != pair + 2) {
+      return std::nullopt;
+    }
+    bytes.push_back(static_cast<char>(byte));
+  }
+  return bytes;
+}
+
+}  // namespace binwake

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <charconv>
+#include <concepts>
+#include <cstring>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace binwake {
+
+// Growable bytes. Unlike std::string, it lets a writer fill spare room in place, uninitialised.
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  Buffer(Buffer&& other) noexcept { swap(other); }
+  Buffer& operator=(Buffer&& other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~Buffer() = default;
+
+  // Returns room for `count` more bytes; `commit` then says where the written ones end.
+  char* reserve(size_t count) {
+    if (count >= capacity_ - size_) [[unlikely]] {
+      grow(count);
+    }
+    return data_.get() + size_;
+  }
+  void commit(const char* end) { size_ = static_cast<size_t>(end - data_.get()); }
+
+  void append(std::string_view bytes) {
+    if (!bytes.empty()) {
+      std::memcpy(reserve(bytes.size()), bytes.data(), bytes.size());
+      size_ += bytes.size();
+    }
+  }
+  void append(char byte) {
+    *reserve(1) = byte;
+    ++size_;
+  }
+  void append(size_t count, char byte) {
+    std::memset(reserve(count), byte, count);
+    size_ += count;
+  }
+  template <std::integral Integer>
+  void append_number(Integer number) {
+    constexpr size_t kLongest = 20;
+    char* start = reserve(kLongest);
+    commit(std::to_chars(start, start + kLongest, number).ptr);
+  }
+
+  void truncate(size_t size) { size_ = size; }
+  // Empties the buffer, and gives back the memory that an unusually large value made it take.
+  void clear() {
+    size_ = 0;
+    if (capacity_ > kKeptCapacity) [[unlikely]] {
+      *this = Buffer();
+    }
+  }
+
+  void swap(Buffer& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
+  }
+
+  [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] std::string_view view(size_t from = 0) const {
+    return {data_.get() + from, size_ - from};
+  }
+  [[nodiscard]] std::string str() const { return std::string(view()); }
+
+ private:
+  static constexpr size_t kKeptCapacity = size_t{16} << 20;
+
+  void grow(size_t count);
+
+  std::unique_ptr<char[]> data_;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
+};
+
+}  // namespace binwake

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <stop_token>
+
+namespace binwake {
+
+using Millis = std::chrono::milliseconds;
+using Instant = std::chrono::steady_clock::time_point;
+
+// Time as the pipeline sees it, so that a test can drive it.
+class Clock {
+ public:
+  Clock() = default;
+  Clock(const Clock&) = delete;
+  Clock& operator=(const Clock&) = delete;
+  virtual ~Clock() = default;
+
+  [[nodiscard]] virtual Instant now() const { return std::chrono::steady_clock::now(); }
+  [[nodiscard]] virtual int64_t epoch_nanos() const;
+  // Returns early when a stop is requested.
+  virtual void sleep(Millis duration, const std::stop_token& stop);
+};
+
+}  // namespace binwake

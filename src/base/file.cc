@@ -1,0 +1,100 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+
+#include "base/error.h"
+
+namespace binwake {
+
+File::File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {
+  if (descriptor_ < 0) {
+    throw Error("cannot open {}: {}", name_, system_message(errno));
+  }
+}
+
+File::~File() {
+  if (descriptor_ >= 0) {
+    close(descriptor_);
+  }
+}
+
+File File::open_to_read(const std::string& path) {
+  return {open(path.c_str(), O_RDONLY | O_CLOEXEC), path};
+}
+
+File File::open_to_write(const std::string& path) {
+  return {open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600), path};
+}
+
+File File::anonymous(const std::string& folder) {
+  std::string path = folder + "/binwake-XXXXXX";
+  File file(mkostemp(path.data(), O_CLOEXEC), "a temporary file in " + folder);
+  unlink(path.c_str());
+  return file;
+}
+
+File File::duplicate(int descriptor) {
+  return {fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "one more file descriptor"};
+}
+
+void File::read(Buffer& out, size_t count) {
+  // In steps, so that a wrong count takes no more memory than the file has bytes.
+  constexpr size_t kStep = size_t{1} << 20;
+  while (count > 0) {
+    const size_t step = std::min(count, kStep);
+    char* room = out.reserve(step);
+    const ssize_t got = ::read(descriptor_, room, step);
+    if (got == 0) {
+      return;
+    }
+    if (got > 0) {
+      out.commit(room + got);
+      count -= static_cast<size_t>(got);
+    } else if (errno != EINTR) {
+      throw Error("cannot read {}: {}", name_, system_message(errno));
+    }
+  }
+}
+
+void File::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<size_t>(written));
+    } else if (errno != EINTR) {
+      throw Error("cannot write {}: {}", name_, system_message(errno));
+    }
+  }
+}
+
+void File::seek(uint64_t offset) {
+  if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) {
+    throw Error("cannot seek in {}: {}", name_, system_message(errno));
+  }
+}
+
+bool File::try_lock() const {
+  return flock(descriptor_, LOCK_EX | LOCK_NB) == 0;
+}
+
+std::string read_small_file(const std::string& path, size_t bytes_max) {
+  Buffer content;
+  try {
+    File::open_to_read(path).read(content, bytes_max + 1);
+  } catch (const Error& error) {
+    throw UsageError("{}. Check the path.", error.what());
+  }
+  if (content.size() > bytes_max) {
+    throw UsageError("{} is larger than the limit of {} bytes. Check that it is the right file.",
+                     path, bytes_max);
+  }
+  return content.str();
+}
+
+}  // namespace binwake

@@ -1,0 +1,115 @@
+#include "base/json_text.h"
+
+#include <algorithm>
+
+#include "base/plain_run.h"
+#include "base/unicode.h"
+
+namespace binwake {
+namespace {
+
+void append_unicode_escape(Buffer& out, char32_t unit) {
+  out.append("\\u");
+  for (int shift = 12; shift >= 0; shift -= 4) {
+    out.append("0123456789ABCDEF"[(unit >> shift) & 0xF]);
+  }
+}
+
+// The letter after the backslash, or 0 when the character has no short escape.
+char short_escape(char c) {
+  switch (c) {
+    case '"':
+    case '\\':
+      return c;
+    case '\b':
+      return 'b';
+    case '\f':
+      return 'f';
+    case '\n':
+      return 'n';
+    case '\r':
+      return 'r';
+    case '\t':
+      return 't';
+    default:
+      return 0;
+  }
+}
+
+void append_rare_character(Buffer& out, std::string_view& text, bool escape_astral) {
+  const char32_t c = take_utf8(text).value_or(kReplacementCharacter);
+  if (c < ' ' || (escape_astral && is_surrogate(c))) {
+    append_unicode_escape(out, c);
+  } else if (c > 0xFFFF && escape_astral) {
+    append_unicode_escape(out, high_surrogate(c));
+    append_unicode_escape(out, low_surrogate(c));
+  } else {
+    append_utf8(out, c);
+  }
+}
+
+void append_string(Buffer& out, std::string_view text, bool escape_astral) {
+  static const PlainRunCopier copy_plain_run = plain_run_variants().back().copy;
+  out.append('"');
+  while (true) {
+    char* end = out.reserve(text.size() + kPlainRunSlack);
+    const size_t copied = copy_plain_run(text, end);
+    end += copied;
+    text.remove_prefix(copied);
+    if (text.empty()) {
+      *end++ = '"';
+      out.commit(end);
+      return;
+    }
+    if (const char letter = short_escape(text.front()); letter != 0) {
+      *end++ = '\\';
+      *end++ = letter;
+      out.commit(end);
+      text.remove_prefix(1);
+    } else {
+      out.commit(end);
+      append_rare_character(out, text, escape_astral);
+    }
+  }
+}
+
+}  // namespace
+
+void append_json_string(Buffer& out, std::string_view text) {
+  append_string(out, text, true);
+}
+
+std::string json_string(std::string_view text) {
+  Buffer out;
+  append_json_string(out, text);
+  return out.str();
+}
+
+void append_document_string(Buffer& out, std::string_view text) {
+  append_string(out, text, false);
+}
+
+void append_compact_document(Buffer& out, std::string_view document) {
+  char* end = out.reserve(document.size());
+  bool in_string = false;
+  for (size_t i = 0; i < document.size(); ++i) {
+    const char c = document[i];
+    if (c == ' ' && !in_string) {
+      continue;
+    }
+    *end++ = c;
+    if (c == '"') {
+      in_string = !in_string;
+    } else if (c == '\\' && i + 1 < document.size()) {
+      const char letter = document[++i];
+      *end++ = letter;
+      for (const char digit : document.substr(i + 1, letter == 'u' ? 4 : 0)) {
+        *end++ = digit >= 'a' ? static_cast<char>(digit - 'a' + 'A') : digit;
+        ++i;
+      }
+    }
+  }
+  out.commit(end);
+}
+
+}  // namespace binwake

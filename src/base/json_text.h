@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/buffer.h"
+
+namespace binwake {
+
+// Writes UTF-8 `text` as a quoted JSON string, byte for byte as Kafka's JsonConverter does:
+// characters past U+FFFF become two \u escapes.
+void append_json_string(Buffer& out, std::string_view text);
+std::string json_string(std::string_view text);
+
+// The same, but characters past U+FFFF stay as they are: the form inside a JSON column's text.
+void append_document_string(Buffer& out, std::string_view text);
+
+// Writes a JSON document without the spaces between its tokens, and with its \u escapes in the
+// capitals that append_document_string uses.
+void append_compact_document(Buffer& out, std::string_view document);
+
+}  // namespace binwake

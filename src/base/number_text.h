@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/buffer.h"
+
+namespace binwake {
+
+// The last `width` decimal digits of `number`, padded with zeros.
+inline void append_digits(Buffer& out, uint64_t number, size_t width) {
+  char* start = out.reserve(width);
+  for (size_t i = width; i > 0; --i, number /= 10) {
+    start[i - 1] = static_cast<char>('0' + (number % 10));
+  }
+  out.commit(start + width);
+}
+
+// The shortest digits that read back as the same number, laid out as Java does: 1.0, 1.0E-4.
+// What is not finite is written as a quoted name, to stay JSON.
+void append_java_number(Buffer& out, double number);
+void append_java_number(Buffer& out, float number);
+
+// The same digits, laid out as MySQL prints a double inside JSON: 1.0, 0.0001, 1e15.
+void append_mysql_number(Buffer& out, double number);
+
+}  // namespace binwake

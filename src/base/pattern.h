@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace binwake {
+
+// A regular expression in Java's syntax that has to match a whole name.
+class Pattern {
+ public:
+  // Throws UsageError for an expression that does not compile.
+  explicit Pattern(std::string_view expression, bool ignore_case = true);
+  static Pattern literal(std::string_view text, bool ignore_case);
+
+  [[nodiscard]] bool matches(std::string_view name) const;
+  [[nodiscard]] const std::string& expression() const { return expression_; }
+
+ private:
+  std::string expression_;
+  std::shared_ptr<void> code_;
+};
+
+// A comma-separated list, in which `\,` is a comma inside an expression.
+std::vector<Pattern> parse_patterns(std::string_view list, bool ignore_case = true);
+
+bool matches_any(const std::vector<Pattern>& patterns, std::string_view name);
+
+}  // namespace binwake

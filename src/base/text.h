@@ -1,0 +1,50 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace binwake {
+
+// Case and space are ASCII's here, whatever the locale.
+constexpr bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+constexpr bool is_letter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+constexpr bool is_space(char c) {
+  return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+std::string to_lower(std::string_view text);
+std::string to_upper(std::string_view text);
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+std::string_view trim(std::string_view text);
+
+// The trimmed parts between separators, without the empty ones.
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(std::span<const std::string> parts, std::string_view separator);
+
+// `text` between two `mark`s, with each `mark` inside doubled, as SQL quotes names.
+std::string quote(std::string_view text, char mark);
+
+// How many insertions, deletions, changes and swaps of neighbours turn one into the other.
+size_t edit_distance(std::string_view a, std::string_view b);
+
+// The number that all of `text` spells.
+template <typename Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number number{};
+  const char* end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, number);
+  if (result.ec != std::errc() || result.ptr != end) {
+    return std::nullopt;
+  }
+  return number;
+}
+
+}  // namespace binwake

@@ -1,0 +1,215 @@
+#include "binlog/binary_json.h"
+
+#include <array>
+#include <bit>
+
+#include "base/binary_text.h"
+#include "base/cursor.h"
+#include "base/json_text.h"
+#include "base/number_text.h"
+#include "binlog/decimal.h"
+#include "binlog/table_map.h"
+#include "binlog/temporal.h"
+
+namespace binwake::binlog {
+namespace {
+
+// A container is: count, size, an entry for each key, an entry for each value, keys, values.
+// Counts, sizes and offsets take two bytes in the small kinds and four in the large.
+enum JsonType : uint8_t {
+  kSmallObject,
+  kLargeObject,
+  kSmallArray,
+  kLargeArray,
+  kLiteral,
+  kInt16,
+  kUint16,
+  kInt32,
+  kUint32,
+  kInt64,
+  kUint64,
+  kReal,
+  kText,
+  kOpaque = 15,
+};
+
+constexpr size_t kKeyLengthSize = 2;
+
+Cursor at(std::string_view data, uint64_t offset) {
+  Cursor in(data);
+  in.skip(offset);
+  return in;
+}
+
+// Bytes after their length, which is written seven bits to a byte.
+std::string_view read_counted(Cursor& in) {
+  uint64_t size = 0;
+  for (int shift = 0; shift < 35; shift += 7) {
+    const uint8_t byte = in.u8();
+    size |= uint64_t{byte & 0x7FU} << shift;
+    if ((byte & 0x80) == 0) {
+      return in.bytes(size);
+    }
+  }
+  throw Error("damaged data: a JSON length of more than five bytes");
+}
+
+void append_literal(Buffer& out, uint8_t literal) {
+  constexpr std::array kLiterals = {"null", "true", "false"};
+  if (literal >= kLiterals.size()) {
+    throw Error("damaged data: the unknown JSON literal {}", literal);
+  }
+  out.append(kLiterals[literal]);
+}
+
+void append_wrapped_base64(Buffer& out, std::string_view bytes) {
+  constexpr size_t kBytesInLine = 57;
+  for (size_t start = 0; start < bytes.size(); start += kBytesInLine) {
+    out.append(start > 0 ? "\\n" : "");
+    append_base64(out, bytes.substr(start, kBytesInLine));
+  }
+}
+
+// A value of a SQL type that JSON lacks.
+void append_opaque(Buffer& out, Cursor in) {
+  constexpr uint8_t kPlainString = 253;
+  const uint8_t type = in.u8();
+  Cursor value(read_counted(in));
+  if (type == kPlainString) {
+    append_document_string(out, value.rest());
+    return;
+  }
+  if (static_cast<FieldType>(type) == FieldType::kDecimal) {
+    const size_t precision = value.u8();
+    const size_t scale = value.u8();
+    read_decimal(value, precision, scale, out);
+    return;
+  }
+  out.append('"');
+  switch (static_cast<FieldType>(type)) {
+    case FieldType::kDate:
+      unpack_date_time(value.u64()).append_date(out);
+      break;
+    case FieldType::kOldDateTime:
+    case FieldType::kOldTimestamp:
+      unpack_date_time(value.u64()).append_date_time(out, ' ', 6);
+      break;
+    case FieldType::kOldTime:
+      append_duration(out, unpack_time(value.signed_little(8)), 6);
+      break;
+    default:
+      out.append(fmt::format("base64:type{}:", type));
+      append_wrapped_base64(out, value.rest());
+  }
+  out.append('"');
+}
+
+}  // namespace
+
+BinaryJson BinaryJson::parse(std::string_view document) {
+  if (document.empty()) {
+    return {kLiteral, std::string_view("\0", 1)};
+  }
+  return {static_cast<uint8_t>(document[0]), document.substr(1)};
+}
+
+bool BinaryJson::is_object() const {
+  return type_ == kSmallObject || type_ == kLargeObject;
+}
+
+bool BinaryJson::is_array() const {
+  return type_ == kSmallArray || type_ == kLargeArray;
+}
+
+size_t BinaryJson::width() const {
+  return type_ == kLargeObject || type_ == kLargeArray ? 4 : 2;
+}
+
+size_t BinaryJson::size() const {
+  return Cursor(data_).little(width());
+}
+
+std::string_view BinaryJson::key(size_t index) const {
+  Cursor entry = at(data_, (2 * width()) + (index * (width() + kKeyLengthSize)));
+  const uint64_t offset = entry.little(width());
+  return at(data_, offset).bytes(entry.u16());
+}
+
+BinaryJson BinaryJson::element(size_t index) const {
+  const size_t key_entries = is_object() ? size() * (width() + kKeyLengthSize) : 0;
+  Cursor entry = at(data_, (2 * width()) + key_entries + (index * (1 + width())));
+  const uint8_t type = entry.u8();
+  const bool fits_entry = type >= kLiteral && type <= (width() == 4 ? kUint32 : kUint16);
+  return {type, fits_entry ? entry.bytes(width()) : at(data_, entry.little(width())).rest()};
+}
+
+void BinaryJson::append_text(Buffer& out) const {
+  // Damaged offsets could make values overlap and the text grow without end.
+  constexpr size_t kGrowthMax = 16;
+  append_text(out, 0, out.size() + ((data_.size() + 8) * kGrowthMax));
+}
+
+void BinaryJson::append_text(Buffer& out, size_t depth, size_t size_limit) const {
+  if (!is_object() && !is_array()) {
+    append_scalar(out);
+    return;
+  }
+  if (depth >= kJsonDepthMax) {
+    throw Error("damaged data: JSON nested deeper than {}", kJsonDepthMax);
+  }
+  out.append(is_object() ? '{' : '[');
+  for (size_t i = 0, count = size(); i < count; ++i) {
+    if (out.size() > size_limit) {
+      throw Error("damaged data: JSON values that overlap");
+    }
+    if (i > 0) {
+      out.append(',');
+    }
+    if (is_object()) {
+      append_document_string(out, key(i));
+      out.append(':');
+    }
+    element(i).append_text(out, depth + 1, size_limit);
+  }
+  out.append(is_object() ? '}' : ']');
+}
+
+void BinaryJson::append_scalar(Buffer& out) const {
+  Cursor in(data_);
+  switch (type_) {
+    case kLiteral:
+      append_literal(out, in.u8());
+      break;
+    case kInt16:
+      out.append_number(in.signed_little(2));
+      break;
+    case kUint16:
+      out.append_number(in.u16());
+      break;
+    case kInt32:
+      out.append_number(in.signed_little(4));
+      break;
+    case kUint32:
+      out.append_number(in.u32());
+      break;
+    case kInt64:
+      out.append_number(in.signed_little(8));
+      break;
+    case kUint64:
+      out.append_number(in.u64());
+      break;
+    case kReal:
+      append_mysql_number(out, std::bit_cast<double>(in.u64()));
+      break;
+    case kText:
+      append_document_string(out, read_counted(in));
+      break;
+    case kOpaque:
+      append_opaque(out, in);
+      break;
+    default:
+      throw Error("damaged data: the unknown JSON type {}", type_);
+  }
+}
+
+}  // namespace binwake::binlog

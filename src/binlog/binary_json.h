@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/buffer.h"
+
+namespace binwake::binlog {
+
+// The server refuses to store anything deeper.
+constexpr size_t kJsonDepthMax = 100;
+
+// A view of one value in the server's binary form of JSON.
+class BinaryJson {
+ public:
+  // An empty `document`, which the server writes for a missing value, reads as null.
+  static BinaryJson parse(std::string_view document);
+
+  [[nodiscard]] bool is_object() const;
+  [[nodiscard]] bool is_array() const;
+  // These three are for objects and arrays.
+  [[nodiscard]] size_t size() const;
+  [[nodiscard]] std::string_view key(size_t index) const;
+  [[nodiscard]] BinaryJson element(size_t index) const;
+
+  // As SELECT shows it, without the spaces.
+  void append_text(Buffer& out) const;
+
+ private:
+  BinaryJson(uint8_t type, std::string_view data) : type_(type), data_(data) {}
+
+  [[nodiscard]] size_t width() const;
+  void append_text(Buffer& out, size_t depth, size_t size_limit) const;
+  void append_scalar(Buffer& out) const;
+
+  uint8_t type_;
+  std::string_view data_;
+};
+
+}  // namespace binwake::binlog

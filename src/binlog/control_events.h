@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "binlog/event.h"
+#include "model/gtid_set.h"
+
+namespace binwake::binlog {
+
+// Starts every transaction, with GTIDs off too.
+struct GtidEvent {
+  std::optional<Gtid> gtid;
+  // When it committed on the server where it began. 0 before MySQL 8.0.
+  int64_t commit_epoch_micros = 0;
+
+  static GtidEvent parse(const Event& event);
+};
+
+struct QueryEvent {
+  uint32_t thread = 0;
+  uint64_t sql_mode = 0;
+  uint16_t client_collation = 0;
+  uint16_t server_collation = 0;
+  bool explicit_timestamp_defaults = true;
+  // DDL that committed a change to the dictionary, as a no-op IF NOT EXISTS does not. From 8.0 on.
+  bool changed_dictionary = false;
+  std::string_view database;
+  // In the client's character set.
+  std::string_view text;
+
+  static QueryEvent parse(const Event& event);
+  [[nodiscard]] std::string text_in_utf8() const;
+};
+
+struct XaPrepareEvent {
+  // XA COMMIT ... ONE PHASE, which is a commit.
+  bool one_phase = false;
+  // As the server writes it in XA statements: X'61',X'',1
+  std::string xid;
+
+  static XaPrepareEvent parse(const Event& event);
+};
+
+// The statement that a ROWS_QUERY event quotes.
+std::string_view rows_query_text(const Event& event);
+std::string incident_text(const Event& event);
+
+}  // namespace binwake::binlog

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace binwake::binlog {
+
+enum class EventType : uint8_t {
+  kQuery = 2,
+  kStop = 3,
+  kRotate = 4,
+  kIntVar = 5,
+  kAppendBlock = 9,
+  kDeleteFile = 11,
+  kRand = 13,
+  kUserVar = 14,
+  kFormatDescription = 15,
+  kXid = 16,
+  kBeginLoadQuery = 17,
+  kExecuteLoadQuery = 18,
+  kTableMap = 19,
+  kWriteRowsV1 = 23,
+  kUpdateRowsV1 = 24,
+  kDeleteRowsV1 = 25,
+  kIncident = 26,
+  kHeartbeat = 27,
+  kIgnorable = 28,
+  kRowsQuery = 29,
+  kWriteRows = 30,
+  kUpdateRows = 31,
+  kDeleteRows = 32,
+  kGtid = 33,
+  kAnonymousGtid = 34,
+  kPreviousGtids = 35,
+  kTransactionContext = 36,
+  kViewChange = 37,
+  kXaPrepare = 38,
+  kPartialUpdateRows = 39,
+  kTransactionPayload = 40,
+  kHeartbeatV2 = 41,
+  kTaggedGtid = 42,
+};
+
+constexpr size_t kHeaderSize = 19;
+constexpr size_t kEventBytesMax = size_t{1} << 30;
+
+// A view of one event. It lasts as long as the bytes that it was read from.
+struct Event {
+  EventType type{};
+  uint16_t flags = 0;
+  uint32_t epoch_seconds = 0;
+  uint32_t server_id = 0;
+  uint32_t size = 0;
+  // The low 32 bits of where it ends in its file; 0 for an event that is in no file.
+  uint32_t end_low_bits = 0;
+  // Where it starts, once a LogTracker has placed it.
+  uint64_t offset = 0;
+  // What follows the header, without the checksum.
+  std::string_view body;
+
+  // Reads the header of an event that has no checksum.
+  static Event parse(std::string_view bytes);
+  // The size that the header at the start of `bytes` states. Throws if no event can have it.
+  static size_t stated_size(std::string_view bytes);
+
+  // The server says that a reader which does not know this type loses nothing by passing it.
+  [[nodiscard]] bool is_ignorable() const { return (flags & 0x80) != 0; }
+};
+
+// Reads a log's events in order, and verifies the checksums that its format description announces.
+class EventParser {
+ public:
+  Event parse(std::string_view bytes);
+
+ private:
+  bool has_checksums_ = true;
+};
+
+}  // namespace binwake::binlog

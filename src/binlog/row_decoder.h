@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include "binlog/rows_event.h"
+#include "binlog/table_map.h"
+#include "model/change.h"
+#include "model/charset.h"
+
+namespace binwake::binlog {
+
+// Turns one table's row events into values. It allocates nothing for a row.
+class RowDecoder {
+ public:
+  // `table` has to agree with `map`; see find_mismatch.
+  RowDecoder(const TableMap& map, TablePtr table);
+
+  [[nodiscard]] const TablePtr& table() const { return table_; }
+
+  // Takes the next row of `event`. The values last until the next call, or the event's end.
+  RowChange next(RowsEvent& event);
+
+ private:
+  struct Plan {
+    FieldType type;
+    uint16_t size;
+    uint8_t scale;
+    const Column* column;
+    // Null for bytes.
+    const Charset* charset;
+  };
+
+  struct Image {
+    std::vector<Value> values;
+    // For each column: its value where that is not the event's own bytes, and its binary JSON.
+    std::vector<Buffer> scratch;
+    std::vector<std::string_view> binary_json;
+  };
+
+  void read_image(Cursor& in, ImageColumns columns, std::string_view json_diffs, Image& image);
+  void read_json(Cursor& in, size_t index, bool is_diff, Image& image);
+  static void read_value(Cursor& in, const Plan& plan, Value& value, Buffer& scratch);
+  static std::string_view read_string(Cursor& in, const Plan& plan, Buffer& scratch);
+
+  TablePtr table_;
+  std::vector<Plan> plans_;
+  size_t json_columns_ = 0;
+  Image before_;
+  Image after_;
+};
+
+}  // namespace binwake::binlog

@@ -1,0 +1,236 @@
+#include "capture/assembler.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "binlog/payload.h"
+#include "binlog/rows_event.h"
+#include "binlog/table_map.h"
+
+namespace binwake::capture {
+namespace {
+
+using binlog::Event;
+using Kind = Transaction::Kind;
+using enum binlog::EventType;
+
+constexpr size_t kRememberedNamesMax = 100'000;
+
+std::optional<std::string_view> after(std::string_view text, std::string_view prefix) {
+  return text.starts_with(prefix) ? std::optional(text.substr(prefix.size())) : std::nullopt;
+}
+
+// The server quotes the name as the session's sql_mode says, and compares it without case.
+std::string savepoint_name(std::string_view quoted) {
+  std::string name = fold_name(quoted);
+  std::erase_if(name, [](char c) { return c == '`' || c == '"'; });
+  return name;
+}
+
+bool carries_no_data(const Event& event) {
+  switch (event.type) {
+    case kStop:
+    case kRotate:
+    case kFormatDescription:
+    case kPreviousGtids:
+    case kHeartbeat:
+    case kHeartbeatV2:
+    case kIgnorable:
+    case kTransactionContext:
+    case kViewChange:
+    // These only prepare a statement, which is judged when it comes.
+    case kIntVar:
+    case kRand:
+    case kUserVar:
+    case kAppendBlock:
+    case kBeginLoadQuery:
+    case kDeleteFile:
+      return true;
+    default:
+      return event.is_ignorable();
+  }
+}
+
+}  // namespace
+
+bool Assembler::add(const Event& event, const std::string& file) {
+  switch (event.type) {
+    case kGtid:
+    case kTaggedGtid:
+    case kAnonymousGtid:
+      return add_gtid(event);
+    case kQuery:
+    case kExecuteLoadQuery:
+      return add_query(event, file);
+    case kTransactionPayload:
+      return add_payload(event, file);
+    case kTableMap:
+      add_table_map(event);
+      return false;
+    case kRowsQuery:
+      if (interest_.row_queries && state_ == State::kInside) {
+        transaction_.events.append(event);
+      }
+      return false;
+    case kXid:
+      require_inside();
+      return finish(Kind::kCommitted, event);
+    case kXaPrepare: {
+      require_inside();
+      const auto prepare = binlog::XaPrepareEvent::parse(event);
+      transaction_.xid = prepare.xid;
+      return finish(prepare.one_phase ? Kind::kCommitted : Kind::kXaPrepared, event);
+    }
+    case kIncident: {
+      const bool stands_alone = state_ != State::kInside;
+      if (stands_alone) {
+        start(event, file);
+      }
+      transaction_.events.append(event);
+      return stands_alone && finish(Kind::kStatement, event);
+    }
+    default:
+      break;
+  }
+  if (binlog::is_rows_event(event.type)) {
+    add_rows(event);
+  } else if (!carries_no_data(event)) {
+    throw Error("an event of the unknown type {} may carry data. A newer binwake may read it",
+                static_cast<int>(event.type));
+  }
+  return false;
+}
+
+void Assembler::announce() {
+  transaction_.gtid.reset();
+  transaction_.commit_epoch_micros = 0;
+  transaction_.events.truncate(0);
+  savepoints_.clear();
+  wanted_numbers_.clear();
+  state_ = State::kAnnounced;
+}
+
+bool Assembler::add_gtid(const Event& event) {
+  if (state_ != State::kOutside) {
+    throw Error("damaged data: a transaction starts before the one before it has ended");
+  }
+  announce();
+  binlog::GtidEvent gtid = binlog::GtidEvent::parse(event);
+  transaction_.gtid = std::move(gtid.gtid);
+  transaction_.commit_epoch_micros = gtid.commit_epoch_micros;
+  return false;
+}
+
+void Assembler::start(const Event& event, const std::string& file) {
+  if (state_ == State::kOutside) {
+    announce();
+  }
+  transaction_.file = file;
+  transaction_.offset = event.offset;
+  transaction_.server_id = event.server_id;
+  transaction_.begin_epoch_seconds = event.epoch_seconds;
+  state_ = State::kInside;
+}
+
+bool Assembler::finish(Kind kind, const Event& event) {
+  transaction_.kind = kind;
+  transaction_.end_epoch_seconds = event.epoch_seconds;
+  state_ = State::kOutside;
+  return true;
+}
+
+void Assembler::require_inside() const {
+  if (state_ != State::kInside) {
+    throw Error(
+        "this is the middle of a transaction. Start where one begins: SHOW BINLOG EVENTS lists "
+        "those places as Gtid or Anonymous_Gtid");
+  }
+}
+
+bool Assembler::add_query(const Event& event, const std::string& file) {
+  const auto query = binlog::QueryEvent::parse(event);
+  if (state_ == State::kInside) {
+    return add_query_inside(event, query.text);
+  }
+  start(event, file);
+  transaction_.thread = query.thread;
+  if (query.text == "BEGIN" || query.text.starts_with("XA START ")) {
+    return false;
+  }
+  if (const auto xid = after(query.text, "XA COMMIT ")) {
+    transaction_.xid = *xid;
+    return finish(Kind::kXaCommit, event);
+  }
+  if (const auto xid = after(query.text, "XA ROLLBACK ")) {
+    transaction_.xid = *xid;
+    return finish(Kind::kXaRollback, event);
+  }
+  transaction_.events.append(event);
+  return finish(Kind::kStatement, event);
+}
+
+bool Assembler::add_query_inside(const Event& event, std::string_view text) {
+  if (text == "COMMIT") {
+    return finish(Kind::kCommitted, event);
+  }
+  if (text == "ROLLBACK") {
+    return finish(Kind::kRolledBack, event);
+  }
+  if (const auto name = after(text, "SAVEPOINT ")) {
+    savepoints_[savepoint_name(*name)] = transaction_.events.size();
+  } else if (const auto target = after(text, "ROLLBACK TO ")) {
+    // One that was set before the transaction's first change is not logged.
+    const auto found = savepoints_.find(savepoint_name(*target));
+    transaction_.events.truncate(found == savepoints_.end() ? 0 : found->second);
+  } else if (!text.starts_with("XA END ")) {
+    transaction_.events.append(event);
+  }
+  return false;
+}
+
+bool Assembler::add_payload(const Event& event, const std::string& file) {
+  bool is_complete = false;
+  binlog::unpack_payload(event, [&](const Event& inner) {
+    if (is_complete || inner.type == kTransactionPayload) {
+      throw Error("damaged data: a compressed transaction holds more than a transaction");
+    }
+    is_complete = add(inner, file);
+  });
+  return is_complete;
+}
+
+void Assembler::add_table_map(const Event& event) {
+  require_inside();
+  const auto head = binlog::TableMapHead::parse(event.body);
+  auto known = wanted_names_.find(head.names);
+  if (known == wanted_names_.end()) {
+    if (wanted_names_.size() >= kRememberedNamesMax) {
+      wanted_names_.clear();
+    }
+    known = wanted_names_.emplace(head.names, interest_.table(head.id())).first;
+  }
+  std::erase_if(wanted_numbers_, [&](const auto& each) { return each.first == head.number; });
+  wanted_numbers_.emplace_back(head.number, known->second);
+  if (known->second) {
+    transaction_.events.append(event);
+  }
+}
+
+void Assembler::add_rows(const Event& event) {
+  // The server ends a statement that changed nothing with an event for this table.
+  constexpr uint64_t kNoTable = 0xFFFF'FFFF'FFFF;
+  require_inside();
+  const uint64_t number = binlog::RowsEvent::table_number_of(event);
+  const auto found = std::find_if(wanted_numbers_.rbegin(), wanted_numbers_.rend(),
+                                  [&](const auto& each) { return each.first == number; });
+  if (found == wanted_numbers_.rend()) {
+    if (number != kNoTable) {
+      throw Error("damaged data: rows of table number {}, which no table map names", number);
+    }
+  } else if (found->second) {
+    transaction_.events.append(event);
+  }
+}
+
+}  // namespace binwake::capture

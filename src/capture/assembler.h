@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <unordered_map>
+
+#include "binlog/control_events.h"
+#include "capture/transaction.h"
+#include "model/table.h"
+
+namespace binwake::capture {
+
+// Which events are worth holding.
+struct Interest {
+  std::function<bool(const TableId&)> table = [](const TableId& /*unused*/) { return false; };
+  bool row_queries = false;
+};
+
+// Groups a log's events into whole transactions, without what was rolled back inside them:
+//   group = [GTID] (statement | incident | payload | begin event* end)
+//   begin = "BEGIN" | "XA START"
+//   end   = XID | "COMMIT" | "ROLLBACK" | "XA END" XA_PREPARE
+class Assembler {
+ public:
+  Assembler(Interest interest, const std::string& spill_folder)
+      : interest_(std::move(interest)), transaction_(spill_folder) {}
+
+  // Returns whether `event` completes a transaction, which then lasts until the next call.
+  // Throws for an event that may carry data and has no place here.
+  bool add(const binlog::Event& event, const std::string& file);
+  Transaction& transaction() { return transaction_; }
+  [[nodiscard]] bool is_between_transactions() const { return state_ == State::kOutside; }
+
+ private:
+  enum class State : uint8_t { kOutside, kAnnounced, kInside };
+
+  void announce();
+  void start(const binlog::Event& event, const std::string& file);
+  bool finish(Transaction::Kind kind, const binlog::Event& event);
+  void require_inside() const;
+
+  bool add_gtid(const binlog::Event& event);
+  bool add_query(const binlog::Event& event, const std::string& file);
+  bool add_query_inside(const binlog::Event& event, std::string_view text);
+  bool add_payload(const binlog::Event& event, const std::string& file);
+  void add_table_map(const binlog::Event& event);
+  void add_rows(const binlog::Event& event);
+
+  Interest interest_;
+  State state_ = State::kOutside;
+  Transaction transaction_;
+  std::map<std::string, uint64_t> savepoints_;
+
+  // Whether each table is wanted: by the bytes of its names, and by its number in this group.
+  std::map<std::string, bool, std::less<>> wanted_names_;
+  std::vector<std::pair<uint64_t, bool>> wanted_numbers_;
+};
+
+}  // namespace binwake::capture

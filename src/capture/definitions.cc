@@ -1,0 +1,115 @@
+#include "capture/definitions.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/unicode.h"
+#include "mysql/failure.h"
+#include "schema/catalog.h"
+#include "schema/parser.h"
+
+namespace binwake::capture {
+namespace {
+
+// A generated primary key is in every row image, whether or not the server's default shows it.
+constexpr std::string_view kShowGeneratedKeys =
+    "/*!80030 SET show_gipk_in_create_table_and_information_schema = ON */";
+constexpr uint32_t kGeneratedKeysSince = 80030;
+
+bool is_listed(const Context& context, const std::string& database) {
+  const bool has_rows_in_log = database == "mysql" || database == "sys";
+  return !is_system_database(database) ||
+         (has_rows_in_log && context.options.selection.has_database(database));
+}
+
+}  // namespace
+
+std::vector<ListedDatabase> list_databases(const Context& context, mysql::Connection& connection) {
+  std::vector<ListedDatabase> databases;
+  for (const auto& row : connection.query(
+           "SELECT schema_name, default_character_set_name, default_collation_name "
+           "FROM information_schema.schemata")) {
+    if (is_listed(context, row.at(0))) {
+      databases.push_back({row[0], fmt::format("CREATE DATABASE {} CHARSET {} COLLATE {}",
+                                               quote(row[0], '`'), row.at(1), row.at(2))});
+    }
+  }
+  std::ranges::sort(databases, {}, &ListedDatabase::name);
+  return databases;
+}
+
+std::vector<ListedTable> list_tables(const Context& context, mysql::Connection& connection,
+                                     bool with_estimates) {
+  std::vector<ListedTable> tables;
+  for (const auto& row : connection.query(
+           fmt::format("SELECT table_schema, table_name, engine, {} FROM information_schema.tables "
+                       "WHERE table_type IN ('BASE TABLE', 'SYSTEM VERSIONED') "
+                       "AND table_schema NOT IN ('information_schema', 'performance_schema')",
+                       with_estimates ? "table_rows" : "0"))) {
+    if (is_listed(context, row.at(0))) {
+      tables.push_back(
+          {{row[0], row.at(1)}, row.at(2), parse_number<uint64_t>(row.at(3)).value_or(0)});
+    }
+  }
+  std::ranges::sort(tables, {}, &ListedTable::id);
+  return tables;
+}
+
+std::optional<std::string> read_create_table(const Context& context, mysql::Connection& connection,
+                                             const TableId& id) {
+  try {
+    if (context.server.version_number >= kGeneratedKeysSince) {
+      connection.execute(kShowGeneratedKeys);
+    }
+    return valid_utf8(connection.query("SHOW CREATE TABLE " + id.to_sql()).at(0).at(1));
+  } catch (const mysql::Refusal& refusal) {
+    if (refusal.is_missing_table() || !context.options.selection.has_table(id)) {
+      return std::nullopt;
+    }
+    if (!refusal.is_denial()) {
+      throw;
+    }
+  }
+  throw_may_not_read(context, connection, id);
+}
+
+void throw_may_not_read(const Context& context, mysql::Connection& connection, const TableId& id) {
+  throw Error("user {} may not read table {}: run GRANT SELECT ON {} TO {}",
+              context.options.endpoint.user, id.to_string(), id.to_sql(),
+              mysql::read_account(connection));
+}
+
+Table parse_create_table(const Context& context, const TableId& id, const std::string& statement) {
+  const schema::StatementContext session = context.statement_context(id.database);
+  schema::Catalog scratch;
+  const auto outcome = scratch.apply(schema::parse_statement(statement, session), session);
+  if (scratch.tables().empty()) {
+    throw Error("cannot read the definition of table {}: {}. Leave the table out of the capture",
+                id.to_string(), outcome.reason);
+  }
+  return *scratch.tables().begin()->second;
+}
+
+void warn_of_no_tables(const Context& context) {
+  context.log.warn_once(
+      "no table that user {} can see is captured at present. Check the table filters and the grants",
+      context.options.endpoint.user);
+}
+
+void warn_of_cascades(const Context& context, const schema::Statement& statement) {
+  const auto* create = std::get_if<schema::CreateTable>(&statement.body);
+  const auto* alter = std::get_if<schema::AlterTable>(&statement.body);
+  if ((create == nullptr || !create->elements.cascades) &&
+      (alter == nullptr || !alter->elements.cascades)) {
+    return;
+  }
+  const TableId& id = create != nullptr ? create->id : alter->id;
+  if (context.options.selection.has_table(id)) {
+    context.log.warn_once(
+        "table {} has a foreign key that cascades. InnoDB logs no rows for such changes, so they "
+        "give no events",
+        id.to_string());
+  }
+}
+
+}  // namespace binwake::capture

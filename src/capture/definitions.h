@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "capture/context.h"
+#include "schema/statement.h"
+
+namespace binwake::capture {
+
+// What the server says of its databases and tables at this moment.
+
+struct ListedDatabase {
+  std::string name;
+  std::string create_statement;
+};
+
+struct ListedTable {
+  TableId id;
+  std::string engine;
+  uint64_t estimated_rows = 0;
+};
+
+// Sorted by name, and without the server's own unless they are captured.
+std::vector<ListedDatabase> list_databases(const Context& context, mysql::Connection& connection);
+std::vector<ListedTable> list_tables(const Context& context, mysql::Connection& connection,
+                                     bool with_estimates);
+
+// Absent if there is no such table, or if it is neither captured nor ours to see.
+std::optional<std::string> read_create_table(const Context& context, mysql::Connection& connection,
+                                             const TableId& id);
+// Throws if the statement cannot be read.
+Table parse_create_table(const Context& context, const TableId& id, const std::string& statement);
+
+[[noreturn]] void throw_may_not_read(const Context& context, mysql::Connection& connection,
+                                     const TableId& id);
+void warn_of_no_tables(const Context& context);
+void warn_of_cascades(const Context& context, const schema::Statement& statement);
+
+}  // namespace binwake::capture

@@ -1,0 +1,96 @@
+#include "capture/follower.h"
+
+namespace binwake::capture {
+
+using Kind = Transaction::Kind;
+using Step = LogReader::Step;
+
+Follower::Follower(const Context& context, schema::Catalog& catalog, ChangeListener& listener,
+                   const Offset& start)
+    : context_(context),
+      listener_(listener),
+      interest_{[&context](const TableId& id) { return context.options.selection.has_table(id); },
+                context.options.include_query},
+      publisher_(context, catalog, listener),
+      prepared_(context),
+      position_(start.resume),
+      published_(start.published),
+      offset_(start) {}
+
+void Follower::follow(const std::optional<Position>& until, const std::function<void()>& on_data) {
+  // A short wait first lets a burst fill a batch. The long one only bounds the listener's chores.
+  constexpr Millis kBurstWait{1};
+  constexpr Millis kIdleWait{20};
+  LogReader reader(context_, position_, context_.options.replica_id, interest_);
+  bool has_data = false;
+  Millis wait = kBurstWait;
+  while (!until || !reader.has_reached(*until)) {
+    context_.throw_if_stopped();
+    const Step step = reader.next(wait);
+    if (step == Step::kNothingYet) {
+      listener_.idle();
+      wait = kIdleWait;
+      continue;
+    }
+    wait = kBurstWait;
+    if (!std::exchange(has_data, true)) {
+      on_data();
+    }
+    if (step == Step::kTransaction) {
+      // A dump by GTID passes over transactions, so only the event says where this one starts.
+      Transaction& transaction = reader.transaction();
+      if (position_.in_log.file != transaction.file || position_.in_log.offset > transaction.offset) {
+        position_.in_log = {transaction.file, transaction.offset};
+      }
+      handle(transaction, reader.position());
+    }
+    move_to(reader.position());
+  }
+}
+
+void Follower::handle(Transaction& transaction, const Position& after) {
+  const bool is_repeat = published_ && published_->has_reached(after);
+  switch (transaction.kind) {
+    case Kind::kXaPrepared:
+      prepared_.hold(transaction, position_);
+      break;
+    case Kind::kXaCommit:
+      if (!is_repeat) {
+        publisher_.publish(prepared_.resolve(transaction, position_, interest_), position_, after);
+      }
+      prepared_.discard(transaction.xid);
+      break;
+    case Kind::kXaRollback:
+      prepared_.discard(transaction.xid);
+      break;
+    case Kind::kRolledBack:
+      break;
+    default:
+      if (is_repeat) {
+        publisher_.pass_over(transaction);
+      } else {
+        publisher_.publish(transaction, position_, after);
+      }
+  }
+}
+
+void Follower::move_to(const Position& position) {
+  if (position == position_) {
+    return;
+  }
+  position_ = position;
+  if (published_ && !position_.has_reached(*published_)) {
+    return;
+  }
+  published_.reset();
+  if (const Position* oldest = prepared_.oldest_start()) {
+    offset_.resume = *oldest;
+    offset_.published = position_;
+  } else {
+    offset_.resume = position_;
+    offset_.published.reset();
+  }
+  listener_.reach(offset_);
+}
+
+}  // namespace binwake::capture

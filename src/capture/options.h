@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+
+#include "model/position.h"
+#include "model/selection.h"
+#include "mysql/endpoint.h"
+
+namespace binwake::capture {
+
+// Where a source with no stored offset begins.
+struct FromSnapshot {
+  bool with_rows = true;
+  bool then_stream = true;
+};
+struct FromNow {};
+struct FromEarliest {};
+using Start = std::variant<FromSnapshot, FromNow, FromEarliest, Position>;
+
+struct Options {
+  mysql::Endpoint endpoint;
+  uint32_t replica_id = 0;
+  Selection selection;
+  Start start;
+  bool until_caught_up = false;
+
+  // Hold the global read lock until the last row is read, not only until the view is open.
+  bool holds_lock = false;
+  Millis lock_timeout{10'000};
+  Millis snapshot_delay{0};
+  Millis streaming_delay{0};
+  Millis query_timeout{600'000};
+  // Negative for no limit.
+  int64_t reconnects_max = -1;
+
+  bool include_query = false;
+  bool only_captured_table_ddl = false;
+  bool only_captured_database_ddl = false;
+  // Go on, with a warning, past an incident or a change that was logged without its rows.
+  bool skips_missing_rows = false;
+  // For transactions that are too large for memory.
+  std::string spill_folder = "/var/tmp";
+};
+
+}  // namespace binwake::capture

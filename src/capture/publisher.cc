@@ -1,0 +1,194 @@
+#include "capture/publisher.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/unicode.h"
+#include "capture/definitions.h"
+#include "schema/parser.h"
+
+namespace binwake::capture {
+
+using binlog::Event;
+using binlog::EventType;
+
+void Publisher::publish(Transaction& transaction, const Position& before, const Position& after) {
+  transaction_ = &transaction;
+  gtid_.clear();
+  if (transaction.gtid) {
+    transaction.gtid->append_to(gtid_);
+  }
+  query_.reset();
+  mapped_.clear();
+
+  const bool is_explicit = transaction.kind != Transaction::Kind::kStatement;
+  if (is_explicit) {
+    listener_.begin_transaction(origin_at(transaction.offset, transaction.begin_epoch_seconds));
+  }
+  transaction.events.replay([&](const Event& event) {
+    try {
+      publish_event(event, before, after);
+    } catch (const TransientError&) {
+      throw;
+    } catch (const DeliveryError&) {
+      throw;
+    } catch (const Error& error) {
+      throw Error("cannot go past {}:{}: {}", transaction.file, event.offset, error.what());
+    }
+  });
+  if (is_explicit) {
+    listener_.end_transaction(origin_at(transaction.offset, transaction.end_epoch_seconds));
+  }
+}
+
+void Publisher::pass_over(Transaction& transaction) {
+  transaction.events.replay([&](const Event& event) {
+    if (event.type == EventType::kQuery) {
+      const auto query = binlog::QueryEvent::parse(event);
+      const schema::StatementContext session = context_.statement_context(query);
+      const schema::Statement statement = schema::parse_statement(query.text_in_utf8(), session);
+      decoders_.forget(catalog_.apply(statement, session).changes);
+    }
+  });
+}
+
+Origin Publisher::origin_at(uint64_t offset, uint32_t epoch_seconds) const {
+  const bool has_commit_time = transaction_->gtid && transaction_->commit_epoch_micros != 0;
+  return {
+      .epoch_micros = has_commit_time ? transaction_->commit_epoch_micros
+                                      : int64_t{epoch_seconds} * kMicrosPerSecond,
+      .server_id = transaction_->server_id,
+      .gtid = gtid_.view(),
+      .file = transaction_->file,
+      .offset = offset,
+  };
+}
+
+void Publisher::publish_event(const Event& event, const Position& before, const Position& after) {
+  switch (event.type) {
+    case EventType::kTableMap:
+      map_table(event, before);
+      break;
+    case EventType::kRowsQuery:
+      query_ = valid_utf8(binlog::rows_query_text(event));
+      break;
+    case EventType::kQuery:
+    case EventType::kExecuteLoadQuery:
+      publish_statement(event, after);
+      break;
+    case EventType::kIncident:
+      report_missing_rows(fmt::format("the server logged an incident ({}), so changes are missing",
+                                      binlog::incident_text(event)),
+                          origin_at(event.offset, event.epoch_seconds));
+      break;
+    default:
+      publish_rows(event);
+  }
+}
+
+void Publisher::map_table(const Event& event, const Position& before) {
+  const uint64_t number = binlog::TableMapHead::parse(event.body).number;
+  auto decoder = decoders_.find(event.body, before, [&](const SchemaChange& change) {
+    listener_.change_schema({&change, 1}, origin_at(event.offset, event.epoch_seconds), before);
+  });
+  std::erase_if(mapped_, [&](const MappedTable& each) { return each.number == number; });
+  mapped_.push_back({number, std::move(decoder)});
+}
+
+void Publisher::publish_rows(const Event& event) {
+  binlog::RowsEvent rows = binlog::RowsEvent::parse(event);
+  const auto mapped = std::ranges::find(mapped_, rows.table_number, &MappedTable::number);
+  if (mapped == mapped_.end()) {
+    throw Error("damaged data: rows of a table that no table map names");
+  }
+  binlog::RowDecoder& decoder = *mapped->decoder;
+  Origin origin = origin_at(event.offset, event.epoch_seconds);
+  origin.thread = transaction_->thread;
+  origin.query = query_;
+  listener_.begin_rows(decoder.table(), origin);
+  for (uint32_t number = 0; !rows.rows.empty(); ++number) {
+    RowChange change;
+    try {
+      change = decoder.next(rows);
+    } catch (const Error& error) {
+      throw Error("in a row of table {}: {}", decoder.table()->id.to_string(), error.what());
+    }
+    change.number = number;
+    listener_.row(change);
+  }
+}
+
+void Publisher::publish_statement(const Event& event, const Position& after) {
+  const auto query = binlog::QueryEvent::parse(event);
+  const schema::StatementContext session = context_.statement_context(query);
+  const schema::Statement statement = schema::parse_statement(query.text_in_utf8(), session);
+  const Origin origin = origin_at(event.offset, event.epoch_seconds);
+  if (const auto* rows = std::get_if<schema::RowStatement>(&statement.body)) {
+    check_row_statement(*rows, origin);
+  } else if (const auto* truncate = std::get_if<schema::TruncateTable>(&statement.body)) {
+    publish_truncate(truncate->id, origin);
+  }
+  warn_of_cascades(context_, statement);
+  warn_of_unlogged_rows(statement, origin);
+
+  schema::Catalog::Outcome outcome = catalog_.apply(statement, session);
+  for (const TableId& id : outcome.lost_tables) {
+    if (context_.options.selection.has_table(id)) {
+      context_.log.warn(
+          "cannot follow the DDL on table {} at {}:{}: {}. Its next rows need their definition "
+          "from the binlog's metadata or from the server",
+          id.to_string(), origin.file, origin.offset, outcome.reason);
+    }
+  }
+  decoders_.forget(outcome.changes);
+  std::erase_if(outcome.changes, [&](const SchemaChange& each) { return !context_.records(each); });
+  listener_.change_schema(outcome.changes, origin, after);
+}
+
+void Publisher::publish_truncate(const TableId& id, const Origin& origin) {
+  if (context_.options.selection.has_table(id)) {
+    const TablePtr table = catalog_.find(id);
+    listener_.truncate(table ? table : std::make_shared<const Table>(Table{.id = id}), origin);
+  }
+}
+
+void Publisher::check_row_statement(const schema::RowStatement& statement, const Origin& origin) {
+  const auto captured = std::ranges::find_if(statement.tables, [&](const TableId& id) {
+    return context_.options.selection.has_table(id);
+  });
+  if (statement.tables.empty() || captured != statement.tables.end()) {
+    report_missing_rows(
+        fmt::format("a change to {} was logged as a statement, without its rows. The session that "
+                    "made it needs binlog_format=ROW",
+                    statement.tables.empty() ? "some table" : "table " + captured->to_string()),
+        origin);
+  }
+}
+
+void Publisher::warn_of_unlogged_rows(const schema::Statement& statement,
+                                      const Origin& origin) const {
+  const auto* alter = std::get_if<schema::AlterTable>(&statement.body);
+  if (alter == nullptr) {
+    return;
+  }
+  for (const TableId& id : alter->loses_rows) {
+    if (context_.options.selection.has_table(id)) {
+      context_.log.warn(
+          "a partition or tablespace operation at {}:{} changes the rows of table {}. The server "
+          "logs no rows for it, so it gives no events",
+          origin.file, origin.offset, id.to_string());
+    }
+  }
+}
+
+void Publisher::report_missing_rows(const std::string& cause, const Origin& origin) {
+  if (!context_.options.skips_missing_rows) {
+    throw Error(
+        "{}. Take a new snapshot, or accept the gap with event.processing.failure.handling.mode=warn",
+        cause);
+  }
+  context_.log.warn("skipped the event at {}:{} ({} so far): {}", origin.file, origin.offset,
+                    ++skipped_, cause);
+}
+
+}  // namespace binwake::capture

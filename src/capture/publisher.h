@@ -1,0 +1,48 @@
+#pragma once
+
+#include "capture/table_decoders.h"
+#include "capture/transaction.h"
+#include "model/change.h"
+
+namespace binwake::capture {
+
+// Turns committed transactions into changes, and keeps the catalog in step with their DDL.
+class Publisher {
+ public:
+  Publisher(const Context& context, schema::Catalog& catalog, ChangeListener& listener)
+      : context_(context), catalog_(catalog), listener_(listener), decoders_(context, catalog) {}
+
+  void publish(Transaction& transaction, const Position& before, const Position& after);
+  // Follows the DDL of a transaction that an earlier run has published.
+  void pass_over(Transaction& transaction);
+
+ private:
+  struct MappedTable {
+    uint64_t number;
+    std::shared_ptr<binlog::RowDecoder> decoder;
+  };
+
+  [[nodiscard]] Origin origin_at(uint64_t offset, uint32_t epoch_seconds) const;
+  void publish_event(const binlog::Event& event, const Position& before, const Position& after);
+  void map_table(const binlog::Event& event, const Position& before);
+  void publish_rows(const binlog::Event& event);
+  void publish_statement(const binlog::Event& event, const Position& after);
+  void publish_truncate(const TableId& id, const Origin& origin);
+  void check_row_statement(const schema::RowStatement& statement, const Origin& origin);
+  void warn_of_unlogged_rows(const schema::Statement& statement, const Origin& origin) const;
+  void report_missing_rows(const std::string& cause, const Origin& origin);
+
+  const Context& context_;
+  schema::Catalog& catalog_;
+  ChangeListener& listener_;
+  TableDecoders decoders_;
+  uint64_t skipped_ = 0;
+
+  // Of the transaction being published.
+  const Transaction* transaction_ = nullptr;
+  Buffer gtid_;
+  std::optional<std::string> query_;
+  std::vector<MappedTable> mapped_;
+};
+
+}  // namespace binwake::capture

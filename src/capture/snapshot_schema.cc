@@ -1,0 +1,57 @@
+#include "capture/snapshot_schema.h"
+
+#include "base/text.h"
+#include "schema/parser.h"
+
+namespace binwake::capture {
+
+std::vector<SchemaChange> describe_schema(const Context& context,
+                                          const std::vector<ListedDatabase>& databases,
+                                          const std::map<TableId, std::string>& create_statements,
+                                          schema::Catalog& catalog) {
+  std::vector<SchemaChange> changes;
+  const auto apply = [&](const std::string& database, const std::string& sql, bool is_event) {
+    const schema::StatementContext session = context.statement_context(database);
+    const schema::Statement statement = schema::parse_statement(sql, session);
+    warn_of_cascades(context, statement);
+    for (SchemaChange& change : catalog.apply(statement, session).changes) {
+      change.mark = SnapshotMark::kMiddle;
+      change.history_only = change.history_only || !is_event;
+      if (context.records(change)) {
+        changes.push_back(std::move(change));
+      }
+    }
+  };
+
+  catalog.clear();
+  apply("",
+        fmt::format("SET character_set_server={}, collation_server={}", context.server.charset,
+                    context.server.collation),
+        true);
+  changes.at(0).statement_tables.reset();
+  for (const auto& [id, statement] : create_statements) {
+    apply(id.database, "DROP TABLE IF EXISTS " + id.to_sql(), true);
+  }
+  for (const auto& [name, create_database] : databases) {
+    auto table = create_statements.lower_bound({name, ""});
+    const auto is_inside = [&, &name = name] {
+      return table != create_statements.end() && table->first.database == name;
+    };
+    // Debezium leaves out a database with no tables, but later ones need its character set.
+    const bool is_event = is_inside();
+    apply(name, "DROP DATABASE IF EXISTS " + quote(name, '`'), is_event);
+    apply(name, create_database, is_event);
+    apply(name, "USE " + quote(name, '`'), is_event);
+    for (; is_inside(); ++table) {
+      apply(name, table->second, true);
+      if (!catalog.find(table->first) && context.options.selection.has_table(table->first)) {
+        parse_create_table(context, table->first, table->second);  // throws the reason
+      }
+    }
+  }
+  catalog.set_complete(!context.options.only_captured_table_ddl &&
+                       !context.options.only_captured_database_ddl);
+  return changes;
+}
+
+}  // namespace binwake::capture

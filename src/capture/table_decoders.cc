@@ -1,0 +1,80 @@
+#include "capture/table_decoders.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "binlog/logged_table.h"
+
+namespace binwake::capture {
+
+std::shared_ptr<binlog::RowDecoder> TableDecoders::find(std::string_view table_map,
+                                                        const Position& before,
+                                                        const Learnt& learnt) {
+  const auto head = binlog::TableMapHead::parse(table_map);
+  const auto found = entries_.find(head.names);
+  if (found != entries_.end() && found->second.description == head.description) {
+    return found->second.decoder;
+  }
+  binlog::TableMap map = binlog::TableMap::parse(table_map);
+  if (context_.server.folds_table_names) {
+    map.id = {fold_name(map.id.database), fold_name(map.id.name)};
+  }
+  auto decoder = std::make_shared<binlog::RowDecoder>(map, resolve(map, before, learnt));
+  entries_[std::string(head.names)] = {std::string(head.description), decoder};
+  return decoder;
+}
+
+void TableDecoders::forget(const std::vector<SchemaChange>& changes) {
+  const bool may_change_tables = std::ranges::any_of(changes, [](const SchemaChange& change) {
+    return change.table_change || !change.statement_tables;
+  });
+  if (may_change_tables) {
+    std::erase_if(entries_, [&](const auto& entry) {
+      const TablePtr& table = entry.second.decoder->table();
+      return catalog_.find(table->id) != table;
+    });
+  }
+}
+
+TablePtr TableDecoders::resolve(const binlog::TableMap& map, const Position& before,
+                                const Learnt& learnt) {
+  const std::string name = map.id.to_string();
+  TablePtr known = catalog_.find(map.id);
+  std::optional<std::string> mismatch = known ? binlog::find_mismatch(map, *known) : std::nullopt;
+  if (known && !mismatch) {
+    return known;
+  }
+  if (map.has_names()) {
+    if (mismatch) {
+      context_.log.warn("table {} differs from its known definition: {}. Going by the binlog", name,
+                        *mismatch);
+    }
+    return adopt(binlog::reconcile(map, known.get()), learnt);
+  }
+  if (!known) {
+    std::optional<Table> found = finder_.find(map.id, before);
+    if (!found) {
+      throw Error(
+          "the definition that table {} had here is not known: it has changed since, and the "
+          "binlog no longer holds its CREATE TABLE. Start after the change, or take a snapshot; "
+          "binlog_row_metadata=FULL prevents this",
+          name);
+    }
+    mismatch = binlog::find_mismatch(map, *found);
+    if (!mismatch) {
+      return adopt(std::move(*found), learnt);
+    }
+  }
+  throw Error(
+      "table {} differs from its known definition: {}. It may have been altered with "
+      "sql_log_bin=0. Take a new snapshot; binlog_row_metadata=FULL prevents this",
+      name, *mismatch);
+}
+
+TablePtr TableDecoders::adopt(Table table, const Learnt& learnt) {
+  const SchemaChange change = catalog_.adopt(std::move(table));
+  learnt(change);
+  return change.table_change->table;
+}
+
+}  // namespace binwake::capture

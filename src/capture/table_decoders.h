@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "binlog/row_decoder.h"
+#include "capture/definition_finder.h"
+
+namespace binwake::capture {
+
+// Gives the decoder for each TABLE_MAP, having checked the catalog against it.
+class TableDecoders {
+ public:
+  // Told of a definition that the catalog has taken from the server or from the event itself.
+  using Learnt = std::function<void(const SchemaChange&)>;
+
+  TableDecoders(const Context& context, schema::Catalog& catalog)
+      : context_(context), catalog_(catalog), finder_(context) {}
+
+  // `before` is the position before the event's transaction.
+  std::shared_ptr<binlog::RowDecoder> find(std::string_view table_map, const Position& before,
+                                           const Learnt& learnt);
+  // To be called after DDL.
+  void forget(const std::vector<SchemaChange>& changes);
+
+ private:
+  struct Entry {
+    std::string description;
+    std::shared_ptr<binlog::RowDecoder> decoder;
+  };
+
+  TablePtr resolve(const binlog::TableMap& map, const Position& before, const Learnt& learnt);
+  TablePtr adopt(Table table, const Learnt& learnt);
+
+  const Context& context_;
+  schema::Catalog& catalog_;
+  DefinitionFinder finder_;
+  // By the bytes of the table's names.
+  std::map<std::string, Entry, std::less<>> entries_;
+};
+
+}  // namespace binwake::capture

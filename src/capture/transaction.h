@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "capture/spool.h"
+#include "model/gtid_set.h"
+
+namespace binwake::capture {
+
+// One whole group of events: all that a GTID names.
+struct Transaction {
+  enum class Kind : uint8_t {
+    kStatement,  // DDL, or an incident
+    kCommitted,
+    kRolledBack,
+    kXaPrepared,
+    kXaCommit,
+    kXaRollback,
+  };
+
+  explicit Transaction(std::string spill_folder) : events(std::move(spill_folder)) {}
+
+  Kind kind = Kind::kStatement;
+  std::optional<Gtid> gtid;
+  // 0 where the log does not tell.
+  int64_t commit_epoch_micros = 0;
+  std::string xid;
+
+  // Of its BEGIN, or of its one statement.
+  std::string file;
+  uint64_t offset = 0;
+  uint32_t thread = 0;
+  uint32_t server_id = 0;
+  uint32_t begin_epoch_seconds = 0;
+  uint32_t end_epoch_seconds = 0;
+
+  // Its statements, and the table maps and rows of the tables that are wanted.
+  Spool events;
+};
+
+}  // namespace binwake::capture

@@ -1,0 +1,78 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <iostream>
+#include <span>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/command_line.h"
+#include "cli/stop_signal.h"
+#include "config/mysql_url.h"
+
+namespace binwake::cli {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kWrongUsage = 2;
+
+// A socket must not take the number of a closed stdout. Writing to this stand-in fails instead.
+void hold_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0) {
+      open("/dev/null", O_RDONLY);
+    }
+  }
+}
+
+// Copies the arguments, and takes their secrets out of what `ps` shows.
+std::vector<std::string> take_arguments(std::span<char*> given) {
+  std::vector<std::string> arguments(given.begin(), given.end());
+  for (size_t i = 0; i < given.size(); ++i) {
+    std::string shown = config::without_secrets(arguments[i]);
+    shown.resize(arguments[i].size(), '\0');
+    std::ranges::copy(shown, given[i]);
+  }
+  return arguments;
+}
+
+int report(const std::exception& error, int status) {
+  std::string_view lead = "binwake: ";
+  std::string text;
+  for (const std::string& line : split(error.what(), '\n')) {
+    text += fmt::format("{}{}\n", std::exchange(lead, "  - "), printable(line));
+  }
+  std::cerr << (isatty(STDERR_FILENO) == 1 ? "\r\x1b[K" : "") << text;
+  return status;
+}
+
+int run(const std::vector<std::string>& arguments) {
+  try {
+    const Command command = parse_command_line(arguments);
+    Log log;
+    const StopSignal signal(log);
+    command(log, signal.token());
+    return 0;
+  } catch (const Stopped&) {
+    return 0;
+  } catch (const UsageError& error) {
+    return report(error, kWrongUsage);
+  } catch (const std::exception& error) {
+    return report(error, kFailure);
+  }
+}
+
+}  // namespace
+}  // namespace binwake::cli
+
+int main(int count, char** values) {
+  using namespace binwake::cli;
+  hold_standard_descriptors();
+  // Both become errors of the write that caused them.
+  (void)std::signal(SIGPIPE, SIG_IGN);
+  (void)std::signal(SIGXFSZ, SIG_IGN);
+  // No destructors of globals: a login that a stop cut short may still be running.
+  std::_Exit(run(take_arguments(std::span(values, static_cast<size_t>(count)).subspan(1))));
+}

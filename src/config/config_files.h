@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "config/settings.h"
+
+namespace binwake::config {
+
+constexpr size_t kConfigBytesMax = size_t{4} << 20;
+
+// The file in UTF-8 with plain line ends, however it was saved. Throws UsageError.
+std::string read_text_file(const std::string& path);
+std::string decode_text(std::string_view bytes);
+
+// Each adds to `settings`, replacing what is there. `path` is for messages.
+void read_properties(std::string_view text, const std::string& path, Settings& settings,
+                     Findings& findings);
+void read_connector_json(std::string_view text, const std::string& path, Settings& settings,
+                         Findings& findings);
+
+// Merges the files from left to right, and then the `key=value` overrides.
+Settings load_settings(std::span<const std::string> paths, std::span<const std::string> overrides,
+                       Findings& findings);
+
+}  // namespace binwake::config

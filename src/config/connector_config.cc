@@ -1,0 +1,84 @@
+#include "config/connector_config.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "config/config_files.h"
+#include "config/format_settings.h"
+#include "config/key_review.h"
+#include "config/source_settings.h"
+
+namespace binwake::config {
+namespace {
+
+void check_connector_class(Reader& reader) {
+  constexpr std::string_view kClass = "io.debezium.connector.mysql.MySqlConnector";
+  const std::string name = reader.text("connector.class").value_or("MySql");
+  if (name != kClass && name != "MySqlConnector" && name != "MySql") {
+    reader.error("connector.class", fmt::format("is {}, and binwake stands in for {}", name, kClass));
+  }
+}
+
+// Returns max.queue.size.
+size_t read_flow(Reader& reader, pipeline::Options& options) {
+  constexpr int64_t kDebeziumQueueSize = 8192;
+  const auto queue_records =
+      static_cast<size_t>(reader.number("max.queue.size", kDebeziumQueueSize, 1));
+  const auto batch_records = static_cast<size_t>(
+      reader.number("max.batch.size", static_cast<int64_t>(options.batch_records_max), 1));
+  options.batch_records_max = std::min(batch_records, queue_records);
+  options.batch_wait_max = reader.millis("poll.interval.ms", options.batch_wait_max, 1);
+  options.heartbeat_interval = reader.millis("heartbeat.interval.ms", Millis(0));
+  options.checkpoint_interval = std::min(
+      options.checkpoint_interval,
+      Millis(reader.number("offset.flush.interval.ms", INT32_MAX, 0, INT64_MAX)));
+  if (const int64_t bytes = reader.number("max.queue.size.in.bytes", 0, 0, INT64_MAX); bytes > 0) {
+    options.batch_bytes_max = std::min(options.batch_bytes_max, static_cast<size_t>(bytes) / 2 + 1);
+  }
+  return queue_records;
+}
+
+ConnectorConfig read_config(Reader& reader, bool to_stdout) {
+  ConnectorConfig config;
+  check_connector_class(reader);
+  config.pipeline.name = reader.required("name", "the connector's name, which keys its offset");
+  config.pipeline.source = read_source_settings(reader);
+  config.pipeline.format = read_format_settings(reader);
+  config.kafka = read_kafka_settings(reader, to_stdout);
+  const size_t queue_records = read_flow(reader, config.pipeline);
+  if (config.kafka) {
+    config.kafka->sink.queue_records_max = queue_records;
+  }
+  if (reader.text("offset.storage.file.filename") && config.kafka && !config.kafka->offsets) {
+    reader.warn("offset.storage.file.filename",
+                "is neither read nor written: the offset is kept in SQLite, under --state-dir");
+  }
+  return config;
+}
+
+}  // namespace
+
+ConnectorConfig load_connector_config(const ConfigRequest& request, Log& log) {
+  Findings findings;
+  const Settings settings = load_settings(request.paths, request.overrides, findings);
+  Reader reader(settings, findings);
+  ConnectorConfig config = read_config(reader, request.to_stdout);
+  const std::vector<std::string> without_meaning = review_keys(settings, reader, request.strict);
+
+  for (const std::string& warning : findings.warnings) {
+    log.warn("{}", warning);
+  }
+  if (!findings.errors.empty()) {
+    std::string lines;
+    for (const std::string& error : findings.errors) {
+      lines += '\n' + printable(error);
+    }
+    throw UsageError("the configuration has {} problem{}:{}", findings.errors.size(),
+                     findings.errors.size() == 1 ? "" : "s", lines);
+  }
+  if (!without_meaning.empty()) {
+    log.info("these settings have no meaning here: {}", join(without_meaning, ", "));
+  }
+  return config;
+}
+
+}  // namespace binwake::config

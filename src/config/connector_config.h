@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "base/log.h"
+#include "config/kafka_settings.h"
+#include "pipeline/options.h"
+
+namespace binwake::config {
+
+struct ConnectorConfig {
+  pipeline::Options pipeline;
+  // Absent when records go to stdout.
+  std::optional<KafkaSettings> kafka;
+};
+
+struct ConfigRequest {
+  std::vector<std::string> paths;
+  std::vector<std::string> overrides;
+  bool strict = false;
+  bool to_stdout = false;
+};
+
+// Logs its warnings, and throws one UsageError that lists every error.
+ConnectorConfig load_connector_config(const ConfigRequest& request, Log& log);
+
+}  // namespace binwake::config

@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "config/config_files.h"
+
+namespace binwake::config {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int kDepthMax = 16;
+
+// Names places in one file. The parser keeps none, so keys are searched for in the text.
+class Places {
+ public:
+  Places(std::string_view text, const std::string& path) : text_(text), path_(path) {}
+
+  [[nodiscard]] std::string at(size_t byte) const {
+    return fmt::format("{}:{}", path_, 1 + std::ranges::count(text_.substr(0, byte), '\n'));
+  }
+
+  // To be called for each key in the order of the text.
+  void note(const std::string& key) {
+    const size_t found = text_.find('"' + key + '"', searched_);
+    if (found != std::string_view::npos) {
+      line_ += std::ranges::count(text_.substr(searched_, found - searched_), '\n');
+      searched_ = found + 1;
+    }
+    places_[key] = fmt::format("{}:{}", path_, line_);
+  }
+
+  [[nodiscard]] const std::string& of(const std::string& key) const { return places_.at(key); }
+
+ private:
+  std::string_view text_;
+  const std::string& path_;
+  size_t searched_ = 0;
+  ptrdiff_t line_ = 1;
+  std::map<std::string, std::string> places_;
+};
+
+Json parse(std::string_view text, const std::string& path, Places& places) {
+  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    if (depth > kDepthMax) {
+      throw UsageError("{} nests deeper than {} levels, which no connector does", path, kDepthMax);
+    }
+    if (event == Json::parse_event_t::key) {
+      places.note(parsed);
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, watch, true, true);
+  } catch (const Json::parse_error& error) {
+    // The library's own message quotes the text, which may be a secret.
+    throw UsageError(
+        "{}: this is not valid JSON. Look there and on the line before for a missing or extra "
+        "comma, quote or brace, or a lone backslash",
+        places.at(error.byte - 1));
+  } catch (const Json::exception&) {
+    throw UsageError("{} holds a number that is too large. Put it in quotes", path);
+  }
+}
+
+}  // namespace
+
+void read_connector_json(std::string_view text, const std::string& path, Settings& settings,
+                         Findings& findings) {
+  Places places(text, path);
+  const Json document = parse(text, path, places);
+  if (!document.is_object()) {
+    throw UsageError(R"({} has to hold one JSON object: {{"name": ..., "config": {{...}}}})", path);
+  }
+  const auto add = [&](const std::string& key, const Json& value) {
+    if (value.is_structured()) {
+      findings.errors.push_back(fmt::format(
+          "{}: {} has to be a string, number or boolean. Write a list as one string with commas",
+          places.of(key), key));
+    } else if (value.is_null()) {
+      settings.erase(key);
+    } else {
+      settings[key] = {value.is_string() ? value.get<std::string>() : value.dump(), places.of(key)};
+    }
+  };
+  const bool is_wrapped = document.contains("config") && document["config"].is_object();
+  for (const auto& item : (is_wrapped ? document["config"] : document).items()) {
+    add(item.key(), item.value());
+  }
+  if (!is_wrapped) {
+    return;
+  }
+  for (const auto& item : document.items()) {
+    // Connect's REST API adds these two when it shows a connector.
+    if (item.key() != "config" && item.key() != "tasks" && item.key() != "type") {
+      add(item.key(), item.value());
+    }
+  }
+}
+
+}  // namespace binwake::config

@@ -1,0 +1,108 @@
+#include "config/format_settings.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "format/topics.h"
+
+namespace binwake::config {
+namespace {
+
+using format::BinaryMode;
+using format::DecimalMode;
+using format::TimeMode;
+
+format::TypeModes read_types(Reader& reader) {
+  format::TypeModes types;
+  types.decimal = reader.choice<DecimalMode>("decimal.handling.mode",
+                                             {{"precise", DecimalMode::kPrecise},
+                                              {"double", DecimalMode::kDouble},
+                                              {"string", DecimalMode::kString}});
+  types.binary = reader.choice<BinaryMode>("binary.handling.mode",
+                                           {{"bytes", BinaryMode::kBytes},
+                                            {"base64", BinaryMode::kBase64},
+                                            {"base64-url-safe", BinaryMode::kBase64Url},
+                                            {"hex", BinaryMode::kHex}});
+  types.time = reader.choice<TimeMode>("time.precision.mode",
+                                       {{"adaptive_time_microseconds", TimeMode::kAdaptive},
+                                        {"connect", TimeMode::kConnect},
+                                        {"microseconds", TimeMode::kMicroseconds},
+                                        {"nanoseconds", TimeMode::kNanoseconds},
+                                        {"isostring", TimeMode::kIsoString},
+                                        {"structured", TimeMode::kStructured}});
+  types.precise_unsigned_bigint =
+      reader.choice<bool>("bigint.unsigned.handling.mode", {{"long", false}, {"precise", true}});
+  types.adjust_short_years = reader.flag("enable.time.adjuster", true);
+  types.unavailable_value =
+      reader.text("unavailable.value.placeholder").value_or(types.unavailable_value);
+  return types;
+}
+
+format::JsonStyle read_converter(Reader& reader, const std::string& key) {
+  constexpr std::string_view kJsonConverter = "org.apache.kafka.connect.json.JsonConverter";
+  const std::string name = reader.text(key).value_or("JsonConverter");
+  if (name != kJsonConverter && name != "JsonConverter" && name != "Json") {
+    reader.error(key, fmt::format("is {}, which is not supported yet: use {}", name, kJsonConverter));
+  }
+  return {
+      .with_schema = reader.flag(key + ".schemas.enable", true),
+      .null_as_default = reader.flag(key + ".replace.null.with.default", true),
+      .numeric_decimals =
+          reader.choice<bool>(key + ".decimal.format", {{"BASE64", false}, {"NUMERIC", true}}),
+  };
+}
+
+std::string read_skipped_operations(Reader& reader) {
+  const std::string key = "skipped.operations";
+  std::string letters;
+  for (const std::string& word : split(to_lower(reader.text(key).value_or("t")), ',')) {
+    if (word.size() == 1 && std::string_view("cudt").find(word) != std::string_view::npos) {
+      letters += word;
+    } else if (word != "none") {
+      reader.error(key, fmt::format("has \"{}\": it takes c, u, d and t with commas, or none", word));
+    }
+  }
+  return letters;
+}
+
+void read_topics(Reader& reader, format::Options& options) {
+  options.topic_prefix = reader.required("topic.prefix", "the start of this connector's topic names");
+  check_topic_name(reader, "topic.prefix", options.topic_prefix);
+  options.topic_delimiter = reader.text("topic.delimiter").value_or(".");
+  const std::string& dot = options.topic_delimiter;
+  const std::string old_prefix =
+      reader.text("heartbeat.topics.prefix").value_or("__debezium-heartbeat");
+  const std::string heartbeat_prefix = reader.text("topic.heartbeat.prefix").value_or(old_prefix);
+  options.heartbeat_topic =
+      reader.text("topic.heartbeat.name").value_or(heartbeat_prefix + dot + options.topic_prefix);
+  options.transaction_topic =
+      options.topic_prefix + dot + reader.text("topic.transaction").value_or("transaction");
+}
+
+}  // namespace
+
+void check_topic_name(Reader& reader, const std::string& key, const std::string& name) {
+  if (format::legal_topic_name(name) != name || name == "." || name == "..") {
+    reader.error(key, fmt::format("is \"{}\": a topic's name has at most 249 of the ASCII letters, "
+                                  "digits, '.', '_' and '-'",
+                                  name));
+  }
+}
+
+format::Options read_format_settings(Reader& reader) {
+  format::Options options;
+  read_topics(reader, options);
+  options.types = read_types(reader);
+  options.key = read_converter(reader, "key.converter");
+  options.value = read_converter(reader, "value.converter");
+  options.skipped_operations = read_skipped_operations(reader);
+  options.tombstones = reader.flag("tombstones.on.delete", true);
+  options.context_headers = reader.flag("extended.headers.enabled", true);
+  options.schema_changes = reader.flag("include.schema.changes", true);
+  options.schema_comments = reader.flag("include.schema.comments", false);
+  options.transaction_metadata = reader.flag("provide.transaction.metadata", false);
+  options.skip_unchanged_updates = reader.flag("skip.messages.without.change", false);
+  return options;
+}
+
+}  // namespace binwake::config

@@ -1,0 +1,175 @@
+#include "config/kafka_client_settings.h"
+
+#include <array>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "config/jaas.h"
+#include "kafka/client.h"
+
+namespace binwake::config {
+namespace {
+
+using Prefixes = std::vector<std::string>;
+
+struct Renamed {
+  const char* java;
+  const char* library;
+};
+
+constexpr auto kLinkSettings = std::to_array<Renamed>({
+    {"client.id", "client.id"},
+    {"reconnect.backoff.ms", "reconnect.backoff.ms"},
+    {"reconnect.backoff.max.ms", "reconnect.backoff.max.ms"},
+    {"metadata.max.age.ms", "topic.metadata.refresh.interval.ms"},
+});
+
+constexpr auto kProducerSettings = std::to_array<Renamed>({
+    {"compression.type", "compression.type"},
+    {"linger.ms", "linger.ms"},
+    {"request.timeout.ms", "request.timeout.ms"},
+    {"retry.backoff.ms", "retry.backoff.ms"},
+    {"delivery.timeout.ms", "message.timeout.ms"},
+});
+
+void copy_settings(Reader& reader, const Prefixes& prefixes, std::span<const Renamed> names,
+                   kafka::ClientSettings& client) {
+  for (const Renamed& name : names) {
+    const std::string key = winning_key(reader, prefixes, name.java);
+    if (const auto value = reader.text(key)) {
+      try {
+        kafka::check_setting(name.library, *value);
+        client[name.library] = *value;
+      } catch (const UsageError& failure) {
+        reader.error(key, fmt::format("cannot be used: {}", trim(failure.what())));
+      }
+    }
+  }
+}
+
+std::string read_servers(Reader& reader, const std::string& key) {
+  static const Pattern address(R"((\[[0-9a-f:.%\w]+\]|[\w.-]+):\d{1,5})");
+  std::vector<std::string> servers = split(reader.text(key).value_or(""), ',');
+  for (std::string& server : servers) {
+    // Java ignores a listener's name in front.
+    const size_t scheme = server.find("://");
+    server.erase(0, scheme == std::string::npos ? 0 : scheme + 3);
+    if (!address.matches(server)) {
+      reader.error(key, "has to list host:port pairs, with commas between them");
+    }
+  }
+  return join(servers, ",");
+}
+
+// Java takes PEM text on one line too; OpenSSL wants its markers on lines of their own.
+std::string pem_lines(std::string_view text) {
+  constexpr std::string_view kMark = "-----";
+  std::string lines;
+  for (bool in_marker = false; !text.empty(); in_marker = !in_marker) {
+    const std::string_view part = text.substr(0, text.find(kMark));
+    text.remove_prefix(std::min(part.size() + kMark.size(), text.size()));
+    if (in_marker) {
+      lines += fmt::format("{0}{1}{0}\n", kMark, part);
+      continue;
+    }
+    std::string body(part);
+    std::erase_if(body, is_space);
+    constexpr size_t kLineLength = 64;
+    for (size_t i = 0; i < body.size(); i += kLineLength) {
+      lines += body.substr(i, kLineLength) + '\n';
+    }
+  }
+  return lines;
+}
+
+void add_tls(Reader& reader, const Prefixes& prefixes, bool is_used, kafka::ClientSettings& client) {
+  const auto key = [&](const char* name) { return winning_key(reader, prefixes, name); };
+  const auto file = [&](const std::string& name) { return is_used ? reader.pem_file(name) : ""; };
+  const auto pem = [&](const std::string& name) { return pem_lines(reader.text(name).value_or("")); };
+  const std::string keystore = file(key("ssl.keystore.location"));
+  const bool checks_name =
+      !trim(reader.raw(key("ssl.endpoint.identification.algorithm")).value_or("https")).empty();
+  kafka::ClientSettings tls = {
+      {"ssl.ca.location", file(key("ssl.truststore.location"))},
+      {"ssl.ca.pem", pem(key("ssl.truststore.certificates"))},
+      {"ssl.certificate.location", keystore},
+      {"ssl.key.location", keystore},
+      {"ssl.certificate.pem", pem(key("ssl.keystore.certificate.chain"))},
+      {"ssl.key.pem", pem(key("ssl.keystore.key"))},
+      {"ssl.key.password", reader.text(key("ssl.key.password")).value_or("")},
+      {"ssl.endpoint.identification.algorithm", checks_name ? "https" : "none"},
+  };
+  std::erase_if(tls, [&](const auto& each) { return each.second.empty() || !is_used; });
+  client.merge(tls);
+}
+
+void add_sasl(Reader& reader, const Prefixes& prefixes, bool is_used, kafka::ClientSettings& client) {
+  const std::string mechanism_key = winning_key(reader, prefixes, "sasl.mechanism");
+  const std::string jaas_key = winning_key(reader, prefixes, "sasl.jaas.config");
+  if (!is_used) {
+    if (reader.text(jaas_key)) {
+      reader.warn(jaas_key, "has no effect, since security.protocol is not SASL_SSL or SASL_PLAINTEXT");
+    }
+    return;
+  }
+  reader.required(mechanism_key, "PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512");
+  client["sasl.mechanism"] = reader.choice<const char*>(
+      mechanism_key,
+      {{"PLAIN", "PLAIN"}, {"SCRAM-SHA-256", "SCRAM-SHA-256"}, {"SCRAM-SHA-512", "SCRAM-SHA-512"}},
+      {"GSSAPI", "OAUTHBEARER", "AWS_MSK_IAM"});
+  constexpr std::string_view kForm = R"(<login module> required username="..." password="...";)";
+  auto options = parse_jaas_options(reader.required(jaas_key, kForm));
+  if (!options.contains("username") || !options.contains("password")) {
+    reader.error(jaas_key, fmt::format("has to be of the form {}", kForm));
+  }
+  client["sasl.username"] = options["username"];
+  client["sasl.password"] = options["password"];
+}
+
+}  // namespace
+
+std::string winning_key(Reader& reader, const Prefixes& prefixes, const std::string& name) {
+  std::string winner = prefixes.back() + name;
+  for (const std::string& prefix : prefixes) {
+    if (reader.raw(prefix + name)) {
+      winner = prefix + name;
+    }
+  }
+  return winner;
+}
+
+kafka::ClientSettings read_link_settings(Reader& reader, const Prefixes& prefixes) {
+  kafka::ClientSettings client;
+  client["bootstrap.servers"] = read_servers(reader, winning_key(reader, prefixes, "bootstrap.servers"));
+  const std::string_view protocol =
+      reader.choice<std::string_view>(winning_key(reader, prefixes, "security.protocol"),
+                                      {{"PLAINTEXT", "plaintext"},
+                                       {"SSL", "ssl"},
+                                       {"SASL_PLAINTEXT", "sasl_plaintext"},
+                                       {"SASL_SSL", "sasl_ssl"}});
+  client["security.protocol"] = protocol;
+  add_tls(reader, prefixes, protocol.ends_with("ssl"), client);
+  add_sasl(reader, prefixes, protocol.starts_with("sasl"), client);
+  copy_settings(reader, prefixes, kLinkSettings, client);
+  return client;
+}
+
+void add_producer_settings(Reader& reader, const Prefixes& prefixes, kafka::ClientSettings& client) {
+  // Java takes any value for these, and librdkafka only a range.
+  const auto copy_clamped = [&](const char* java, const char* library, int64_t least, int64_t most) {
+    const int64_t value = reader.number(winning_key(reader, prefixes, java), -1, 0);
+    if (value >= 0) {
+      client[library] = std::to_string(std::clamp(value, least, most));
+    }
+  };
+  copy_settings(reader, prefixes, kProducerSettings, client);
+  copy_clamped("batch.size", "batch.size", 1, INT32_MAX);
+  copy_clamped("max.request.size", "message.max.bytes", 1000, 1'000'000'000);
+  copy_clamped("max.in.flight.requests.per.connection", "max.in.flight", 1, 5);
+  const std::string acks_key = winning_key(reader, prefixes, "acks");
+  if (const std::string acks = reader.text(acks_key).value_or("all"); acks != "all" && acks != "-1") {
+    reader.warn(acks_key, "is raised to all, since anything less can lose records");
+  }
+}
+
+}  // namespace binwake::config

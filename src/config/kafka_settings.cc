@@ -1,0 +1,142 @@
+#include "config/kafka_settings.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "config/format_settings.h"
+#include "config/kafka_client_settings.h"
+
+namespace binwake::config {
+namespace {
+
+const std::string kHistory = "schema.history.internal";
+
+int read_count(Reader& reader, const std::string& key, int fallback) {
+  constexpr int64_t kCountMax = 100'000;
+  const auto count = static_cast<int>(reader.number(key, fallback, -1, kCountMax));
+  if (count == 0) {
+    reader.error(key, "is 0: it has to be positive, or -1 for the broker's default");
+  }
+  return count;
+}
+
+kafka::TopicSpec read_topic_spec(Reader& reader, const std::string& prefix, kafka::TopicSpec spec) {
+  spec.partitions = read_count(reader, prefix + "partitions", spec.partitions);
+  spec.replicas = read_count(reader, prefix + "replication.factor", spec.replicas);
+  const std::set<std::string> others = {"partitions", "replication.factor", "include", "exclude",
+                                        "topic", "file.filename"};
+  for (const std::string& name : reader.keys_under(prefix)) {
+    if (!others.contains(name)) {
+      spec.settings[name] = reader.text(prefix + name).value_or("");
+    }
+  }
+  return spec;
+}
+
+std::vector<kafka::TopicGroup> read_topic_creation(Reader& reader) {
+  const std::string defaults = "topic.creation.default.";
+  const bool is_enabled = reader.flag("topic.creation.enable", true);
+  const std::vector<std::string> names = split(reader.text("topic.creation.groups").value_or(""), ',');
+  const kafka::TopicSpec fallback = read_topic_spec(reader, defaults, {});
+  if (reader.keys_under(defaults).empty() && names.empty()) {
+    return {};
+  }
+  reader.required(defaults + "partitions", "a number, or -1 for the broker's default");
+  reader.required(defaults + "replication.factor", "a number, or -1 for the broker's default");
+  std::vector<kafka::TopicGroup> groups;
+  for (const std::string& name : names) {
+    const std::string prefix = "topic.creation." + name + '.';
+    // As in Connect, a group takes its counts from the default group, and nothing else.
+    kafka::TopicGroup group{
+        {reader.patterns(prefix + "include", false), reader.patterns(prefix + "exclude", false)},
+        read_topic_spec(reader, prefix, {fallback.partitions, fallback.replicas})};
+    if (!group.topics.include.empty()) {
+      groups.push_back(std::move(group));
+    }
+  }
+  groups.push_back({{}, fallback});
+  return is_enabled ? groups : std::vector<kafka::TopicGroup>();
+}
+
+kafka::SinkOptions read_sink(Reader& reader) {
+  const std::vector<std::string> producer = {"producer.", "producer.override."};
+  kafka::SinkOptions sink;
+  sink.client = read_link_settings(reader, {"", "producer.", "producer.override."});
+  add_producer_settings(reader, producer, sink.client);
+  sink.creation = read_topic_creation(reader);
+  const auto bytes = [&](const std::string& key) {
+    const auto value = static_cast<size_t>(reader.number(key, 0, 0, INT64_MAX));
+    sink.queue_bytes_max = value == 0 ? sink.queue_bytes_max : std::min(sink.queue_bytes_max, value);
+  };
+  bytes("max.queue.size.in.bytes");
+  bytes(winning_key(reader, producer, "buffer.memory"));
+  return sink;
+}
+
+std::optional<kafka::StateTopicOptions> read_offset_topic(Reader& reader) {
+  constexpr int kConnectPartitions = 25;
+  constexpr int kConnectReplicas = 3;
+  kafka::StateTopicOptions topic{
+      .name = reader.text("offset.storage.topic").value_or(""),
+      .spec = read_topic_spec(reader, "offset.storage.", {kConnectPartitions, kConnectReplicas}),
+      .replicas_setting = "offset.storage.replication.factor",
+      .writer = read_link_settings(reader, {""}),
+  };
+  topic.spec.settings["cleanup.policy"] = "compact";
+  topic.reader = topic.writer;
+  check_topic_name(reader, "offset.storage.topic", topic.name);
+  return topic.name.empty() ? std::nullopt : std::optional(topic);
+}
+
+std::optional<kafka::StateTopicOptions> read_history_topic(Reader& reader) {
+  const std::string servers_key = kHistory + ".kafka.bootstrap.servers";
+  const std::optional<std::string> servers = reader.text(servers_key);
+  const auto link = [&](const std::string& role) {
+    // On the worker's own cluster, what it says about security holds here too.
+    std::vector<std::string> prefixes = {kHistory + ".kafka.", kHistory + role};
+    if (!servers || servers == reader.text("bootstrap.servers")) {
+      prefixes.insert(prefixes.begin(), "");
+    }
+    return read_link_settings(reader, prefixes);
+  };
+  kafka::StateTopicOptions topic{
+      .name = reader.text(kHistory + ".kafka.topic").value_or(""),
+      .spec = {.partitions = 1,
+               .settings = {{"cleanup.policy", "delete"},
+                            {"retention.ms", std::to_string(INT64_MAX)},
+                            {"retention.bytes", "-1"}}},
+      .replicas_setting = "the broker's default.replication.factor",
+      .writer = link(".producer."),
+      .reader = link(".consumer."),
+  };
+  add_producer_settings(reader, {kHistory + ".producer."}, topic.writer);
+  check_topic_name(reader, kHistory + ".kafka.topic", topic.name);
+  if (servers) {
+    reader.required(kHistory + ".kafka.topic", "a topic for this connector's schema history alone");
+  }
+  return topic.name.empty() ? std::nullopt : std::optional(topic);
+}
+
+}  // namespace
+
+std::optional<KafkaSettings> read_kafka_settings(Reader& reader, bool to_stdout) {
+  KafkaSettings settings{read_sink(reader), read_offset_topic(reader), read_history_topic(reader)};
+  if (to_stdout) {
+    return std::nullopt;
+  }
+  if (settings.history || settings.offsets || !reader.keys_under("producer.").empty()) {
+    reader.required("bootstrap.servers",
+                    "Kafka's address, since the config has settings for Kafka. Pass the worker's "
+                    "properties file too, or --stdout to print the records");
+  }
+  if (!reader.text("bootstrap.servers")) {
+    return std::nullopt;
+  }
+  if (settings.offsets && !settings.history) {
+    reader.warn(kHistory + ".kafka.topic",
+                "is not set, so the history stays on this machine while the offset is in Kafka");
+  }
+  return settings;
+}
+
+}  // namespace binwake::config

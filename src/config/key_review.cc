@@ -1,0 +1,150 @@
+#include "config/key_review.h"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "config/other_keys.h"
+
+namespace binwake::config {
+namespace {
+
+constexpr auto kClientPrefixes = std::to_array<std::string_view>({
+    "producer.override.",
+    "producer.",
+    "schema.history.internal.producer.",
+    "schema.history.internal.consumer.",
+    "",
+});
+
+// Getting one of these wrong publishes or exposes what should stay private.
+constexpr auto kGuardedParts = std::to_array<std::string_view>({
+    "clude.list", "whitelist", "blacklist", "gtid.source", "skipped.operations", "transforms",
+    "column.mask", "column.truncate", "ssl", "sasl", "security", "password",
+});
+
+// How the patterns of other_keys() are spelled, for a key to be near to.
+constexpr auto kSpelledOut = std::to_array<std::string_view>({
+    "column.mask.with.N.chars",
+    "column.truncate.to.N.chars",
+    "table.whitelist",
+    "table.blacklist",
+    "database.whitelist",
+    "database.blacklist",
+    "column.blacklist",
+});
+
+const OtherKey* find_in(std::span<const OtherKey> keys, const std::string& name) {
+  const auto found = std::ranges::find_if(keys, [&](const OtherKey& key) {
+    return fnmatch(std::string(key.name).c_str(), name.c_str(), 0) == 0;
+  });
+  return found == keys.end() ? nullptr : &*found;
+}
+
+const OtherKey* find_other_key(const std::string& name) {
+  if (const OtherKey* key = find_in(other_keys(), name)) {
+    return key;
+  }
+  const auto* prefix = std::ranges::find_if(
+      kClientPrefixes, [&](std::string_view each) { return name.starts_with(each); });
+  return find_in(other_client_keys(), name.substr(prefix->size()));
+}
+
+bool is_harmless(const OtherKey& key, std::string_view value) {
+  return key.refusal.empty() || value.empty() ||
+         std::ranges::any_of(split(key.harmless_values, ','),
+                             [&](const std::string& each) { return equal_ignoring_case(each, value); });
+}
+
+// Case, the kind of separator and the digits of a number are left aside.
+std::string simplified(std::string_view key) {
+  std::string text;
+  for (const char c : to_lower(key)) {
+    if (!is_digit(c)) {
+      text += c == '_' || c == '-' ? '.' : c;
+    } else if (!text.ends_with('n')) {
+      text += 'n';
+    }
+  }
+  return text;
+}
+
+struct Nearest {
+  std::string key;
+  size_t distance = SIZE_MAX;
+};
+
+Nearest find_nearest(const std::string& name, const std::set<std::string>& working) {
+  constexpr size_t kComparedLengthMax = 120;
+  constexpr std::string_view kHashKey = "column.mask.hash.";
+  const std::string typed = simplified(name.substr(0, kComparedLengthMax));
+  Nearest nearest;
+  const auto consider = [&](std::string_view key, std::string_view against) {
+    const size_t distance = edit_distance(against, simplified(key));
+    if (distance < nearest.distance && key.find('*') == std::string_view::npos) {
+      nearest = {std::string(key), distance};
+    }
+  };
+  for (const std::string& key : working) {
+    consider(key, typed);
+  }
+  for (const OtherKey& key : other_keys()) {
+    consider(key.name, typed);
+  }
+  for (const std::string_view key : kSpelledOut) {
+    consider(key, typed);
+  }
+  consider(kHashKey, std::string_view(typed).substr(0, kHashKey.size()));
+  return nearest;
+}
+
+bool nearly_spells_guarded(const std::string& name, const Nearest& nearest) {
+  const size_t tolerance = std::clamp<size_t>(nearest.key.size() / 5, 2, 5);
+  const bool is_near = nearest.distance <= tolerance || name.ends_with(nearest.key);
+  return is_near && std::ranges::any_of(kGuardedParts, [&](std::string_view part) {
+           return nearest.key.find(part) != std::string::npos;
+         });
+}
+
+}  // namespace
+
+std::vector<std::string> review_keys(const Settings& settings, Reader& reader, bool strict) {
+  constexpr size_t kUnknownKeysMax = 200;
+  std::vector<std::string> without_meaning;
+  size_t unknown = 0;
+  for (const auto& [name, setting] : settings) {
+    if (reader.asked().contains(name)) {
+      continue;
+    }
+    if (const OtherKey* key = find_other_key(name)) {
+      if (is_harmless(*key, trim(setting.value))) {
+        without_meaning.push_back(name);
+      } else {
+        reader.error(name, fmt::format("{}. Remove it{}{}", key->refusal,
+                                       key->harmless_values.empty() ? "" : ", or set it to ",
+                                       key->harmless_values.substr(0, key->harmless_values.find(','))));
+      }
+      continue;
+    }
+    if (++unknown > kUnknownKeysMax) {
+      reader.error(name, fmt::format("is one of over {} unknown keys. Is this a config file?",
+                                     kUnknownKeysMax));
+      break;
+    }
+    const Nearest nearest = find_nearest(name, reader.asked());
+    const std::string problem = fmt::format("is an unknown key. The nearest is {}", nearest.key);
+    if (nearly_spells_guarded(name, nearest)) {
+      reader.error(name, problem + ", which guards data, so correct or remove it");
+    } else if (strict) {
+      reader.error(name, problem);
+    } else {
+      reader.warn(name, problem);
+    }
+  }
+  return without_meaning;
+}
+
+}  // namespace binwake::config

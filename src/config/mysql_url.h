@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "mysql/endpoint.h"
+
+namespace binwake::config {
+
+// mysql://user:password@host:port/database?ssl-mode=...&ssl-ca=...&ssl-cert=...&ssl-key=...
+struct MySqlUrl {
+  mysql::Endpoint endpoint;
+  bool has_password = false;
+  std::string database;
+
+  // Throws UsageError, which never quotes the URL.
+  static MySqlUrl parse(std::string_view text);
+  // Takes a missing user or password from the [client] group of a MySQL option file.
+  void complete_from_option_file(std::string_view text);
+};
+
+// `text` with the password of each URL in it, and whatever follows `password=`, replaced by `***`.
+std::string without_secrets(std::string_view text);
+
+}  // namespace binwake::config

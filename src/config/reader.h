@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/pattern.h"
+#include "config/settings.h"
+
+namespace binwake::config {
+
+// Typed access to settings. A bad value becomes a finding and reads as the default, so that one
+// pass finds every problem. It remembers the keys that were asked for: those are the ones that work.
+class Reader {
+ public:
+  Reader(const Settings& settings, Findings& findings) : settings_(settings), findings_(findings) {}
+
+  // Trimmed. An empty value counts as none.
+  std::optional<std::string> text(const std::string& key);
+  // Exactly as written, an empty value too.
+  std::optional<std::string> raw(const std::string& key);
+  std::string required(const std::string& key, std::string_view meaning);
+  bool flag(const std::string& key, bool fallback);
+  int64_t number(const std::string& key, int64_t fallback, int64_t least, int64_t most = INT32_MAX);
+  Millis millis(const std::string& key, Millis fallback, int64_t least = 0);
+  std::vector<Pattern> patterns(const std::string& key, bool ignore_case = true);
+  // The path of a readable PEM file, or an empty string.
+  std::string pem_file(const std::string& key);
+
+  // The first choice is the default. `later` are values that exist and are not supported yet.
+  template <typename T>
+  T choice(const std::string& key, std::initializer_list<std::pair<std::string_view, T>> choices,
+           std::initializer_list<std::string_view> later = {}) {
+    std::vector<std::string> names;
+    for (const auto& each : choices) {
+      names.emplace_back(each.first);
+    }
+    return choices.begin()[choose(key, names, later)].second;
+  }
+
+  // The keys that start with `prefix`, without it.
+  [[nodiscard]] std::vector<std::string> keys_under(const std::string& prefix) const;
+
+  // `problem` follows the key's place and name.
+  void error(const std::string& key, std::string_view problem);
+  void warn(const std::string& key, std::string_view problem);
+
+  [[nodiscard]] const std::set<std::string>& asked() const { return asked_; }
+
+ private:
+  size_t choose(const std::string& key, const std::vector<std::string>& names,
+                std::initializer_list<std::string_view> later);
+  [[nodiscard]] std::string describe(const std::string& key, std::string_view problem) const;
+
+  const Settings& settings_;
+  Findings& findings_;
+  std::set<std::string> asked_;
+  std::set<std::string> faulted_;
+};
+
+}  // namespace binwake::config

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace binwake::config {
+
+struct Setting {
+  std::string value;
+  // `file:line`, or `--set`.
+  std::string place;
+};
+
+using Settings = std::map<std::string, Setting>;
+
+// What is wrong with a configuration, gathered so that it can all be reported at once.
+struct Findings {
+  std::vector<std::string> errors;
+  std::vector<std::string> warnings;
+  // A file could not be read, so a missing key proves nothing.
+  bool is_incomplete = false;
+};
+
+}  // namespace binwake::config

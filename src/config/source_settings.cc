@@ -1,0 +1,134 @@
+#include "config/source_settings.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace binwake::config {
+namespace {
+
+using capture::FromSnapshot;
+using mysql::SslMode;
+
+// Separated by `;`, with `;;` for one inside a statement.
+std::vector<std::string> split_statements(std::string_view text) {
+  std::vector<std::string> statements(1);
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != ';') {
+      statements.back() += text[i];
+    } else if (text.substr(i).starts_with(";;")) {
+      statements.back() += text[i++];
+    } else {
+      statements.emplace_back();
+    }
+  }
+  std::erase_if(statements, [](const std::string& each) { return trim(each).empty(); });
+  return statements;
+}
+
+mysql::Endpoint read_endpoint(Reader& reader) {
+  mysql::Endpoint endpoint;
+  endpoint.host = reader.required("database.hostname", "the MySQL server's name or address");
+  if (endpoint.host.find_first_of(",/@ \"") != std::string::npos ||
+      std::ranges::count(endpoint.host, ':') == 1) {
+    reader.error("database.hostname", "has to be one name or address, with no quotes, scheme or port");
+  }
+  endpoint.port = static_cast<uint16_t>(reader.number("database.port", endpoint.port, 1, UINT16_MAX));
+  endpoint.user = reader.required("database.user", "the MySQL user to log in as");
+  endpoint.password = reader.raw("database.password").value_or("");
+  if (trim(endpoint.password) != endpoint.password) {
+    reader.warn("database.password", "has spaces around it, which count as part of it");
+  }
+  endpoint.ssl_mode = reader.choice<SslMode>("database.ssl.mode",
+                                             {{"preferred", SslMode::kPreferred},
+                                              {"disabled", SslMode::kDisabled},
+                                              {"required", SslMode::kRequired},
+                                              {"verify_ca", SslMode::kVerifyCa},
+                                              {"verify_identity", SslMode::kVerifyIdentity}});
+  endpoint.ssl_authorities = reader.pem_file("database.ssl.truststore");
+  endpoint.ssl_certificate = endpoint.ssl_key = reader.pem_file("database.ssl.keystore");
+  endpoint.ssl_key_password = reader.raw("database.ssl.keystore.password").value_or("");
+  endpoint.connect_timeout = reader.millis("connect.timeout.ms", endpoint.connect_timeout, 1);
+  endpoint.initial_statements =
+      split_statements(reader.text("database.initial.statements").value_or(""));
+  return endpoint;
+}
+
+NameFilter read_filter(Reader& reader, const std::string& kind) {
+  const std::string include = kind + ".include.list";
+  const std::string exclude = kind + ".exclude.list";
+  NameFilter filter{reader.patterns(include), reader.patterns(exclude)};
+  if (!filter.include.empty() && !filter.exclude.empty()) {
+    reader.error(exclude, fmt::format("cannot be set together with {}. Keep one", include));
+  }
+  return filter;
+}
+
+// `table:column,column;table:column`, where each name is a pattern.
+std::vector<Pattern> read_key_columns(Reader& reader) {
+  const std::string key = "message.key.columns";
+  std::vector<Pattern> patterns;
+  for (const std::string& entry : split(reader.text(key).value_or(""), ';')) {
+    const std::vector<std::string> halves = split(entry, ':');
+    if (halves.size() != 2) {
+      reader.error(key, fmt::format("has \"{}\": write db.table:column,column;db.other:column", entry));
+      continue;
+    }
+    try {
+      for (const std::string& column : split(halves[1], ',')) {
+        patterns.emplace_back(fmt::format("(?:{})\\.(?:{})", halves[0], column));
+      }
+    } catch (const UsageError& failure) {
+      reader.error(key, fmt::format("cannot be used: {}", failure.what()));
+    }
+  }
+  return patterns;
+}
+
+void read_snapshot(Reader& reader, capture::Options& options) {
+  options.start = reader.choice<FromSnapshot>(
+      "snapshot.mode",
+      {{"initial", {}},
+       {"initial_only", {.then_stream = false}},
+       {"no_data", {.with_rows = false}},
+       {"schema_only", {.with_rows = false}}},
+      {"always", "when_needed", "recovery", "schema_only_recovery", "never", "configuration_based",
+       "custom"});
+  options.holds_lock = reader.choice<bool>(
+      "snapshot.locking.mode", {{"minimal", false}, {"extended", true}},
+      {"none", "minimal_percona", "minimal_percona_no_table_locks", "minimal_at_least_once", "custom"});
+  options.lock_timeout = reader.millis("snapshot.lock.timeout.ms", options.lock_timeout, 1);
+  options.snapshot_delay = reader.millis("snapshot.delay.ms", options.snapshot_delay);
+  options.streaming_delay = reader.millis("streaming.delay.ms", options.streaming_delay);
+}
+
+}  // namespace
+
+capture::Options read_source_settings(Reader& reader) {
+  const std::string history = "schema.history.internal.";
+  capture::Options options;
+  options.endpoint = read_endpoint(reader);
+  reader.required("database.server.id", "a number that no other replica of this server uses");
+  options.replica_id = static_cast<uint32_t>(reader.number("database.server.id", 1, 1, UINT32_MAX));
+  options.selection = {
+      .databases = read_filter(reader, "database"),
+      .tables = read_filter(reader, "table"),
+      .columns = read_filter(reader, "column"),
+      .key_columns = read_key_columns(reader),
+      .system_databases = !reader.flag("table.ignore.builtin", true),
+  };
+  read_snapshot(reader, options);
+  options.query_timeout = reader.millis("database.query.timeout.ms", options.query_timeout);
+  options.reconnects_max = reader.number("errors.max.retries", -1, -1);
+  options.include_query = reader.flag("include.query", false);
+  options.only_captured_table_ddl = reader.flag(history + "store.only.captured.tables.ddl", false);
+  options.only_captured_database_ddl =
+      reader.flag(history + "store.only.captured.databases.ddl", false);
+  options.skips_missing_rows = reader.choice<bool>(
+      "event.processing.failure.handling.mode",
+      {{"fail", false}, {"warn", true}, {"skip", true}, {"ignore", true}});
+  return options;
+}
+
+}  // namespace binwake::config

@@ -1,0 +1,107 @@
+#include "format/connect_schema.h"
+
+#include "base/json_text.h"
+
+namespace binwake::format {
+namespace {
+
+void append_member(Buffer& out, std::string_view name, std::string_view text) {
+  if (!text.empty()) {
+    out.append(',');
+    append_json_string(out, name);
+    out.append(':');
+    append_json_string(out, text);
+  }
+}
+
+void append_parts(Buffer& out, const ConnectSchema& schema) {
+  if (schema.type == "struct") {
+    out.append(R"(,"fields":[)");
+    for (const ConnectSchema& part : schema.parts) {
+      out.append(&part == schema.parts.data() ? "" : ",");
+      part.append_json(out);
+    }
+    out.append(']');
+  } else if (schema.type == "array") {
+    out.append(R"(,"items":)");
+    schema.parts.at(0).append_json(out);
+  } else if (schema.type == "map") {
+    out.append(R"(,"keys":)");
+    schema.parts.at(0).append_json(out);
+    out.append(R"(,"values":)");
+    schema.parts.at(1).append_json(out);
+  }
+}
+
+}  // namespace
+
+ConnectSchema ConnectSchema::as(std::string field_name, bool is_optional) const {
+  ConnectSchema copy = *this;
+  copy.field = std::move(field_name);
+  copy.optional = is_optional;
+  return copy;
+}
+
+void ConnectSchema::append_json(Buffer& out) const {
+  out.append(R"({"type":)");
+  append_json_string(out, type);
+  append_parts(out, *this);
+  out.append(optional ? R"(,"optional":true)" : R"(,"optional":false)");
+  append_member(out, "name", name);
+  if (version != 0) {
+    out.append(R"(,"version":)");
+    out.append_number(version);
+  }
+  append_member(out, "doc", doc);
+  std::string_view separator = R"(,"parameters":{)";
+  for (const auto& [key, text] : parameters) {
+    out.append(std::exchange(separator, ","));
+    append_json_string(out, key);
+    out.append(':');
+    append_json_string(out, text);
+  }
+  out.append(parameters.empty() ? "" : "}");
+  if (!default_json.empty()) {
+    out.append(R"(,"default":)");
+    out.append(default_json);
+  }
+  append_member(out, "field", field);
+  out.append('}');
+}
+
+ConnectSchema plain_schema(std::string type) {
+  return {.type = std::move(type)};
+}
+
+ConnectSchema named_schema(std::string type, std::string name, int version) {
+  return {.type = std::move(type), .name = std::move(name), .version = version};
+}
+
+ConnectSchema struct_schema(std::string name, std::vector<ConnectSchema> fields, int version) {
+  return {.type = "struct", .name = std::move(name), .version = version, .parts = std::move(fields)};
+}
+
+ConnectSchema array_schema(ConnectSchema item) {
+  return {.type = "array", .parts = {std::move(item)}};
+}
+
+ConnectSchema required_field(std::string name, std::string type) {
+  return {.type = std::move(type), .field = std::move(name)};
+}
+
+ConnectSchema optional_field(std::string name, std::string type) {
+  return {.type = std::move(type), .optional = true, .field = std::move(name)};
+}
+
+Wrapper::Wrapper(const ConnectSchema& schema, const JsonStyle& style) {
+  if (style.with_schema) {
+    Buffer text;
+    text.append(R"({"schema":)");
+    schema.append_json(text);
+    text.append(R"(,"payload":)");
+    head = text.str();
+    tail = "}";
+  }
+}
+
+}  // namespace binwake::format

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/buffer.h"
+#include "format/options.h"
+
+namespace binwake::format {
+
+// A Kafka Connect schema.
+struct ConnectSchema {
+  std::string type;
+  bool optional = false;
+  std::string name;
+  // 0 for none.
+  int version = 0;
+  std::string doc;
+  std::vector<std::pair<std::string, std::string>> parameters;
+  // Empty for none.
+  std::string default_json;
+  // Its name in the struct that holds it.
+  std::string field;
+  // A struct's fields, an array's item, or a map's key and value.
+  std::vector<ConnectSchema> parts;
+
+  // A copy for a struct to hold.
+  [[nodiscard]] ConnectSchema as(std::string field_name, bool is_optional = false) const;
+  void append_json(Buffer& out) const;
+};
+
+ConnectSchema plain_schema(std::string type);
+ConnectSchema named_schema(std::string type, std::string name, int version = 1);
+ConnectSchema struct_schema(std::string name, std::vector<ConnectSchema> fields, int version = 1);
+ConnectSchema array_schema(ConnectSchema item);
+ConnectSchema required_field(std::string name, std::string type);
+ConnectSchema optional_field(std::string name, std::string type);
+
+// The constant text around each payload of one schema.
+struct Wrapper {
+  Wrapper() = default;
+  Wrapper(const ConnectSchema& schema, const JsonStyle& style);
+
+  std::string head;
+  std::string_view tail;
+};
+
+}  // namespace binwake::format

@@ -1,0 +1,33 @@
+#include "format/mapping.h"
+
+namespace binwake::format {
+
+Mapping map_column(const Column& column, const TypeModes& modes, const JsonStyle& style) {
+  using enum ColumnType;
+  switch (column.type) {
+    case kDate:
+    case kTime:
+    case kDateTime:
+    case kTimestamp:
+      return map_temporal(column, modes, style);
+    case kChar:
+    case kVarChar:
+    case kText:
+    case kEnum:
+    case kSet:
+    case kJson:
+      return map_text(column, modes, style);
+    case kBinary:
+    case kVarBinary:
+    case kBlob:
+      return map_binary(modes);
+    case kPoint:
+    case kGeometry:
+    case kVector:
+      return map_spatial(column);
+    default:
+      return map_number(column, modes, style);
+  }
+}
+
+}  // namespace binwake::format

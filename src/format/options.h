@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace binwake::format {
+
+enum class DecimalMode : uint8_t { kPrecise, kDouble, kString };
+enum class BinaryMode : uint8_t { kBytes, kBase64, kBase64Url, kHex };
+enum class TimeMode : uint8_t {
+  kAdaptive,
+  kConnect,
+  kMicroseconds,
+  kNanoseconds,
+  kIsoString,
+  kStructured,
+};
+
+// How column types map to Connect's types.
+struct TypeModes {
+  DecimalMode decimal = DecimalMode::kPrecise;
+  BinaryMode binary = BinaryMode::kBytes;
+  TimeMode time = TimeMode::kAdaptive;
+  bool precise_unsigned_bigint = false;
+  bool adjust_short_years = true;
+  // Stands for a text or blob that the row image leaves out.
+  std::string unavailable_value = "__debezium_unavailable_value";
+  // Lossless values for people to read, in place of all the above.
+  bool readable = false;
+};
+
+// JsonConverter's settings.
+struct JsonStyle {
+  bool with_schema = true;
+  bool null_as_default = true;
+  bool numeric_decimals = false;
+  // Connect's text for a struct in a header, which is nearly JSON.
+  bool is_header = false;
+};
+
+struct Options {
+  std::string topic_prefix;
+  std::string topic_delimiter = ".";
+  std::string heartbeat_topic;
+  std::string transaction_topic;
+
+  TypeModes types;
+  JsonStyle key;
+  JsonStyle value;
+
+  // The letters of the operations that give no record.
+  std::string skipped_operations = "t";
+  // Without keys there are no tombstones either, and a changed key is a plain update.
+  bool keys = true;
+  bool tombstones = true;
+  bool context_headers = true;
+  bool schema_changes = true;
+  bool schema_comments = false;
+  bool transaction_metadata = false;
+  bool skip_unchanged_updates = false;
+};
+
+}  // namespace binwake::format

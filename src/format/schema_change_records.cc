@@ -1,0 +1,104 @@
+#include "format/schema_change_records.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/json_text.h"
+#include "base/text.h"
+#include "format/java_hash.h"
+#include "format/table_description.h"
+
+namespace binwake::format {
+namespace {
+
+ConnectSchema column_schema() {
+  return struct_schema("io.debezium.connector.schema.Column",
+                       {
+                           required_field("name", "string"),
+                           required_field("jdbcType", "int32"),
+                           optional_field("nativeType", "int32"),
+                           required_field("typeName", "string"),
+                           optional_field("typeExpression", "string"),
+                           optional_field("charsetName", "string"),
+                           optional_field("length", "int32"),
+                           optional_field("scale", "int32"),
+                           required_field("position", "int32"),
+                           optional_field("optional", "boolean"),
+                           optional_field("autoIncremented", "boolean"),
+                           optional_field("generated", "boolean"),
+                           optional_field("comment", "string"),
+                           optional_field("defaultValueExpression", "string"),
+                           array_schema(plain_schema("string")).as("enumValues", true),
+                       });
+}
+
+ConnectSchema value_schema() {
+  const ConnectSchema table =
+      struct_schema("io.debezium.connector.schema.Table",
+                    {
+                        optional_field("defaultCharsetName", "string"),
+                        array_schema(plain_schema("string")).as("primaryKeyColumnNames", true),
+                        array_schema(column_schema()).as("columns"),
+                        optional_field("comment", "string"),
+                    });
+  const ConnectSchema change = struct_schema(
+      "io.debezium.connector.schema.Change",
+      {required_field("type", "string"), required_field("id", "string"), table.as("table", true)});
+  return struct_schema("io.debezium.connector.mysql.SchemaChangeValue",
+                       {
+                           source_schema(),
+                           required_field("ts_ms", "int64"),
+                           optional_field("databaseName", "string"),
+                           optional_field("schemaName", "string"),
+                           optional_field("ddl", "string"),
+                           array_schema(change).as("tableChanges"),
+                       });
+}
+
+ConnectSchema key_schema() {
+  return struct_schema("io.debezium.connector.mysql.SchemaChangeKey",
+                       {required_field("databaseName", "string")});
+}
+
+std::string tables_json(const SchemaChange& change) {
+  if (!change.statement_tables) {
+    return "null";
+  }
+  std::vector<std::string> names;
+  std::vector<uint32_t> hashes;
+  for (const std::string& name : *change.statement_tables) {
+    if (std::ranges::count(names, name) == 0) {
+      names.push_back(name);
+      hashes.push_back(java_hash(change.database + '.' + name));
+    }
+  }
+  std::vector<std::string> ordered;
+  for (const size_t i : hash_map_order(hashes)) {
+    ordered.push_back(names[i]);
+  }
+  return json_string(join(ordered, ","));
+}
+
+}  // namespace
+
+SchemaChangeRecords::SchemaChangeRecords(const Topic& topic, const Options& options)
+    : records_(topic, key_schema(), value_schema(), options),
+      source_(options),
+      with_comments_(options.schema_comments) {}
+
+void SchemaChangeRecords::write(RecordBatch& batch, const SchemaChange& change,
+                                const Origin& origin, uint32_t row, int64_t now_epoch_millis) {
+  Buffer source;
+  source_.set(json_string(change.database), tables_json(change), in_whole_millis(origin));
+  source_.write(source, change.mark, row);
+  const std::string table_change =
+      change.table_change ? to_text(describe_for_event(*change.table_change, with_comments_)) : "";
+  records_.write(batch, change.database,
+                 fmt::format(R"({{"source":{},"ts_ms":{},"databaseName":{},"schemaName":null,)"
+                             R"("ddl":{},"tableChanges":[{}]}})",
+                             source.view(), now_epoch_millis, json_string(change.database),
+                             to_text(change.ddl), table_change));
+}
+
+}  // namespace binwake::format

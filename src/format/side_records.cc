@@ -1,0 +1,33 @@
+#include "format/side_records.h"
+
+#include "base/json_text.h"
+
+namespace binwake::format {
+
+SideRecords::SideRecords(const Topic& topic, const ConnectSchema& key, const ConnectSchema& value,
+                         const Options& options)
+    : topic_(topic),
+      key_prefix_('{' + json_string(key.parts.at(0).field) + ':'),
+      key_(key, options.key),
+      value_(value, options.value) {}
+
+void SideRecords::write(RecordBatch& batch, std::string_view key,
+                        std::string_view value_json) const {
+  Buffer& out = batch.bytes;
+  Record record{.topic = &topic_};
+  size_t begin = out.size();
+  out.append(key_.head);
+  out.append(key_prefix_);
+  append_json_string(out, key);
+  out.append('}');
+  out.append(key_.tail);
+  record.key = batch.since(begin);
+  begin = out.size();
+  out.append(value_.head);
+  out.append(value_json);
+  out.append(value_.tail);
+  record.value = batch.since(begin);
+  batch.records.push_back(record);
+}
+
+}  // namespace binwake::format

@@ -1,0 +1,117 @@
+#include "format/source_block.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "base/json_text.h"
+#include "base/version.h"
+
+namespace binwake::format {
+namespace {
+
+// In the order of SnapshotMark.
+constexpr std::array<std::string_view, 6> kMarks = {
+    R"("false")",
+    R"("true")",
+    R"("first")",
+    R"("first_in_data_collection")",
+    R"("last_in_data_collection")",
+    R"("last")",
+};
+
+}  // namespace
+
+ConnectSchema source_schema() {
+  ConnectSchema snapshot = named_schema("string", "io.debezium.data.Enum").as("snapshot", true);
+  snapshot.parameters = {
+      {"allowed", "true,first,first_in_data_collection,last_in_data_collection,last,false,"
+                  "incremental"}};
+  snapshot.default_json = kMarks[0];
+  return struct_schema("io.debezium.connector.mysql.Source",
+                       {
+                           required_field("version", "string"),
+                           required_field("connector", "string"),
+                           required_field("name", "string"),
+                           required_field("ts_ms", "int64"),
+                           snapshot,
+                           required_field("db", "string"),
+                           optional_field("sequence", "string"),
+                           optional_field("ts_us", "int64"),
+                           optional_field("ts_ns", "int64"),
+                           optional_field("table", "string"),
+                           required_field("server_id", "int64"),
+                           optional_field("gtid", "string"),
+                           required_field("file", "string"),
+                           required_field("pos", "int64"),
+                           required_field("row", "int32"),
+                           optional_field("thread", "int64"),
+                           optional_field("query", "string"),
+                       })
+      .as("source");
+}
+
+SourceBlock::SourceBlock(const Options& options)
+    : head_(fmt::format(R"({{"version":{},"connector":"mysql","name":{},"ts_ms":)",
+                        json_string(version()), json_string(options.topic_prefix))),
+      streaming_mark_(options.value.null_as_default ? kMarks[0] : "null") {}
+
+void SourceBlock::set(std::string_view database_json, std::string_view table_json,
+                      const Origin& origin) {
+  text_.clear();
+  text_.append(head_);
+  text_.append_number(origin.epoch_micros / 1000);
+  text_.append(R"(,"snapshot":)");
+  mark_place_ = text_.size();
+  text_.append(R"(,"db":)");
+  text_.append(database_json);
+  text_.append(R"(,"sequence":null,"ts_us":)");
+  text_.append_number(origin.epoch_micros);
+  text_.append(R"(,"ts_ns":)");
+  text_.append_number(static_cast<int64_t>(static_cast<uint64_t>(origin.epoch_micros) * 1000));
+  text_.append(R"(,"table":)");
+  text_.append(table_json);
+  text_.append(R"(,"server_id":)");
+  text_.append_number(origin.server_id);
+  text_.append(R"(,"gtid":)");
+  if (origin.gtid.empty()) {
+    text_.append("null");
+  } else {
+    append_json_string(text_, origin.gtid);
+  }
+  text_.append(R"(,"file":)");
+  append_json_string(text_, origin.file);
+  text_.append(R"(,"pos":)");
+  text_.append_number(origin.offset);
+  text_.append(R"(,"row":)");
+  row_place_ = text_.size();
+  text_.append(R"(,"thread":)");
+  if (origin.thread) {
+    text_.append_number(*origin.thread);
+  } else {
+    text_.append("null");
+  }
+  text_.append(R"(,"query":)");
+  if (origin.query) {
+    append_json_string(text_, *origin.query);
+  } else {
+    text_.append("null");
+  }
+  text_.append('}');
+}
+
+void SourceBlock::write(Buffer& out, SnapshotMark mark, uint32_t row) const {
+  const std::string_view text = text_.view();
+  out.append(text.substr(0, mark_place_));
+  out.append(mark == SnapshotMark::kNone ? streaming_mark_ : kMarks[static_cast<size_t>(mark)]);
+  out.append(text.substr(mark_place_, row_place_ - mark_place_));
+  out.append_number(row);
+  out.append(text.substr(row_place_));
+}
+
+Origin in_whole_millis(Origin origin) {
+  origin.epoch_micros -= origin.epoch_micros % 1000;
+  return origin;
+}
+
+}  // namespace binwake::format

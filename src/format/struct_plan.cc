@@ -1,0 +1,149 @@
+#include "format/struct_plan.h"
+
+#include "base/error.h"
+#include "base/json_text.h"
+#include "format/default_value.h"
+
+namespace binwake::format {
+namespace {
+
+// Empty if the value has no form.
+std::string render(const Mapping& mapping, const Column& column, const Value& value) {
+  WriterDetail detail = mapping.detail;
+  if (column.type == ColumnType::kTimestamp && mapping.schema.type == "string") {
+    detail.width = kTrimmedFraction;
+  }
+  Buffer text;
+  mapping.write(text, value, detail);
+  return text.str();
+}
+
+std::string_view describe_loss(const Column& column, Written written) {
+  switch (written) {
+    case Written::kYearMoved:
+      return "a year before 100 was moved to 1970-2069; enable.time.adjuster=false keeps it";
+    case Written::kNoSuchDay:
+      return "a date that the calendar does not have was replaced; "
+             "time.precision.mode=structured keeps it";
+    case Written::kOutOfRange:
+      return "a TIME outside 00:00 to 24:00 has no form in this time.precision.mode; "
+             "adaptive_time_microseconds keeps it";
+    default:
+      break;
+  }
+  switch (column.type) {
+    case ColumnType::kBigInt:
+      return "a value of 2^63 or more turned negative; "
+             "bigint.unsigned.handling.mode=precise keeps it";
+    case ColumnType::kDecimal:
+      return "a value has more digits than a double keeps; decimal.handling.mode=precise keeps it";
+    case ColumnType::kTinyInt:
+      return "a value other than 0 or 1 was published as true; declare it TINYINT to keep it";
+    default:
+      return "a value does not fit this time.precision.mode; adaptive_time_microseconds keeps it";
+  }
+}
+
+}  // namespace
+
+StructPlan::StructPlan(const Table& table, std::span<const size_t> columns, const TypeModes& modes,
+                       const JsonStyle& style, Log& log)
+    : table_(table), log_(log), omits_absent_(modes.readable) {
+  for (const size_t index : columns) {
+    add_field(index, modes, style);
+  }
+}
+
+void StructPlan::add_field(size_t index, const TypeModes& modes, const JsonStyle& style) {
+  const Column& column = table_.columns[index];
+  const Mapping mapping = map_column(column, modes, style);
+  ConnectSchema& schema = schemas_.emplace_back(mapping.schema.as(column.name, column.nullable));
+  std::string storage;
+  if (const auto value = modes.readable ? std::nullopt : default_value(column, storage)) {
+    schema.default_json = render(mapping, column, *value);
+  }
+
+  Field& field = fields_.emplace_back(Field{
+      .column = index,
+      .prefix = ',' + json_string(column.name) + ':',
+      .write = mapping.write,
+      .detail = mapping.detail,
+  });
+  const bool has_default = !schema.default_json.empty();
+  field.null_is_hidden = has_default && style.null_as_default;
+  field.for_null = field.null_is_hidden ? schema.default_json : "null";
+  if (column.nullable || has_default) {
+    field.for_no_such_day = column.nullable ? field.for_null : schema.default_json;
+  } else if (column.type >= ColumnType::kDate && column.type <= ColumnType::kTimestamp &&
+             column.type != ColumnType::kTime) {
+    field.for_no_such_day = render(mapping, column, {.time = kEpoch});
+  }
+  if (column.type == ColumnType::kText || column.type == ColumnType::kBlob ||
+      column.type == ColumnType::kJson) {
+    field.for_absent = render(mapping, column, {.bytes = modes.unavailable_value});
+  }
+}
+
+void StructPlan::write(Buffer& out, Row row) {
+  out.append('{');
+  size_t skipped_comma = 1;
+  for (Field& field : fields_) {
+    const Value& value = row[field.column];
+    if (value.state == Value::State::kAbsent && omits_absent_) [[unlikely]] {
+      continue;
+    }
+    out.append(std::string_view(field.prefix).substr(std::exchange(skipped_comma, 0)));
+    if (value.state == Value::State::kPresent) {
+      const Written written = field.write(out, value, field.detail);
+      if (written != Written::kExact) [[unlikely]] {
+        write_inexact(out, field, written);
+      }
+    } else if (value.state == Value::State::kNull) {
+      out.append(field.for_null);
+      if (field.null_is_hidden && !field.has_warned) [[unlikely]] {
+        warn(field, "NULL was published as the column's default; "
+                    "the converter's replace.null.with.default=false keeps it");
+      }
+    } else {
+      write_absent(out, field);
+    }
+  }
+  out.append('}');
+}
+
+void StructPlan::write_inexact(Buffer& out, Field& field, Written written) {
+  const std::string_view loss = describe_loss(table_.columns[field.column], written);
+  if (written == Written::kNoSuchDay || written == Written::kOutOfRange) {
+    if (field.for_no_such_day.empty()) {
+      throw Error("column {} cannot be NULL, and {}", name_of(field), loss);
+    }
+    out.append(field.for_no_such_day);
+  }
+  warn(field, loss);
+}
+
+void StructPlan::write_absent(Buffer& out, const Field& field) const {
+  if (field.for_absent.empty()) {
+    throw Error(
+        "the row image leaves out column {}, so its value is not known. The session that wrote it "
+        "had binlog_row_image=MINIMAL: set it to FULL there, then take a new snapshot",
+        name_of(field));
+  }
+  log_.warn_once(
+      "a row image leaves out column {}, so unavailable.value.placeholder stands for it; "
+      "binlog_row_image=FULL keeps it",
+      name_of(field));
+  out.append(field.for_absent);
+}
+
+void StructPlan::warn(Field& field, std::string_view loss) {
+  if (!std::exchange(field.has_warned, true)) {
+    log_.warn_once("column {}: {}", name_of(field), loss);
+  }
+}
+
+std::string StructPlan::name_of(const Field& field) const {
+  return table_.id.to_string() + '.' + table_.columns[field.column].name;
+}
+
+}  // namespace binwake::format

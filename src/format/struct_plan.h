@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/log.h"
+#include "format/mapping.h"
+
+namespace binwake::format {
+
+// Writes some columns of a table's rows as a JSON object. All that is constant is rendered once.
+class StructPlan {
+ public:
+  StructPlan(const Table& table, std::span<const size_t> columns, const TypeModes& modes,
+             const JsonStyle& style, Log& log);
+
+  [[nodiscard]] const std::vector<ConnectSchema>& field_schemas() const { return schemas_; }
+  [[nodiscard]] bool empty() const { return fields_.empty(); }
+
+  // Warns the first time that a column loses something.
+  void write(Buffer& out, Row row);
+
+ private:
+  struct Field {
+    size_t column = 0;
+    // A comma, the name and a colon.
+    std::string prefix;
+    Writer write = nullptr;
+    WriterDetail detail;
+    // What stands for each kind of value that has no form. Empty where nothing may.
+    std::string for_null;
+    std::string for_no_such_day;
+    std::string for_absent;
+    bool null_is_hidden = false;
+    bool has_warned = false;
+  };
+
+  void add_field(size_t index, const TypeModes& modes, const JsonStyle& style);
+  void write_inexact(Buffer& out, Field& field, Written written);
+  void write_absent(Buffer& out, const Field& field) const;
+  void warn(Field& field, std::string_view loss);
+  [[nodiscard]] std::string name_of(const Field& field) const;
+
+  const Table& table_;
+  Log& log_;
+  bool omits_absent_;
+  std::vector<Field> fields_;
+  std::vector<ConnectSchema> schemas_;
+};
+
+}  // namespace binwake::format

@@ -1,0 +1,64 @@
+#include "format/topics.h"
+
+#include <random>
+
+#include "base/text.h"
+#include "base/unicode.h"
+
+namespace binwake::format {
+namespace {
+
+std::vector<Header> context_headers(const Options& options, const std::string& run_id) {
+  if (!options.context_headers) {
+    return {};
+  }
+  return {
+      {"__debezium.context.connectorLogicalName", options.topic_prefix},
+      {"__debezium.context.taskId", "0"},
+      {"__debezium.context.connectorName", "mysql"},
+      {"__debezium.context.runId", run_id},
+  };
+}
+
+}  // namespace
+
+std::string legal_topic_name(std::string_view name) {
+  constexpr size_t kLengthMax = 249;
+  std::string legal;
+  for (const char16_t unit : to_utf16(name)) {
+    const char c = unit < 0x80 ? static_cast<char>(unit) : '_';
+    legal += is_letter(c) || is_digit(c) || c == '.' || c == '-' ? c : '_';
+  }
+  return legal.substr(0, kLengthMax);
+}
+
+Topics::Topics(const Options& options, const std::string& run_id, Log& log)
+    : options_(options),
+      log_(log),
+      schema_changes_{options.topic_prefix, true, context_headers(options, run_id)},
+      heartbeats_{legal_topic_name(options.heartbeat_topic), true},
+      transactions_{legal_topic_name(options.transaction_topic)} {}
+
+const Topic& Topics::of_table(const TableId& id) {
+  const std::string& dot = options_.topic_delimiter;
+  const std::string name =
+      legal_topic_name(options_.topic_prefix + dot + id.database + dot + id.name);
+  const TableTopic& found =
+      tables_.try_emplace(name, Topic{name, false, schema_changes_.headers}, id).first->second;
+  if (found.first_table != id && options_.keys) {
+    log_.warn_once(
+        "tables {} and {} share the topic {}, since Kafka allows only ASCII letters, digits, '.', "
+        "'_' and '-' in its name; source.table tells their records apart",
+        found.first_table.to_string(), id.to_string(), name);
+  }
+  return found.topic;
+}
+
+std::string new_run_id(int64_t epoch_millis) {
+  std::random_device random;
+  return fmt::format("{:08x}-{:04x}-7{:03x}-{:04x}-{:04x}{:08x}", epoch_millis >> 16,
+                     epoch_millis & 0xFFFF, random() & 0xFFF, 0x8000 | (random() & 0x3FFF),
+                     random() & 0xFFFF, random());
+}
+
+}  // namespace binwake::format

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "base/log.h"
+#include "format/options.h"
+#include "model/record.h"
+#include "model/table.h"
+
+namespace binwake::format {
+
+// `name` with `_` for each character that Kafka forbids, cut to Kafka's longest name.
+std::string legal_topic_name(std::string_view name);
+
+// One connector's topics.
+class Topics {
+ public:
+  Topics(const Options& options, const std::string& run_id, Log& log);
+
+  const Topic& of_table(const TableId& id);
+  [[nodiscard]] const Topic& schema_changes() const { return schema_changes_; }
+  [[nodiscard]] const Topic& heartbeats() const { return heartbeats_; }
+  [[nodiscard]] const Topic& transactions() const { return transactions_; }
+
+ private:
+  struct TableTopic {
+    Topic topic;
+    TableId first_table;
+  };
+
+  const Options& options_;
+  Log& log_;
+  Topic schema_changes_;
+  Topic heartbeats_;
+  Topic transactions_;
+  std::map<std::string, TableTopic> tables_;
+};
+
+// A version 7 UUID, as Debezium names each run.
+std::string new_run_id(int64_t epoch_millis);
+
+}  // namespace binwake::format

@@ -1,0 +1,98 @@
+#include "format/transaction_records.h"
+
+#include <fmt/core.h>
+
+#include "base/json_text.h"
+#include "base/text.h"
+#include "format/java_hash.h"
+
+namespace binwake::format {
+namespace {
+
+ConnectSchema key_schema() {
+  return struct_schema("io.debezium.connector.common.TransactionMetadataKey",
+                       {required_field("id", "string")});
+}
+
+ConnectSchema value_schema() {
+  const ConnectSchema collection = struct_schema(
+      "event.collection",
+      {required_field("data_collection", "string"), required_field("event_count", "int64")});
+  return struct_schema("io.debezium.connector.common.TransactionMetadataValue",
+                       {
+                           required_field("status", "string"),
+                           required_field("id", "string"),
+                           optional_field("event_count", "int64"),
+                           array_schema(collection.as("", true)).as("data_collections", true),
+                           required_field("ts_ms", "int64"),
+                       });
+}
+
+}  // namespace
+
+TransactionRecords::TransactionRecords(const Topic& topic, const Options& options)
+    : records_(topic, key_schema(), value_schema(), options) {}
+
+void TransactionRecords::begin(RecordBatch& batch, const Origin& origin) {
+  id_ = origin.gtid.empty() ? fmt::format("file={},pos={}", origin.file, origin.offset)
+                            : std::string(origin.gtid);
+  id_json_ = json_string(id_);
+  events_ = 0;
+  counts_.clear();
+  count_indexes_.clear();
+  records_.write(
+      batch, id_,
+      fmt::format(
+          R"({{"status":"BEGIN","id":{},"event_count":null,"data_collections":null,"ts_ms":{}}})",
+          id_json_, origin.epoch_micros / 1000));
+}
+
+void TransactionRecords::enter(const TableId& table) {
+  if (id_.empty()) {
+    return;
+  }
+  const auto [place, is_new] = count_indexes_.try_emplace(table.to_string(), counts_.size());
+  if (is_new) {
+    counts_.push_back({place->first});
+  }
+  current_ = place->second;
+}
+
+void TransactionRecords::write_block(Buffer& out) {
+  if (id_.empty()) {
+    out.append("null");
+    return;
+  }
+  out.append(R"({"id":)");
+  out.append(id_json_);
+  out.append(R"(,"total_order":)");
+  out.append_number(++events_);
+  out.append(R"(,"data_collection_order":)");
+  out.append_number(++counts_[current_].events);
+  out.append('}');
+}
+
+void TransactionRecords::end(RecordBatch& batch, const Origin& origin) {
+  std::erase_if(counts_, [](const Count& count) { return count.events == 0; });
+  records_.write(
+      batch, id_,
+      fmt::format(R"({{"status":"END","id":{},"event_count":{},"data_collections":{},"ts_ms":{}}})",
+                  id_json_, events_, counts_json(), origin.epoch_micros / 1000));
+  id_.clear();
+}
+
+std::string TransactionRecords::counts_json() const {
+  std::vector<uint32_t> hashes;
+  hashes.reserve(counts_.size());
+  for (const Count& count : counts_) {
+    hashes.push_back(java_hash(count.table));
+  }
+  std::vector<std::string> items;
+  for (const size_t i : hash_map_order(hashes)) {
+    items.push_back(fmt::format(R"({{"data_collection":{},"event_count":{}}})",
+                                json_string(counts_[i].table), counts_[i].events));
+  }
+  return '[' + join(items, ",") + ']';
+}
+
+}  // namespace binwake::format

@@ -1,0 +1,182 @@
+#include "kafka/client.h"
+
+#include <librdkafka/rdkafka.h>
+
+#include <array>
+
+#include "base/error.h"
+
+namespace binwake::kafka {
+namespace {
+
+using Reason = std::array<char, 512>;
+using Conf = std::unique_ptr<rd_kafka_conf_t, void (*)(rd_kafka_conf_t*)>;
+
+const ClientSettings& producer_defaults() {
+  static const ClientSettings settings = {
+      {"enable.idempotence", "true"},
+      {"enable.gapless.guarantee", "true"},
+      {"partitioner", "murmur2_random"},
+      {"message.timeout.ms", "0"},
+      {"message.max.bytes", "1048576"},
+      // The callers bound the queue.
+      {"queue.buffering.max.messages", "10000000"},
+      {"queue.buffering.max.kbytes", "2147483647"},
+  };
+  return settings;
+}
+
+const ClientSettings& consumer_defaults() {
+  static const ClientSettings settings = {
+      {"enable.partition.eof", "true"},
+      {"enable.auto.commit", "false"},
+      {"fetch.wait.max.ms", "5"},
+      {"queued.max.messages.kbytes", "16384"},
+  };
+  return settings;
+}
+
+void apply(rd_kafka_conf_t* conf, const ClientSettings& settings) {
+  for (const auto& [name, value] : settings) {
+    Reason reason{};
+    if (rd_kafka_conf_set(conf, name.c_str(), value.c_str(), reason.data(), reason.size()) !=
+        RD_KAFKA_CONF_OK) {
+      throw UsageError("{}", reason.data());
+    }
+  }
+}
+
+}  // namespace
+
+void check_setting(const std::string& name, const std::string& value) {
+  const Conf conf(rd_kafka_conf_new(), rd_kafka_conf_destroy);
+  apply(conf.get(), {{name, value}});
+}
+
+Client::Client(const ClientSettings& settings, Log& log, DeliveryReport report)
+    : log_(log), servers_(settings.at("bootstrap.servers")), report_(std::move(report)) {
+  Conf conf(rd_kafka_conf_new(), rd_kafka_conf_destroy);
+  apply(conf.get(), {{"client.id", "binwake"},
+                     {"log_level", "0"},
+                     {"socket.nagle.disable", "true"},
+                     {"socket.keepalive.enable", "true"},
+                     {"reconnect.backoff.max.ms", "1000"},
+                     {"ssl.endpoint.identification.algorithm", "https"}});
+  apply(conf.get(), report_ ? producer_defaults() : consumer_defaults());
+  apply(conf.get(), settings);
+  rd_kafka_conf_set_opaque(conf.get(), this);
+  // Its failures come again as errors, where they can be put into words.
+  rd_kafka_conf_set_log_cb(conf.get(), [](const rd_kafka_t*, int, const char*, const char*) {});
+  rd_kafka_conf_set_error_cb(conf.get(), [](rd_kafka_t*, int code, const char* reason, void* self) {
+    static_cast<Client*>(self)->note_error(code, reason);
+  });
+  if (report_) {
+    rd_kafka_conf_set_dr_msg_cb(conf.get(),
+                                [](rd_kafka_t*, const rd_kafka_message_t* message, void* self) {
+                                  static_cast<Client*>(self)->report_(*message);
+                                });
+  }
+  Reason reason{};
+  handle_ = rd_kafka_new(report_ ? RD_KAFKA_PRODUCER : RD_KAFKA_CONSUMER, conf.get(), reason.data(),
+                         reason.size());
+  if (handle_ == nullptr) {
+    throw UsageError("the Kafka settings do not work: {}", reason.data());
+  }
+  [[maybe_unused]] const rd_kafka_conf_t* now_owned_by_the_handle = conf.release();
+}
+
+Client::~Client() {
+  rd_kafka_destroy(handle_);
+}
+
+TopicHandle Client::open_topic(const std::string& name) const {
+  TopicHandle topic(rd_kafka_topic_new(handle_, name.c_str(), nullptr), rd_kafka_topic_destroy);
+  if (!topic) {
+    throw DeliveryError("cannot use the topic {}: {}", name, rd_kafka_err2str(rd_kafka_last_error()));
+  }
+  return topic;
+}
+
+void Client::note_error(int code, std::string_view reason) {
+  login_refused_ = login_refused_ || code == RD_KAFKA_RESP_ERR__AUTHENTICATION;
+  tls_failed_ = tls_failed_ || code == RD_KAFKA_RESP_ERR__SSL;
+  if (code != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
+    trouble_ = reason;
+  }
+}
+
+void Client::connect(const std::stop_token& stop) {
+  constexpr int kSliceMillis = 100;
+  const Instant deadline = std::chrono::steady_clock::now() + kPatience;
+  while (true) {
+    // Waiting for the cluster's id asks about no topic, so it works without any right.
+    const bool has_answered = rd_kafka_controllerid(handle_, kSliceMillis) >= 0;
+    poll(Millis(0));
+    throw_if_broken();
+    if (has_answered) {
+      return;
+    }
+    if (stop.stop_requested()) {
+      throw Stopped();
+    }
+    if (login_refused_) {
+      throw DeliveryError(
+          "Kafka at {} refused the login{}. Check sasl.mechanism and the user and password in "
+          "sasl.jaas.config",
+          servers_, last_trouble());
+    }
+    if (tls_failed_) {
+      throw DeliveryError(
+          "TLS with Kafka at {} failed{}. Check security.protocol and the ssl.truststore and "
+          "ssl.keystore settings",
+          servers_, last_trouble());
+    }
+    if (std::chrono::steady_clock::now() >= deadline) {
+      throw DeliveryError(
+          "no Kafka broker at {} answered within {} s{}. Check bootstrap.servers and "
+          "security.protocol, and that the broker is up and runs Kafka 0.11 or later",
+          servers_, kPatience.count() / 1000, last_trouble());
+    }
+    poll(Millis(10));
+  }
+}
+
+void Client::poll(Millis wait) {
+  rd_kafka_poll(handle_, static_cast<int>(wait.count()));
+}
+
+void Client::wait_for_reports(Instant since) {
+  rd_kafka_flush(handle_, 2);
+  warn_if_long(since);
+}
+
+void Client::warn_if_long(Instant since) {
+  constexpr Millis kWarningPeriod{10'000};
+  const Instant now = std::chrono::steady_clock::now();
+  if (now - std::max(since, last_warning_) >= kWarningPeriod) {
+    last_warning_ = now;
+    log_.warn("waiting for Kafka at {} for {} s now{}. Nothing is lost meanwhile", servers_,
+              std::chrono::duration_cast<std::chrono::seconds>(now - since).count(), last_trouble());
+  }
+}
+
+void Client::throw_if_broken() const {
+  Reason reason{};
+  const rd_kafka_resp_err_t code = rd_kafka_fatal_error(handle_, reason.data(), reason.size());
+  if (code == RD_KAFKA_RESP_ERR__UNSUPPORTED_FEATURE) {
+    throw DeliveryError("Kafka at {} is too old: {}. Use Kafka 0.11 or later", servers_,
+                        reason.data());
+  }
+  if (code != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    throw DeliveryError(
+        "the producer for Kafka at {} cannot go on: {}. Mend that and start again; what was not "
+        "acknowledged is then sent again",
+        servers_, reason.data());
+  }
+}
+
+std::string Client::last_trouble() const {
+  return trouble_.empty() ? "" : " (" + trouble_ + ')';
+}
+
+}  // namespace binwake::kafka

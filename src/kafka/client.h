@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <stop_token>
+#include <string>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "kafka/options.h"
+
+struct rd_kafka_s;
+struct rd_kafka_topic_s;
+struct rd_kafka_message_s;
+
+namespace binwake::kafka {
+
+using TopicHandle = std::unique_ptr<rd_kafka_topic_s, void (*)(rd_kafka_topic_s*)>;
+
+// How long a cluster gets to answer before work has begun. Later it is waited for without end.
+constexpr Millis kPatience{15'000};
+
+// One librdkafka handle, and what has gone wrong with it. Its calls throw DeliveryError.
+class Client {
+ public:
+  using DeliveryReport = std::function<void(const rd_kafka_message_s&)>;
+
+  // A producer is idempotent and keeps order: it fails as a whole rather than leave a gap.
+  // Without `report`, this is a consumer.
+  Client(const ClientSettings& settings, Log& log, DeliveryReport report = {});
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  ~Client();
+
+  [[nodiscard]] rd_kafka_s* handle() const { return handle_; }
+  [[nodiscard]] const std::string& servers() const { return servers_; }
+  [[nodiscard]] TopicHandle open_topic(const std::string& name) const;
+
+  // Returns once a broker has answered.
+  void connect(const std::stop_token& stop);
+  // Serves delivery reports and errors.
+  void poll(Millis wait);
+  // The same, but first sends what lingers. Warns now and then if it has been long `since`.
+  void wait_for_reports(Instant since);
+  void throw_if_broken() const;
+  // The latest failure of a connection, as a clause to end a sentence with.
+  [[nodiscard]] std::string last_trouble() const;
+  void warn_if_long(Instant since);
+
+ private:
+  void note_error(int code, std::string_view reason);
+
+  Log& log_;
+  std::string servers_;
+  DeliveryReport report_;
+  Instant last_warning_;
+  std::string trouble_;
+  bool login_refused_ = false;
+  bool tls_failed_ = false;
+  rd_kafka_s* handle_ = nullptr;
+};
+
+// Throws UsageError if librdkafka does not take the value.
+void check_setting(const std::string& name, const std::string& value);
+
+}  // namespace binwake::kafka

@@ -1,0 +1,197 @@
+#include "kafka/kafka_sink.h"
+
+#include <librdkafka/rdkafka.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace binwake::kafka {
+namespace {
+
+constexpr size_t kLibraryRequestBytes = 1'000'000;
+
+Instant now() {
+  return std::chrono::steady_clock::now();
+}
+
+// These only say that another record failed first.
+bool is_consequence(int code) {
+  return code == RD_KAFKA_RESP_ERR__PURGE_QUEUE || code == RD_KAFKA_RESP_ERR__PURGE_INFLIGHT ||
+         code == RD_KAFKA_RESP_ERR__FATAL || code == RD_KAFKA_RESP_ERR_OUT_OF_ORDER_SEQUENCE_NUMBER;
+}
+
+bool is_too_large(int code) {
+  return code == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE ||
+         code == RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE;
+}
+
+}  // namespace
+
+KafkaSink::KafkaSink(SinkOptions options, Log& log, const std::stop_token& stop)
+    : options_(std::move(options)), log_(log) {
+  open_producer();
+  producer_->client().connect(stop);
+}
+
+void KafkaSink::open_producer() {
+  producer_.reset();
+  producer_ = std::make_unique<RecordProducer>(
+      options_.client, options_.creation, log_,
+      [this](const rd_kafka_message_t& message) { on_report(message); });
+}
+
+void KafkaSink::on_report(const rd_kafka_message_t& message) {
+  if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR) [[likely]] {
+    --static_cast<Flight*>(message._private)->unacknowledged;
+  } else if (!failure_ || (is_consequence(failure_->code) && !is_consequence(message.err))) {
+    failure_ = {message.err, rd_kafka_topic_name(message.rkt), message.len + message.key_len};
+  }
+}
+
+void KafkaSink::send(RecordBatch& batch) {
+  // A lingering request is sent early only if the queue stays full.
+  for (int waits = 0; !has_room_for(batch); ++waits) {
+    if (waits < 10) {
+      producer_->client().poll(Millis(2));
+    } else {
+      producer_->client().wait_for_reports(last_progress_);
+    }
+    poll();
+  }
+  if (flights_.empty()) {
+    last_progress_ = now();
+  }
+  Flight& flight = flights_.emplace_back();
+  if (!spares_.empty()) {
+    flight.batch = std::move(spares_.back());
+    spares_.pop_back();
+  }
+  std::swap(flight.batch, batch);
+  queued_records_ += flight.batch.records.size();
+  queued_bytes_ += flight.batch.bytes.size();
+  produce(flight);
+}
+
+bool KafkaSink::has_room_for(const RecordBatch& batch) const {
+  return flights_.empty() ||
+         (queued_records_ + batch.records.size() <= options_.queue_records_max &&
+          queued_bytes_ + batch.bytes.size() <= options_.queue_bytes_max);
+}
+
+void KafkaSink::produce(Flight& flight) {
+  flight.unacknowledged = flight.batch.records.size();
+  producer_->prepare_topics(flight.batch);
+  for (const Record& record : flight.batch.records) {
+    const int code = producer_->produce(flight.batch, record, &flight);
+    if (code == RD_KAFKA_RESP_ERR__FATAL) {
+      // The report of what broke the producer is on its way.
+      failure_ = failure_.value_or(Failure{code, record.topic->name});
+      return;
+    }
+    if (code != RD_KAFKA_RESP_ERR_NO_ERROR) {
+      refuse_locally(record, code);
+    }
+  }
+}
+
+void KafkaSink::refuse_locally(const Record& record, int code) {
+  // What came before it may still arrive, and let the checkpoint come close.
+  rd_kafka_flush(producer_->client().handle(), static_cast<int>(kPatience.count()));
+  release_acknowledged();
+  if (is_too_large(code)) {
+    throw DeliveryError(
+        "a record of {} bytes for the topic {} is over the producer's size limit. Raise "
+        "producer.override.max.request.size and the topic's max.message.bytes, or leave the column "
+        "out with column.exclude.list. The checkpoint stays before it",
+        record.key.size + record.value.size, record.topic->name);
+  }
+  throw DeliveryError("cannot write to the topic {}: {}. Check that it exists, and this user's ACLs",
+                      record.topic->name, rd_kafka_err2str(static_cast<rd_kafka_resp_err_t>(code)));
+}
+
+void KafkaSink::poll() {
+  producer_->client().poll(Millis(0));
+  release_acknowledged();
+  if (failure_) {
+    handle_failure();
+  } else if (!flights_.empty()) {
+    producer_->client().warn_if_long(last_progress_);
+  }
+}
+
+void KafkaSink::drain() {
+  while (!flights_.empty()) {
+    producer_->client().wait_for_reports(last_progress_);
+    poll();
+  }
+}
+
+void KafkaSink::release_acknowledged() {
+  constexpr size_t kSpareBytesMax = size_t{1} << 20;
+  constexpr size_t kSparesMax = 16;
+  while (!flights_.empty() && flights_.front().unacknowledged == 0) {
+    RecordBatch& batch = flights_.front().batch;
+    queued_records_ -= batch.records.size();
+    queued_bytes_ -= batch.bytes.size();
+    if (batch.bytes.size() <= kSpareBytesMax && spares_.size() < kSparesMax) {
+      batch.clear();
+      spares_.push_back(std::move(batch));
+    }
+    flights_.pop_front();
+    ++acknowledged_;
+    last_progress_ = now();
+  }
+}
+
+void KafkaSink::handle_failure() {
+  constexpr int kLastReportsMillis = 1000;
+  rd_kafka_flush(producer_->client().handle(), kLastReportsMillis);
+  release_acknowledged();
+  const Failure failure = failure_.value_or(Failure());
+  if (is_too_large(failure.code)) {
+    if (resend_in_smaller_requests()) {
+      return;
+    }
+    throw DeliveryError(
+        "a record of {} bytes is over the size limit of the topic {}. Raise the topic's "
+        "max.message.bytes, or leave the column out with column.exclude.list. The checkpoint stays "
+        "before it",
+        failure.bytes, failure.topic);
+  }
+  if (is_consequence(failure.code)) {
+    producer_->client().throw_if_broken();
+  }
+  throw DeliveryError(
+      "Kafka did not take a record for the topic {}: {}{}. Mend that and start again; what was not "
+      "acknowledged is then sent again",
+      failure.topic, rd_kafka_err2str(static_cast<rd_kafka_resp_err_t>(failure.code)),
+      producer_->client().last_trouble());
+}
+
+// A topic's limit applies to a whole request. Java's producer splits one that is refused, and
+// librdkafka does not. All that followed it is sent again too, to keep the order.
+bool KafkaSink::resend_in_smaller_requests() {
+  constexpr size_t kSmallestWorthBatching = 4096;
+  std::string& setting = options_.client["batch.size"];
+  const size_t bytes = parse_number<size_t>(setting).value_or(kLibraryRequestBytes);
+  if (bytes <= 1) {
+    return false;
+  }
+  const size_t smaller = std::min(bytes, kLibraryRequestBytes) / 4;
+  setting = std::to_string(smaller < kSmallestWorthBatching ? 1 : smaller);
+  log_.warn_once(
+      "a request was over the size limit of the topic {}, so smaller ones are sent from now on. "
+      "Some records may come twice; a lower producer.override.batch.size prevents this",
+      failure_.value_or(Failure()).topic);
+  open_producer();
+  failure_.reset();
+  for (Flight& flight : flights_) {
+    flight.unacknowledged = flight.batch.records.size();
+  }
+  for (Flight& flight : flights_) {
+    produce(flight);
+  }
+  return true;
+}
+
+}  // namespace binwake::kafka

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <deque>
+
+#include "kafka/record_producer.h"
+#include "sink/sink.h"
+
+namespace binwake::kafka {
+
+// Keeps each batch until all its records are acknowledged. It waits out an outage, however long.
+class KafkaSink : public sink::Sink {
+ public:
+  KafkaSink(SinkOptions options, Log& log, const std::stop_token& stop);
+
+  void send(RecordBatch& batch) override;
+  void poll() override;
+  void drain() override;
+  [[nodiscard]] uint64_t acknowledged() const override { return acknowledged_; }
+
+ private:
+  struct Flight {
+    RecordBatch batch;
+    size_t unacknowledged = 0;
+  };
+
+  struct Failure {
+    int code = 0;
+    std::string topic;
+    size_t bytes = 0;
+  };
+
+  void open_producer();
+  void on_report(const rd_kafka_message_s& message);
+  void produce(Flight& flight);
+  [[nodiscard]] bool has_room_for(const RecordBatch& batch) const;
+  void release_acknowledged();
+  void handle_failure();
+  bool resend_in_smaller_requests();
+  [[noreturn]] void refuse_locally(const Record& record, int code);
+
+  SinkOptions options_;
+  Log& log_;
+  std::deque<Flight> flights_;
+  // Their memory is used again.
+  std::vector<RecordBatch> spares_;
+  size_t queued_records_ = 0;
+  size_t queued_bytes_ = 0;
+  uint64_t acknowledged_ = 0;
+  Instant last_progress_;
+  std::optional<Failure> failure_;
+  // Last, since it points into the batches.
+  std::unique_ptr<RecordProducer> producer_;
+};
+
+}  // namespace binwake::kafka

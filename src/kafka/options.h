@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/selection.h"
+
+namespace binwake::kafka {
+
+// In librdkafka's spelling.
+using ClientSettings = std::map<std::string, std::string>;
+
+// How to create a topic. -1 stands for the broker's default.
+struct TopicSpec {
+  int partitions = -1;
+  int replicas = -1;
+  std::map<std::string, std::string> settings;
+};
+
+struct TopicGroup {
+  NameFilter topics;
+  TopicSpec spec;
+};
+
+struct SinkOptions {
+  ClientSettings client;
+  // The first that admits a topic says how to create it. With none, that is left to the broker.
+  std::vector<TopicGroup> creation;
+  // Bounds on what is sent and not yet acknowledged. One batch may always go.
+  size_t queue_records_max = 8192;
+  size_t queue_bytes_max = size_t{32} << 20;
+};
+
+struct StateTopicOptions {
+  std::string name;
+  TopicSpec spec;
+  // The setting that decides its replication factor, for messages.
+  std::string replicas_setting;
+  ClientSettings writer;
+  ClientSettings reader;
+};
+
+}  // namespace binwake::kafka

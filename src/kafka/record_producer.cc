@@ -1,0 +1,85 @@
+#include "kafka/record_producer.h"
+
+#include <librdkafka/rdkafka.h>
+
+#include <algorithm>
+
+#include "kafka/topic_admin.h"
+
+namespace binwake::kafka {
+namespace {
+
+void add_header(rd_kafka_headers_t* headers, std::string_view name, std::string_view value) {
+  rd_kafka_header_add(headers, name.data(), static_cast<ssize_t>(name.size()), value.data(),
+                      static_cast<ssize_t>(value.size()));
+}
+
+// Null for none.
+rd_kafka_headers_t* new_headers(const RecordBatch& batch, const Record& record) {
+  const std::vector<Header>& common = record.topic->headers;
+  const auto own = batch.view(record.header_value);
+  if (common.empty() && !own) {
+    return nullptr;
+  }
+  rd_kafka_headers_t* headers = rd_kafka_headers_new(common.size() + (own ? 1 : 0));
+  if (own) {
+    add_header(headers, record.header_name, *own);
+  }
+  for (const Header& header : common) {
+    add_header(headers, header.name, header.value);
+  }
+  return headers;
+}
+
+}  // namespace
+
+void RecordProducer::prepare_topics(const RecordBatch& batch) {
+  // All are asked for before any is waited for, so that the broker creates them side by side.
+  std::vector<rd_kafka_topic_t*> opened;
+  const Topic* previous = nullptr;
+  for (const Record& record : batch.records) {
+    if (std::exchange(previous, record.topic) != record.topic && !topics_.contains(record.topic)) {
+      create_if_due(record.topic->name);
+      TopicHandle topic = client_.open_topic(record.topic->name);
+      opened.push_back(topic.get());
+      topics_.emplace(record.topic, std::move(topic));
+    }
+  }
+  for (rd_kafka_topic_t* topic : opened) {
+    await_topic(client_, topic);
+  }
+}
+
+void RecordProducer::create_if_due(const std::string& name) {
+  const auto group = std::ranges::find_if(
+      creation_, [&](const TopicGroup& each) { return each.topics.admits(name); });
+  if (group == creation_.end()) {
+    return;
+  }
+  if (!existing_) {
+    existing_ = list_topics(client_);
+  }
+  if (!existing_->contains(name)) {
+    create_topic(client_, name, group->spec, "the topic.creation settings");
+  }
+}
+
+int RecordProducer::produce(const RecordBatch& batch, const Record& record, void* tag) {
+  const std::string_view key = batch.view(record.key).value_or(std::string_view());
+  const std::string_view value = batch.view(record.value).value_or(std::string_view());
+  const int32_t partition = record.topic->is_single_partition ? 0 : RD_KAFKA_PARTITION_UA;
+  rd_kafka_headers_t* headers = new_headers(batch, record);
+  const rd_kafka_resp_err_t code = rd_kafka_producev(
+      client_.handle(), RD_KAFKA_VTYPE_RKT, topics_.at(record.topic).get(),  //
+      RD_KAFKA_VTYPE_PARTITION, partition,                                   //
+      RD_KAFKA_VTYPE_KEY, key.data(), key.size(),                            //
+      RD_KAFKA_VTYPE_VALUE, value.data(), value.size(),                      //
+      RD_KAFKA_VTYPE_HEADERS, headers,                                       //
+      RD_KAFKA_VTYPE_OPAQUE, tag, RD_KAFKA_VTYPE_END);
+  if (code != RD_KAFKA_RESP_ERR_NO_ERROR && headers != nullptr) {
+    rd_kafka_headers_destroy(headers);
+  }
+  return code;
+}
+
+}  // namespace binwake::kafka

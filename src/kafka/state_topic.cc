@@ -1,0 +1,120 @@
+#include "kafka/state_topic.h"
+
+#include <librdkafka/rdkafka.h>
+
+#include "base/error.h"
+#include "kafka/topic_admin.h"
+
+namespace binwake::kafka {
+namespace {
+
+StateTopic::Text text_of(const void* data, size_t size) {
+  return data == nullptr ? std::nullopt : StateTopic::Text({static_cast<const char*>(data), size});
+}
+
+// Fetches some partitions into one queue for as long as it lives.
+class Fetch {
+ public:
+  Fetch(const Client& client, const std::string& name, std::span<const int> partitions)
+      : topic_(client.open_topic(name)),
+        queue_(rd_kafka_queue_new(client.handle()), rd_kafka_queue_destroy),
+        partitions_(partitions) {
+    for (const int partition : partitions) {
+      rd_kafka_consume_start_queue(topic_.get(), partition, RD_KAFKA_OFFSET_BEGINNING, queue_.get());
+    }
+  }
+  Fetch(const Fetch&) = delete;
+  Fetch& operator=(const Fetch&) = delete;
+  ~Fetch() {
+    for (const int partition : partitions_) {
+      rd_kafka_consume_stop(topic_.get(), partition);
+    }
+  }
+
+  // Null if none comes soon.
+  std::unique_ptr<rd_kafka_message_t, void (*)(rd_kafka_message_t*)> next() {
+    constexpr int kWaitMillis = 100;
+    return {rd_kafka_consume_queue(queue_.get(), kWaitMillis), rd_kafka_message_destroy};
+  }
+
+ private:
+  TopicHandle topic_;
+  std::unique_ptr<rd_kafka_queue_t, void (*)(rd_kafka_queue_t*)> queue_;
+  std::span<const int> partitions_;
+};
+
+}  // namespace
+
+StateTopic::StateTopic(StateTopicOptions options, Log& log, const std::stop_token& stop)
+    : options_(std::move(options)),
+      log_(log),
+      stop_(stop),
+      writer_(options_.writer, log,
+              [this](const rd_kafka_message_t& message) {
+                --unacknowledged_;
+                failure_ = failure_ != 0 ? failure_ : message.err;
+              }),
+      topic_(nullptr, rd_kafka_topic_destroy) {
+  writer_.connect(stop);
+  is_new_ = !list_topics(writer_).contains(name()) &&
+            create_topic(writer_, name(), options_.spec, options_.replicas_setting);
+  topic_ = writer_.open_topic(name());
+  partitions_ = await_topic(writer_, topic_.get());
+}
+
+void StateTopic::read(std::span<const int> partitions, const Visitor& visit) {
+  if (is_new_ || partitions.empty()) {
+    return;
+  }
+  Client reader(options_.reader, log_);
+  reader.connect(stop_);
+  Fetch fetch(reader, name(), partitions);
+  std::set<int> unread(partitions.begin(), partitions.end());
+  Instant since = std::chrono::steady_clock::now();
+  while (!unread.empty()) {
+    if (stop_.stop_requested()) {
+      throw Stopped();
+    }
+    const auto message = fetch.next();
+    if (!message) {
+      reader.poll(Millis(0));
+      reader.warn_if_long(since);
+    } else if (message->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
+      unread.erase(message->partition);
+    } else if (message->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
+      throw DeliveryError("cannot read the topic {}: {}. Check the broker and this user's ACLs",
+                          name(), rd_kafka_message_errstr(message.get()));
+    } else {
+      visit(text_of(message->key, message->key_len), text_of(message->payload, message->len));
+      since = std::chrono::steady_clock::now();
+    }
+  }
+}
+
+void StateTopic::append(int partition, Text key, std::span<const std::string> values) {
+  is_new_ = false;
+  for (const std::string& value : values) {
+    // librdkafka copies the value, and only its signature asks for a mutable one.
+    void* bytes = const_cast<char*>(value.data());
+    if (failure_ == 0 && rd_kafka_produce(topic_.get(), partition, RD_KAFKA_MSG_F_COPY, bytes,
+                                          value.size(), key ? key->data() : nullptr,
+                                          key ? key->size() : 0, nullptr) == 0) {
+      ++unacknowledged_;
+    } else if (failure_ == 0) {
+      failure_ = rd_kafka_last_error();
+    }
+  }
+  const Instant since = std::chrono::steady_clock::now();
+  while (unacknowledged_ > 0 && failure_ == 0) {
+    writer_.wait_for_reports(since);
+    writer_.throw_if_broken();
+  }
+  if (failure_ != 0) {
+    writer_.throw_if_broken();
+    throw DeliveryError(
+        "cannot write to the topic {}: {}. Check the topic's limits and this user's ACLs", name(),
+        rd_kafka_err2str(static_cast<rd_kafka_resp_err_t>(failure_)));
+  }
+}
+
+}  // namespace binwake::kafka

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "kafka/client.h"
+
+namespace binwake::kafka {
+
+// A topic that holds state: created if it is missing, read whole, and written synchronously.
+class StateTopic {
+ public:
+  using Text = std::optional<std::string_view>;
+  using Visitor = std::function<void(Text key, Text value)>;
+
+  StateTopic(StateTopicOptions options, Log& log, const std::stop_token& stop);
+
+  [[nodiscard]] const std::string& name() const { return options_.name; }
+  [[nodiscard]] int partitions() const { return partitions_; }
+
+  // Reads from the start to the present end.
+  void read(std::span<const int> partitions, const Visitor& visit);
+  // Returns once all are acknowledged.
+  void append(int partition, Text key, std::span<const std::string> values);
+
+ private:
+  StateTopicOptions options_;
+  Log& log_;
+  std::stop_token stop_;
+  size_t unacknowledged_ = 0;
+  int failure_ = 0;
+  Client writer_;
+  TopicHandle topic_;
+  int partitions_ = 0;
+  // Just created, so there is nothing to read.
+  bool is_new_ = false;
+};
+
+}  // namespace binwake::kafka

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "kafka/state_topic.h"
+#include "sink/stores.h"
+
+namespace binwake::kafka {
+
+// Connect's offset topic, which many connectors share.
+class OffsetTopic : public sink::OffsetStore {
+ public:
+  OffsetTopic(StateTopicOptions options, Log& log, const std::stop_token& stop)
+      : topic_(std::move(options), log, stop) {}
+
+  std::optional<std::string> load_offset(const std::string& key) override;
+  void store_offset(const std::string& key, const std::string& value) override;
+  [[nodiscard]] std::string place() const override { return "the topic " + topic_.name(); }
+
+ private:
+  StateTopic topic_;
+};
+
+// Debezium's schema history topic.
+class HistoryTopic : public sink::HistoryStore {
+ public:
+  HistoryTopic(StateTopicOptions options, Log& log, const std::stop_token& stop)
+      : topic_(std::move(options), log, stop) {}
+
+  void read_history(const std::function<void(std::string_view)>& consume) override;
+  void append_history(std::span<const std::string> records) override;
+  [[nodiscard]] std::string place() const override { return "the topic " + topic_.name(); }
+
+ private:
+  StateTopic topic_;
+};
+
+}  // namespace binwake::kafka

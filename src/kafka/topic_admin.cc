@@ -1,0 +1,127 @@
+#include "kafka/topic_admin.h"
+
+#include <librdkafka/rdkafka.h>
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <thread>
+
+#include "base/error.h"
+
+namespace binwake::kafka {
+namespace {
+
+template <typename T>
+using Owned = std::unique_ptr<T, void (*)(T*)>;
+
+constexpr int kRequestMillis = 5000;
+
+// Of one topic, or of all if `topic` is null.
+Owned<const rd_kafka_metadata_t> read_metadata(Client& client, rd_kafka_topic_t* topic) {
+  const Instant since = std::chrono::steady_clock::now();
+  const rd_kafka_metadata_t* metadata = nullptr;
+  while (rd_kafka_metadata(client.handle(), topic == nullptr ? 1 : 0, topic, &metadata,
+                           kRequestMillis) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    client.poll(Millis(100));
+    client.throw_if_broken();
+    client.warn_if_long(since);
+  }
+  return {metadata, rd_kafka_metadata_destroy};
+}
+
+Owned<rd_kafka_NewTopic_t> describe(const std::string& name, const TopicSpec& spec) {
+  std::array<char, 512> reason{};
+  Owned<rd_kafka_NewTopic_t> topic(rd_kafka_NewTopic_new(name.c_str(), spec.partitions,
+                                                         spec.replicas, reason.data(), reason.size()),
+                                   rd_kafka_NewTopic_destroy);
+  if (!topic) {
+    throw DeliveryError("cannot create the topic {}: {}", name, reason.data());
+  }
+  for (const auto& [key, value] : spec.settings) {
+    rd_kafka_NewTopic_set_config(topic.get(), key.c_str(), value.c_str());
+  }
+  return topic;
+}
+
+Owned<rd_kafka_event_t> request_creation(Client& client, rd_kafka_NewTopic_t* topic) {
+  const Owned<rd_kafka_queue_t> queue(rd_kafka_queue_new(client.handle()), rd_kafka_queue_destroy);
+  const Owned<rd_kafka_AdminOptions_t> options(
+      rd_kafka_AdminOptions_new(client.handle(), RD_KAFKA_ADMIN_OP_CREATETOPICS),
+      rd_kafka_AdminOptions_destroy);
+  rd_kafka_AdminOptions_set_request_timeout(options.get(), 2 * kRequestMillis, nullptr, 0);
+  rd_kafka_AdminOptions_set_operation_timeout(options.get(), kRequestMillis, nullptr, 0);
+  rd_kafka_CreateTopics(client.handle(), &topic, 1, options.get(), queue.get());
+  return {rd_kafka_queue_poll(queue.get(), -1), rd_kafka_event_destroy};
+}
+
+}  // namespace
+
+std::set<std::string> list_topics(Client& client) {
+  const auto metadata = read_metadata(client, nullptr);
+  std::set<std::string> names;
+  for (const rd_kafka_metadata_topic_t& topic : std::span(metadata->topics, metadata->topic_cnt)) {
+    names.insert(topic.topic);
+  }
+  return names;
+}
+
+bool create_topic(Client& client, const std::string& name, const TopicSpec& spec,
+                  std::string_view advice) {
+  const Instant since = std::chrono::steady_clock::now();
+  const auto topic = describe(name, spec);
+  while (true) {
+    const auto event = request_creation(client, topic.get());
+    rd_kafka_resp_err_t code = rd_kafka_event_error(event.get());
+    const char* reason = rd_kafka_event_error_string(event.get());
+    if (code == RD_KAFKA_RESP_ERR_NO_ERROR) {
+      size_t count = 0;
+      const auto* result = rd_kafka_CreateTopics_result_topics(event.get(), &count)[0];
+      code = rd_kafka_topic_result_error(result);
+      reason = rd_kafka_topic_result_error_string(result);
+    }
+    switch (code) {
+      case RD_KAFKA_RESP_ERR_NO_ERROR:
+      case RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS:
+        return code == RD_KAFKA_RESP_ERR_NO_ERROR;
+      case RD_KAFKA_RESP_ERR__TIMED_OUT:
+      case RD_KAFKA_RESP_ERR__TRANSPORT:
+      case RD_KAFKA_RESP_ERR_REQUEST_TIMED_OUT:
+      case RD_KAFKA_RESP_ERR_NOT_CONTROLLER:
+        client.poll(Millis(100));
+        client.warn_if_long(since);
+        break;
+      default:
+        throw DeliveryError("Kafka will not create the topic {}: {} Create it by hand, or check {}",
+                            name, reason != nullptr ? reason : rd_kafka_err2str(code), advice);
+    }
+  }
+}
+
+int await_topic(Client& client, rd_kafka_topic_t* topic) {
+  const Instant since = std::chrono::steady_clock::now();
+  // Counted in answers, so that an outage does not use up the time that a creation may take.
+  constexpr Millis kPause{20};
+  for (Millis missing{0};; missing += kPause) {
+    const auto metadata = read_metadata(client, topic);
+    const rd_kafka_metadata_topic_t& state = metadata->topics[0];
+    if (state.err == RD_KAFKA_RESP_ERR_NO_ERROR && state.partition_cnt > 0) {
+      return state.partition_cnt;
+    }
+    if (state.err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) {
+      if (missing >= kPatience) {
+        throw DeliveryError(
+            "the topic {} does not exist, and the broker does not create it. Create it, or set "
+            "topic.creation.default.partitions and topic.creation.default.replication.factor",
+            state.topic);
+      }
+    } else if (state.err != RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE) {
+      throw DeliveryError("Kafka refuses the topic {}: {}. Check its name and this user's ACLs",
+                          state.topic, rd_kafka_err2str(state.err));
+    }
+    std::this_thread::sleep_for(kPause);
+    client.warn_if_long(since);
+  }
+}
+
+}  // namespace binwake::kafka

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "base/buffer.h"
+
+namespace binwake {
+
+constexpr int64_t kMicrosPerSecond = 1'000'000;
+constexpr int64_t kSecondsPerDay = 86'400;
+constexpr int64_t kMicrosPerDay = kSecondsPerDay * kMicrosPerSecond;
+
+// A date and time as MySQL stores it. It may be zero, partly zero, or a February 31.
+struct DateTime {
+  uint16_t year = 0;
+  uint8_t month = 0;
+  uint8_t day = 0;
+  uint8_t hour = 0;
+  uint8_t minute = 0;
+  uint8_t second = 0;
+  uint32_t micros = 0;
+
+  static DateTime from_epoch(int64_t seconds, uint32_t micros);
+  // Reads `2020-01-02`, with ` 03:04:05` and a fraction if they follow.
+  static std::optional<DateTime> parse(std::string_view text);
+
+  bool operator==(const DateTime&) const = default;
+  // Whether the calendar has this day.
+  [[nodiscard]] bool is_real() const;
+  // These two are for real days only. The calendar is Gregorian for all years, as MySQL's is.
+  [[nodiscard]] int64_t epoch_days() const;
+  [[nodiscard]] int64_t epoch_micros() const;
+
+  void append_date(Buffer& out) const;
+  void append_date_time(Buffer& out, char separator, int fraction_digits) const;
+};
+
+constexpr DateTime kEpoch = {.year = 1970, .month = 1, .day = 1};
+
+// A TIME is a signed count of microseconds, of up to 838 hours.
+std::optional<int64_t> parse_duration(std::string_view text);
+void append_duration(Buffer& out, int64_t micros, int fraction_digits);
+
+}  // namespace binwake

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/position.h"
+#include "model/table.h"
+#include "model/value.h"
+
+namespace binwake {
+
+// The letters are Debezium's.
+enum class Operation : char {
+  kRead = 'r',
+  kCreate = 'c',
+  kUpdate = 'u',
+  kDelete = 'd',
+  kTruncate = 't',
+};
+
+enum class SnapshotMark : uint8_t {
+  kNone,
+  kMiddle,
+  kFirst,
+  kFirstInTable,
+  kLastInTable,
+  kLast,
+};
+
+// Where and when changes happened. Its views last for the call that it is passed to.
+struct Origin {
+  int64_t epoch_micros = 0;
+  uint32_t server_id = 0;
+  std::string_view gtid;
+  std::string_view file;
+  uint64_t offset = 0;
+  std::optional<uint32_t> thread;
+  std::optional<std::string_view> query;
+};
+
+struct RowChange {
+  Operation operation = Operation::kRead;
+  Row before;
+  Row after;
+  // Its place in its binlog event.
+  uint32_t number = 0;
+  SnapshotMark mark = SnapshotMark::kNone;
+};
+
+struct TableChange {
+  enum class Kind : uint8_t { kCreate, kAlter, kDrop };
+
+  Kind kind = Kind::kCreate;
+  TableId id;
+  std::optional<TableId> previous_id;
+  // The new definition. Null for a drop.
+  TablePtr table;
+};
+
+// A statement, or the part of one that concerns a single table.
+struct SchemaChange {
+  std::string database;
+  std::string ddl;
+  std::optional<TableChange> table_change;
+  // Every table of this database that the whole statement changes. Absent for a statement about
+  // the database itself.
+  std::optional<std::vector<std::string>> statement_tables;
+  // The history needs it to rebuild the catalog, but Debezium would publish no event for it.
+  bool history_only = false;
+  SnapshotMark mark = SnapshotMark::kNone;
+};
+
+// A schema change as the history holds it.
+struct HistoryRecord {
+  Position position;
+  bool from_snapshot = false;
+  std::string database;
+  std::string ddl;
+  std::vector<TableChange> table_changes;
+};
+
+// Receives what a source reads: only what committed, in commit order.
+class ChangeListener {
+ public:
+  ChangeListener() = default;
+  ChangeListener(const ChangeListener&) = delete;
+  ChangeListener& operator=(const ChangeListener&) = delete;
+  virtual ~ChangeListener() = default;
+
+  virtual void begin_transaction(const Origin& origin) = 0;
+  virtual void end_transaction(const Origin& origin) = 0;
+  // The rows that follow are this table's, from this origin.
+  virtual void begin_rows(const TablePtr& table, const Origin& origin) = 0;
+  virtual void row(const RowChange& change) = 0;
+  virtual void truncate(const TablePtr& table, const Origin& origin) = 0;
+  // The changes are in force from `position` on.
+  virtual void change_schema(std::span<const SchemaChange> changes, const Origin& origin,
+                             const Position& position) = 0;
+  // All that comes before `offset` has been handed over.
+  virtual void reach(const Offset& offset) = 0;
+  // The same, and it has to be stored before the source goes on.
+  virtual void reach_durably(const Offset& offset) = 0;
+  // The source has nothing more for now. It says so before it waits, and again while it waits.
+  virtual void idle() = 0;
+};
+
+}  // namespace binwake

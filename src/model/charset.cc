@@ -1,0 +1,149 @@
+#include "model/charset.h"
+
+#include <zstd.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/cursor.h"
+#include "base/text.h"
+#include "base/unicode.h"
+
+namespace binwake {
+
+// The bytes of charset_maps.zst. tools/generate_charsets.py writes it, and describes its layout.
+std::string_view charset_maps();
+
+namespace {
+
+constexpr char32_t kUnmapped = '?';
+constexpr char32_t kLeadByte = 0xFFFFFFFF;
+
+std::string unpack_maps() {
+  const std::string_view packed = charset_maps();
+  std::string maps(ZSTD_getFrameContentSize(packed.data(), packed.size()), '\0');
+  if (ZSTD_decompress(maps.data(), maps.size(), packed.data(), packed.size()) != maps.size()) {
+    throw Error("the built-in character set maps are damaged. Build binwake again.");
+  }
+  return maps;
+}
+
+}  // namespace
+
+struct Charset::Registry {
+  Registry() {
+    const std::string maps = unpack_maps();
+    for (Cursor in(maps); !in.empty();) {
+      const std::string name(in.bytes(in.u8()));
+      Charset& charset = by_name[name];
+      charset.name_ = name;
+      charset.bytes_max_ = in.u8();
+      charset.encoding_ = encoding_of(name);
+      for (uint32_t count = in.u32(); count > 0; --count) {
+        by_collation[in.u32()] = &charset;
+      }
+      read_runs(in, charset);
+    }
+  }
+
+  static Encoding encoding_of(std::string_view name) {
+    const std::map<std::string_view, Encoding> unicode = {
+        {"utf8mb3", Encoding::kUtf8},        {"utf8mb4", Encoding::kUtf8},
+        {"ucs2", Encoding::kUcs2},           {"utf16", Encoding::kUtf16},
+        {"utf16le", Encoding::kUtf16Little}, {"utf32", Encoding::kUtf32},
+        {"binary", Encoding::kUtf8},
+    };
+    const auto found = unicode.find(name);
+    return found == unicode.end() ? Encoding::kMapped : found->second;
+  }
+
+  static void read_runs(Cursor& in, Charset& charset) {
+    charset.runs_.resize(in.u32());
+    charset.single_bytes_.assign(256, kLeadByte);
+    Run run{};
+    for (Run& each : charset.runs_) {
+      run.first_code += in.u32();
+      run.first_character += in.u32();
+      run.count = in.u32();
+      each = run;
+      for (uint32_t i = 0; i < run.count && run.first_code + i < 256; ++i) {
+        charset.single_bytes_[run.first_code + i] = run.first_character + i;
+      }
+    }
+  }
+
+  std::map<std::string, Charset, std::less<>> by_name;
+  std::map<uint32_t, const Charset*> by_collation;
+};
+
+const Charset::Registry& Charset::registry() {
+  static const Registry registry;
+  return registry;
+}
+
+const Charset& Charset::named(std::string_view name) {
+  const std::string lower = to_lower(name);
+  const auto found = registry().by_name.find(lower == "utf8" ? "utf8mb3" : lower);
+  if (found == registry().by_name.end()) {
+    throw Error("the character set '{}' is unknown", name);
+  }
+  return found->second;
+}
+
+const Charset* Charset::of_collation(uint32_t id) {
+  const auto found = registry().by_collation.find(id);
+  return found == registry().by_collation.end() ? nullptr : found->second;
+}
+
+std::string Charset::to_utf8(std::string_view text) const {
+  Buffer scratch;
+  return valid_utf8(to_utf8(text, scratch));
+}
+
+std::string_view Charset::convert(std::string_view text, Buffer& scratch) const {
+  scratch.clear();
+  while (!text.empty()) {
+    append_utf8(scratch, take_character(text));
+  }
+  return scratch.view();
+}
+
+char32_t Charset::take_character(std::string_view& text) const {
+  if (encoding_ == Encoding::kMapped) {
+    return take_mapped(text);
+  }
+  if (encoding_ == Encoding::kUtf16 || encoding_ == Encoding::kUtf16Little) {
+    return take_utf16(text, encoding_ == Encoding::kUtf16).value_or(kUnmapped);
+  }
+  const size_t width = std::min(bytes_max_, text.size());
+  const uint64_t character = Cursor(text).big(width);
+  text.remove_prefix(width);
+  return character <= 0x10FFFF ? static_cast<char32_t>(character) : kUnmapped;
+}
+
+char32_t Charset::take_mapped(std::string_view& text) const {
+  if (const char32_t alone = single_bytes_[static_cast<uint8_t>(text[0])]; alone != kLeadByte) {
+    text.remove_prefix(1);
+    return alone;
+  }
+  for (size_t width = 2; width <= std::min(bytes_max_, text.size()); ++width) {
+    const auto code = static_cast<uint32_t>(Cursor(text).big(width));
+    const auto after = std::ranges::upper_bound(runs_, code, {}, &Run::first_code);
+    if (after == runs_.begin()) {
+      continue;
+    }
+    if (const Run& run = *std::prev(after); code - run.first_code < run.count) {
+      text.remove_prefix(width);
+      return run.first_character == kUnmapped ? kUnmapped
+                                              : run.first_character + (code - run.first_code);
+    }
+  }
+  text.remove_prefix(1);
+  return kUnmapped;
+}
+
+std::string charset_of_collation(std::string_view collation) {
+  return to_lower(collation.substr(0, collation.find('_')));
+}
+
+}  // namespace binwake

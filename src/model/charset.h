@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/buffer.h"
+
+namespace binwake {
+
+// One of the server's character sets, mapped to Unicode as the server maps it.
+class Charset {
+ public:
+  // Throws for a name that no server has.
+  static const Charset& named(std::string_view name);
+  // Null for an unknown collation.
+  static const Charset* of_collation(uint32_t id);
+
+  // Returns `text` in UTF-8: `text` itself if it already is, or else a view of `scratch`.
+  // What has no Unicode equivalent becomes `?`, as it does in a SELECT.
+  std::string_view to_utf8(std::string_view text, Buffer& scratch) const {
+    return encoding_ == Encoding::kUtf8 ? text : convert(text, scratch);
+  }
+  [[nodiscard]] std::string to_utf8(std::string_view text) const;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] size_t bytes_max() const { return bytes_max_; }
+
+ private:
+  enum class Encoding : uint8_t { kUtf8, kUcs2, kUtf16, kUtf16Little, kUtf32, kMapped };
+
+  // Consecutive codes for consecutive characters. A code is a character's bytes as a number.
+  struct Run {
+    uint32_t first_code;
+    uint32_t first_character;
+    uint32_t count;
+  };
+
+  struct Registry;
+  static const Registry& registry();
+
+  std::string_view convert(std::string_view text, Buffer& scratch) const;
+  char32_t take_character(std::string_view& text) const;
+  char32_t take_mapped(std::string_view& text) const;
+
+  std::string name_;
+  Encoding encoding_ = Encoding::kMapped;
+  size_t bytes_max_ = 1;
+  std::vector<Run> runs_;
+  // Each byte's character where it stands alone, or kLeadByte.
+  std::vector<char32_t> single_bytes_;
+};
+
+// The character set that a collation's name starts with.
+std::string charset_of_collation(std::string_view collation);
+
+}  // namespace binwake

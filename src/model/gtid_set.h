@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/buffer.h"
+
+namespace binwake {
+
+// What numbers its transactions: a server, and the tag that a session may choose.
+struct GtidSource {
+  std::array<char, 16> uuid{};
+  std::string tag;
+
+  bool operator==(const GtidSource&) const = default;
+  bool operator<(const GtidSource& other) const;
+};
+
+struct Gtid {
+  GtidSource source;
+  uint64_t number = 0;
+
+  [[nodiscard]] bool is_valid() const;
+  void append_to(Buffer& out) const;
+  [[nodiscard]] std::string to_string() const;
+};
+
+class GtidSet {
+ public:
+  // Numbers from `first` to `last`, both included.
+  struct Range {
+    uint64_t first;
+    uint64_t last;
+    bool operator==(const Range&) const = default;
+  };
+  // Each source's ranges are sorted, and neither overlap nor touch.
+  using Ranges = std::map<GtidSource, std::vector<Range>>;
+
+  // Reads MySQL's text form, `uuid:1-5:tag:7,uuid:9`.
+  static std::optional<GtidSet> parse(std::string_view text);
+  // The binary form of the replication protocol and of Previous_gtids events.
+  static GtidSet decode(std::string_view bytes);
+  [[nodiscard]] std::string encode() const;
+  // As Debezium writes it, with `5-5` for a lone number.
+  [[nodiscard]] std::string to_string() const;
+
+  void add(const Gtid& gtid) { add(gtid.source, {gtid.number, gtid.number}); }
+  void add(const GtidSource& source, Range range);
+  void add(const GtidSet& other);
+
+  [[nodiscard]] bool contains(const Gtid& gtid) const;
+  [[nodiscard]] bool contains(const GtidSet& other) const;
+  [[nodiscard]] GtidSet without(const GtidSet& other) const;
+  [[nodiscard]] bool empty() const { return ranges_.empty(); }
+
+  bool operator==(const GtidSet&) const = default;
+
+ private:
+  [[nodiscard]] bool contains(const GtidSource& source, Range range) const;
+
+  Ranges ranges_;
+};
+
+}  // namespace binwake

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "model/gtid_set.h"
+
+namespace binwake {
+
+// Where a binlog file's first event starts.
+constexpr uint64_t kFirstEventOffset = 4;
+
+// A byte in one server's binlog.
+struct FilePosition {
+  std::string file;
+  uint64_t offset = 0;
+
+  bool operator==(const FilePosition&) const = default;
+  std::strong_ordering operator<=>(const FilePosition& other) const;
+  [[nodiscard]] std::string to_string() const;
+};
+
+// A boundary between two transactions.
+struct Position {
+  FilePosition in_log;
+  // Every transaction before the boundary. Absent when GTIDs are off, or not known yet.
+  std::optional<GtidSet> gtids;
+  // Of the last transaction before it, where known.
+  int64_t epoch_seconds = 0;
+  uint32_t server_id = 0;
+
+  bool operator==(const Position&) const = default;
+  // Whether all that comes before `other` comes before this too.
+  [[nodiscard]] bool has_reached(const Position& other) const;
+  [[nodiscard]] std::string to_string() const;
+};
+
+// What a connector stores in order to go on after a restart.
+struct Offset {
+  // Reading starts again here.
+  Position resume;
+  // Set while an XA transaction that was prepared just after `resume` is unresolved: all that
+  // committed before this position has been published.
+  std::optional<Position> published;
+  bool snapshot_unfinished = false;
+
+  bool operator==(const Offset&) const = default;
+  [[nodiscard]] const Position& furthest() const { return published ? *published : resume; }
+};
+
+}  // namespace binwake

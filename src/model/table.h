@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace binwake {
+
+// How a column stores its values. Synonyms and sizes of one type share a member.
+enum class ColumnType : uint8_t {
+  kTinyInt,
+  kSmallInt,
+  kMediumInt,
+  kInt,
+  kBigInt,
+  kFloat,
+  kDouble,
+  kDecimal,
+  kBit,
+  kYear,
+  kDate,
+  kTime,
+  kDateTime,
+  kTimestamp,
+  kChar,
+  kVarChar,
+  kText,
+  kBinary,
+  kVarBinary,
+  kBlob,
+  kEnum,
+  kSet,
+  kJson,
+  kPoint,
+  kGeometry,
+  kVector,
+};
+
+bool is_integer(ColumnType type);
+bool has_charset(ColumnType type);
+
+struct Column {
+  std::string name;
+  ColumnType type = ColumnType::kInt;
+  // As the DDL spelled it, in capitals and without its length: "INTEGER UNSIGNED".
+  std::string type_name;
+  // What stood in parentheses: a length, a precision, or the digits of a second.
+  std::optional<int> length;
+  std::optional<int> scale;
+  bool is_unsigned = false;
+  bool nullable = true;
+  // AUTO_INCREMENT or ON UPDATE CURRENT_TIMESTAMP.
+  bool set_by_server = false;
+  std::string charset;
+  std::vector<std::string> labels;
+  bool has_default = false;
+  // A literal default, without its quotes and with its escapes. Absent for NULL and expressions.
+  std::optional<std::string> default_text;
+  std::optional<std::string> comment;
+
+  bool operator==(const Column&) const = default;
+  // Declared as BOOL or BOOLEAN, which the server stores as TINYINT(1).
+  [[nodiscard]] bool is_boolean() const { return type_name.starts_with("BOOL"); }
+};
+
+struct TableId {
+  std::string database;
+  std::string name;
+
+  auto operator<=>(const TableId&) const = default;
+  [[nodiscard]] std::string to_string() const { return database + '.' + name; }
+  [[nodiscard]] std::string to_sql() const;
+};
+
+struct Table {
+  TableId id;
+  std::vector<Column> columns;
+  // The primary key's columns or, for want of one, those of a unique key.
+  std::vector<std::string> key;
+  bool key_is_primary = true;
+  std::string charset;
+  std::optional<std::string> comment;
+
+  bool operator==(const Table&) const = default;
+  [[nodiscard]] std::optional<size_t> find_column(std::string_view name) const;
+};
+
+// A definition never changes: DDL makes a new one, so the address tells one version from another.
+using TablePtr = std::shared_ptr<const Table>;
+
+// A name in the lower case by which the server compares names.
+std::string fold_name(std::string_view name);
+bool same_column_name(std::string_view a, std::string_view b);
+
+}  // namespace binwake

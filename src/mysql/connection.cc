@@ -1,0 +1,171 @@
+#include "mysql/connection.h"
+
+#include <mysql.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <future>
+#include <mutex>
+#include <thread>
+
+#include "mysql/failure.h"
+
+namespace binwake::mysql {
+namespace {
+
+constexpr unsigned long kPacketBytesMax = (1UL << 30) + 4096;
+
+// The server gives up on a reader that the sink keeps waiting for longer than net_write_timeout.
+constexpr std::string_view kSessionSettings =
+    "SET NAMES utf8mb4, sql_mode = '', time_zone = '+00:00', sql_quote_show_create = 1, "
+    "sql_select_limit = DEFAULT, autocommit = 1, net_write_timeout = 86400, wait_timeout = 604800";
+
+MYSQL* new_handle() {
+  static std::once_flag initialised;
+  std::call_once(initialised, [] { mysql_library_init(0, nullptr, nullptr); });
+  MYSQL* handle = mysql_init(nullptr);
+  if (handle == nullptr) {
+    throw std::bad_alloc();
+  }
+  return handle;
+}
+
+unsigned whole_seconds(Millis duration) {
+  return static_cast<unsigned>(std::chrono::ceil<std::chrono::seconds>(duration).count());
+}
+
+}  // namespace
+
+Connection::Connection(const Endpoint& endpoint, Millis read_timeout, const std::stop_token& stop)
+    : endpoint_(endpoint), stop_(stop), handle_(new_handle(), mysql_close) {
+  set_options(read_timeout);
+  log_in();
+  socket_.emplace(File::duplicate(static_cast<int>(mysql_get_socket(handle_.get()))));
+  on_stop_.emplace(stop, [this] { interrupt(); });
+  execute(kSessionSettings);
+  for (const std::string& statement : endpoint.initial_statements) {
+    execute(statement);
+    execute(kSessionSettings);
+  }
+}
+
+void Connection::set_options(Millis read_timeout) {
+  MYSQL* handle = handle_.get();
+  const auto set = [&](mysql_option option, const auto& value) {
+    mysql_optionsv(handle, option, &value);
+  };
+  const auto set_text = [&](mysql_option option, const std::string& text) {
+    if (!text.empty()) {
+      mysql_optionsv(handle, option, text.c_str());
+    }
+  };
+  set(MYSQL_OPT_PROTOCOL, unsigned{MYSQL_PROTOCOL_TCP});
+  set(MYSQL_OPT_LOCAL_INFILE, 0U);
+  set(MYSQL_OPT_MAX_ALLOWED_PACKET, kPacketBytesMax);
+  set(MYSQL_OPT_CONNECT_TIMEOUT, whole_seconds(endpoint_.connect_timeout));
+  set(MYSQL_OPT_READ_TIMEOUT, whole_seconds(read_timeout));
+  set(MYSQL_OPT_WRITE_TIMEOUT, whole_seconds(read_timeout));
+  set_text(MYSQL_SET_CHARSET_NAME, "utf8mb4");
+  mysql_optionsv(handle, MYSQL_OPT_CONNECT_ATTR_ADD, "program_name", "binwake");
+
+  set(MYSQL_OPT_SSL_ENFORCE, static_cast<my_bool>(endpoint_.ssl_mode != SslMode::kDisabled));
+  set(MYSQL_OPT_SSL_VERIFY_SERVER_CERT,
+      static_cast<my_bool>(endpoint_.ssl_mode == SslMode::kVerifyIdentity));
+  if (endpoint_.ssl_mode >= SslMode::kVerifyCa) {
+    set_text(MYSQL_OPT_SSL_CA, endpoint_.ssl_authorities);
+    set_text(MYSQL_OPT_SSL_CAPATH, endpoint_.ssl_authorities.empty() ? "/etc/ssl/certs" : "");
+  }
+  if (endpoint_.ssl_mode >= SslMode::kRequired) {
+    // An empty fingerprint matches any certificate, and stops the login to a server with no TLS
+    // before the password is sent.
+    mysql_optionsv(handle, MARIADB_OPT_TLS_PEER_FP, "");
+  }
+  if (endpoint_.ssl_mode != SslMode::kDisabled) {
+    set_text(MYSQL_OPT_SSL_CERT, endpoint_.ssl_certificate);
+    set_text(MYSQL_OPT_SSL_KEY, endpoint_.ssl_key);
+    set_text(MARIADB_OPT_TLS_PASSPHRASE, endpoint_.ssl_key_password);
+  }
+}
+
+// On a thread of its own, so that a stop need not wait for a host that never answers.
+void Connection::log_in() {
+  std::packaged_task<bool()> attempt([handle = handle_, to = endpoint_] {
+    return mysql_real_connect(handle.get(), to.host.c_str(), to.user.c_str(), to.password.c_str(),
+                              nullptr, to.port, nullptr, 0) != nullptr;
+  });
+  std::future<bool> connected = attempt.get_future();
+  std::thread(std::move(attempt)).detach();
+  while (connected.wait_for(Millis(20)) != std::future_status::ready) {
+    if (stop_.stop_requested()) {
+      throw Stopped();
+    }
+  }
+  if (!connected.get()) {
+    fail(true);
+  }
+}
+
+void Connection::execute(std::string_view sql) {
+  stream(sql, [](TextRow /*unused*/) {});
+}
+
+std::vector<std::vector<std::string>> Connection::query(std::string_view sql) {
+  std::vector<std::vector<std::string>> rows;
+  stream(sql, [&](TextRow row) { rows.emplace_back(row.begin(), row.end()); });
+  return rows;
+}
+
+void Connection::stream(std::string_view sql, const std::function<void(TextRow)>& consume) {
+  MYSQL* handle = handle_.get();
+  if (mysql_real_query(handle, sql.data(), sql.size()) != 0) {
+    fail();
+  }
+  const std::unique_ptr<MYSQL_RES, void (*)(MYSQL_RES*)> result(mysql_use_result(handle),
+                                                                mysql_free_result);
+  std::vector<std::string_view> cells(result ? mysql_num_fields(result.get()) : 0);
+  try {
+    while (MYSQL_ROW row = result ? mysql_fetch_row(result.get()) : nullptr) {
+      const unsigned long* sizes = mysql_fetch_lengths(result.get());
+      for (size_t i = 0; i < cells.size(); ++i) {
+        cells[i] = row[i] == nullptr ? std::string_view() : std::string_view(row[i], sizes[i]);
+      }
+      consume(cells);
+    }
+  } catch (...) {
+    // Freeing the result would otherwise read the rest of it.
+    interrupt();
+    throw;
+  }
+  if (mysql_errno(handle) != 0) {
+    fail();
+  }
+}
+
+void Connection::send_command(uint8_t command, std::string_view arguments) {
+  MYSQL* handle = handle_.get();
+  if (handle->methods->db_command(handle, static_cast<enum_server_command>(command),
+                                  arguments.data(), arguments.size(), 1, nullptr) != 0) {
+    fail();
+  }
+}
+
+std::string_view Connection::read_packet() {
+  const unsigned long size = mysql_net_read_packet(handle_.get());
+  if (size == 0 || size > kPacketBytesMax) {
+    fail();
+  }
+  return {reinterpret_cast<const char*>(handle_->net.read_pos), size};
+}
+
+void Connection::interrupt() const {
+  shutdown(socket_->descriptor(), SHUT_RDWR);
+}
+
+void Connection::fail(bool is_login) const {
+  if (stop_.stop_requested()) {
+    throw Stopped();
+  }
+  throw_failure(endpoint_, mysql_errno(handle_.get()), mysql_error(handle_.get()), is_login);
+}
+
+}  // namespace binwake::mysql

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/file.h"
+#include "mysql/endpoint.h"
+
+struct st_mysql;
+
+namespace binwake::mysql {
+
+// A row as the text protocol gives it. NULL is a view with no data pointer.
+using TextRow = std::span<const std::string_view>;
+
+// A session in utf8mb4 and UTC, with an empty sql_mode. Its calls throw TransientError when the
+// link fails, Refusal when the server objects, and Stopped once a stop is requested.
+class Connection {
+ public:
+  // `read_timeout` bounds each silence of the server.
+  Connection(const Endpoint& endpoint, Millis read_timeout, const std::stop_token& stop);
+
+  void execute(std::string_view sql);
+  // For small results. NULL reads as an empty string.
+  std::vector<std::vector<std::string>> query(std::string_view sql);
+  // Holds one row at a time. If `consume` throws, the connection cannot be used again.
+  void stream(std::string_view sql, const std::function<void(TextRow)>& consume);
+
+  // For the replication protocol. A packet lasts until the next read.
+  void send_command(uint8_t command, std::string_view arguments);
+  std::string_view read_packet();
+
+  // Ends a call that another thread is waiting in.
+  void interrupt() const;
+
+  [[nodiscard]] const Endpoint& endpoint() const { return endpoint_; }
+
+ private:
+  void set_options(Millis read_timeout);
+  void log_in();
+  [[noreturn]] void fail(bool is_login = false) const;
+
+  const Endpoint& endpoint_;
+  std::stop_token stop_;
+  std::shared_ptr<st_mysql> handle_;
+  // A copy of the library's descriptor, which it closes at any error while others may interrupt.
+  std::optional<File> socket_;
+  std::optional<std::stop_callback<std::function<void()>>> on_stop_;
+};
+
+}  // namespace binwake::mysql

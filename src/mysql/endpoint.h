@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+
+namespace binwake::mysql {
+
+enum class SslMode : uint8_t { kDisabled, kPreferred, kRequired, kVerifyCa, kVerifyIdentity };
+
+// A server, and how to log in to it.
+struct Endpoint {
+  std::string host;
+  uint16_t port = 3306;
+  std::string user;
+  std::string password;
+
+  SslMode ssl_mode = SslMode::kPreferred;
+  // PEM files. With no authorities named, the system's are trusted.
+  std::string ssl_authorities;
+  std::string ssl_certificate;
+  std::string ssl_key;
+  std::string ssl_key_password;
+
+  Millis connect_timeout{30'000};
+  std::vector<std::string> initial_statements;
+
+  [[nodiscard]] std::string address() const {
+    const bool is_ipv6 = host.find(':') != std::string::npos;
+    return (is_ipv6 ? '[' + host + ']' : host) + ':' + std::to_string(port);
+  }
+};
+
+}  // namespace binwake::mysql

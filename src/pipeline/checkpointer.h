@@ -1,0 +1,43 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "base/clock.h"
+#include "model/position.h"
+#include "sink/sink.h"
+#include "sink/stores.h"
+
+namespace binwake::pipeline {
+
+// Stores an offset only once the sink has acknowledged every batch that comes before it.
+class Checkpointer {
+ public:
+  Checkpointer(sink::Sink& sink, sink::OffsetStore& store, std::string key, const Clock& clock,
+               Millis interval)
+      : sink_(sink), store_(store), key_(std::move(key)), clock_(clock), interval_(interval) {}
+
+  // All records before `offset` are in the first `batches` batches.
+  void propose(const Offset& offset, uint64_t batches);
+  void store_if_due();
+  void store();
+
+ private:
+  struct Proposal {
+    Offset offset;
+    uint64_t batches;
+  };
+
+  void drop_superseded();
+
+  sink::Sink& sink_;
+  sink::OffsetStore& store_;
+  std::string key_;
+  const Clock& clock_;
+  Millis interval_;
+  Instant last_stored_;
+  std::deque<Proposal> proposals_;
+};
+
+}  // namespace binwake::pipeline

@@ -1,0 +1,142 @@
+#include "pipeline/delivery.h"
+
+#include "format/stored_state.h"
+
+namespace binwake::pipeline {
+
+Delivery::Delivery(const Options& options, const Clock& clock, Log& log)
+    : options_(options),
+      clock_(clock),
+      encoder_(options.format, options.source.selection, clock, log),
+      last_flush_(clock.now()) {}
+
+void Delivery::open(Destination destination) {
+  destination_ = std::move(destination);
+  if (destination_.offsets) {
+    checkpointer_.emplace(*destination_.sink, *destination_.offsets,
+                          format::offset_key(options_.name, options_.format.topic_prefix), clock_,
+                          options_.checkpoint_interval);
+  }
+}
+
+void Delivery::finish() {
+  flush();
+  destination_.sink->drain();
+  store_acknowledged();
+}
+
+void Delivery::store_acknowledged() {
+  if (checkpointer_) {
+    checkpointer_->store();
+  }
+}
+
+void Delivery::begin_transaction(const Origin& origin) {
+  encoder_.begin_transaction(batch_, origin);
+  flush_if_full();
+}
+
+void Delivery::end_transaction(const Origin& origin) {
+  encoder_.end_transaction(batch_, origin);
+  flush_if_full();
+}
+
+void Delivery::begin_rows(const TablePtr& table, const Origin& origin) {
+  encoder_.begin_rows(table, origin);
+}
+
+void Delivery::row(const RowChange& change) {
+  encoder_.row(batch_, change);
+  flush_if_full();
+}
+
+void Delivery::truncate(const TablePtr& table, const Origin& origin) {
+  encoder_.truncate(batch_, table, origin);
+  flush_if_full();
+}
+
+void Delivery::change_schema(std::span<const SchemaChange> changes, const Origin& origin,
+                             const Position& position) {
+  if (destination_.history) {
+    append_history(changes, position);
+  }
+  for (const SchemaChange& change : changes) {
+    encoder_.schema_change(batch_, change, origin);
+    flush_if_full();
+  }
+}
+
+void Delivery::append_history(std::span<const SchemaChange> changes, const Position& position) {
+  constexpr size_t kRecordsPerWrite = 1000;
+  const format::HistoryStamp stamp{options_.format.topic_prefix, clock_.epoch_nanos() / 1'000'000,
+                                   options_.format.schema_comments};
+  std::vector<std::string> texts;
+  for (const SchemaChange& change : changes) {
+    HistoryRecord record{position, change.mark != SnapshotMark::kNone, change.database, change.ddl};
+    if (change.table_change) {
+      record.table_changes = {*change.table_change};
+    }
+    texts.push_back(format::write_history_record(record, stamp));
+    if (texts.size() == kRecordsPerWrite || &change == &changes.back()) {
+      destination_.history->append_history(texts);
+      texts.clear();
+    }
+  }
+}
+
+void Delivery::reach(const Offset& offset) {
+  if (checkpointer_) {
+    reached_ = offset;
+    has_reached_more_ = true;
+    batches_before_reached_ = batches_sent_ + (batch_.records.empty() ? 0 : 1);
+  }
+  const Instant now = clock_.now();
+  beat_if_due(now);
+  if (now - last_flush_ >= options_.batch_wait_max) {
+    flush();
+  }
+}
+
+void Delivery::reach_durably(const Offset& offset) {
+  reach(offset);
+  if (checkpointer_) {
+    finish();
+  }
+}
+
+void Delivery::idle() {
+  beat_if_due(clock_.now());
+  flush();
+}
+
+void Delivery::beat_if_due(Instant now) {
+  if (options_.heartbeat_interval > Millis(0) &&
+      now >= last_heartbeat_ + options_.heartbeat_interval) {
+    last_heartbeat_ = now;
+    encoder_.heartbeat(batch_);
+  }
+}
+
+void Delivery::flush_if_full() {
+  if (batch_.records.size() >= options_.batch_records_max ||
+      batch_.bytes.size() >= options_.batch_bytes_max) {
+    flush();
+  }
+}
+
+void Delivery::flush() {
+  if (checkpointer_ && std::exchange(has_reached_more_, false)) {
+    checkpointer_->propose(reached_, batches_before_reached_);
+  }
+  if (!batch_.records.empty()) {
+    destination_.sink->send(batch_);
+    ++batches_sent_;
+  }
+  destination_.sink->poll();
+  if (checkpointer_) {
+    checkpointer_->store_if_due();
+  }
+  last_flush_ = clock_.now();
+}
+
+}  // namespace binwake::pipeline

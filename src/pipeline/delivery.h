@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+
+#include "format/encoder.h"
+#include "pipeline/checkpointer.h"
+#include "pipeline/options.h"
+
+namespace binwake::pipeline {
+
+// Encodes changes into batches for the sink, and keeps the history and the checkpoint behind them.
+class Delivery : public ChangeListener {
+ public:
+  Delivery(const Options& options, const Clock& clock, Log& log);
+
+  // To be called before the first change.
+  void open(Destination destination);
+  // Sends what is left, waits for it, and stores the checkpoint.
+  void finish();
+  // After the sink has failed: stores the checkpoint that its acknowledgements allow.
+  void store_acknowledged();
+
+  void begin_transaction(const Origin& origin) override;
+  void end_transaction(const Origin& origin) override;
+  void begin_rows(const TablePtr& table, const Origin& origin) override;
+  void row(const RowChange& change) override;
+  void truncate(const TablePtr& table, const Origin& origin) override;
+  void change_schema(std::span<const SchemaChange> changes, const Origin& origin,
+                     const Position& position) override;
+  void reach(const Offset& offset) override;
+  void reach_durably(const Offset& offset) override;
+  void idle() override;
+
+ private:
+  void append_history(std::span<const SchemaChange> changes, const Position& position);
+  void beat_if_due(Instant now);
+  void flush_if_full();
+  void flush();
+
+  const Options& options_;
+  const Clock& clock_;
+  format::Encoder encoder_;
+  Destination destination_;
+  std::optional<Checkpointer> checkpointer_;
+
+  RecordBatch batch_;
+  uint64_t batches_sent_ = 0;
+  Instant last_flush_;
+  Instant last_heartbeat_;
+  // The latest offset, while the checkpointer has not been told of it.
+  Offset reached_;
+  bool has_reached_more_ = false;
+  // How many batches hold the records before it.
+  uint64_t batches_before_reached_ = 0;
+};
+
+}  // namespace binwake::pipeline

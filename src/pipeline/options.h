@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "capture/options.h"
+#include "format/options.h"
+#include "sink/sink.h"
+#include "sink/stores.h"
+
+namespace binwake::pipeline {
+
+struct Options {
+  std::string name;
+  capture::Options source;
+  format::Options format;
+
+  size_t batch_records_max = 2048;
+  size_t batch_bytes_max = size_t{256} << 10;
+  // A batch goes as soon as the source is idle. On a busy source, it waits no longer than this.
+  Millis batch_wait_max{500};
+  Millis checkpoint_interval{1000};
+  // 0 for no heartbeats.
+  Millis heartbeat_interval{0};
+};
+
+// Where a connector's records and state go. With no stores, it keeps no state.
+struct Destination {
+  std::unique_ptr<sink::Sink> sink;
+  std::shared_ptr<sink::OffsetStore> offsets;
+  std::shared_ptr<sink::HistoryStore> history;
+};
+
+}  // namespace binwake::pipeline

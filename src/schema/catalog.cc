@@ -1,0 +1,269 @@
+#include "schema/catalog.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "schema/parser.h"
+#include "schema/table_editor.h"
+
+namespace binwake::schema {
+
+using Kind = TableChange::Kind;
+using Verb = DatabaseStatement::Verb;
+
+// Applies one statement, and describes it as Debezium's schema change events do.
+class Catalog::Applier {
+ public:
+  Applier(Catalog& catalog, const Statement& statement, const StatementContext& context)
+      : catalog_(catalog), statement_(statement), context_(context) {}
+
+  Outcome run() {
+    try {
+      std::visit(*this, statement_.body);
+    } catch (const Error& error) {
+      lose(statement_.defined_tables(), error.what());
+    }
+    name_statement_tables();
+    return std::move(outcome_);
+  }
+
+  void operator()(const CreateTable& create) {
+    const bool may_exist = catalog_.find(create.id) || !is_sure_of(create.id);
+    if (create.if_not_exists && may_exist && !context_.took_effect) {
+      note_no_change();
+      return;
+    }
+    if (!create.like) {
+      change(Kind::kCreate, build_table(create, surroundings(create.id)), statement_.text);
+    } else if (const TablePtr model = catalog_.find(*create.like)) {
+      Table table = *model;
+      table.id = create.id;
+      change(Kind::kCreate, std::move(table), statement_.text);
+    } else {
+      forget(create.id);
+      note_no_change();
+    }
+  }
+
+  void operator()(const AlterTable& alter) {
+    const TablePtr old = catalog_.find(alter.id);
+    if (!old) {
+      forget(alter.new_id.value_or(alter.id));
+      note_no_change();
+      return;
+    }
+    Table table = alter_table(*old, alter, surroundings(alter.id));
+    if (alter.is_index_statement && table == *old) {
+      note_no_change();
+      return;
+    }
+    change(Kind::kAlter, std::move(table), statement_.text, alter.id);
+  }
+
+  void operator()(const RenameTables& rename) {
+    for (const RenameTables::Pair& pair : rename.pairs) {
+      if (const TablePtr old = catalog_.find(pair.from)) {
+        Table table = *old;
+        table.id = pair.to;
+        change(Kind::kAlter, std::move(table), pair.text, pair.from);
+      } else {
+        forget(pair.to);
+        add({.database = pair.to.database, .ddl = pair.text, .statement_tables = Names()});
+      }
+    }
+  }
+
+  void operator()(const DropTables& drop) {
+    for (const TableId& id : drop.ids) {
+      add({
+          .database = id.database,
+          .ddl = fmt::format("DROP TABLE {}{}", drop.if_exists ? "IF EXISTS " : "", id.to_sql()),
+          .table_change = TableChange{.kind = Kind::kDrop, .id = id},
+      });
+    }
+  }
+
+  void operator()(const DatabaseStatement& database) {
+    const std::string& name = database.name;
+    const bool states_charset = database.charset && database.charset != kDefaultCharset;
+    const std::string charset = states_charset ? *database.charset : context_.server_charset;
+    if (database.verb == Verb::kDrop) {
+      catalog_.database_charsets_.erase(name);
+      std::erase_if(catalog_.tables_, [&](const auto& each) { return each.first.database == name; });
+    } else if (database.verb == Verb::kAlter && database.charset) {
+      catalog_.database_charsets_[name] = charset;
+    } else if (database.verb == Verb::kCreate &&
+               !(database.if_not_exists && catalog_.has_database(name))) {
+      catalog_.database_charsets_[name] = charset;
+    }
+    SchemaChange event{.database = name, .ddl = statement_.text};
+    if (database.verb == Verb::kAlter) {
+      event.statement_tables = Names();
+    }
+    add(std::move(event));
+    // A replay has no session to tell it the character set that the statement left unsaid.
+    const bool is_unsaid = database.verb == Verb::kCreate || database.charset;
+    if (is_unsaid && !states_charset) {
+      add({
+          .database = name,
+          .ddl = fmt::format("ALTER DATABASE {} CHARSET {}", quote(name, '`'),
+                             catalog_.database_charsets_[name]),
+          .history_only = true,
+      });
+    }
+  }
+
+  void operator()(const UnreadStatement& unread) { lose(unread.tables, unread.reason); }
+
+  void operator()(const OtherStatement& other) {
+    if (other.published) {
+      note_no_change();
+    }
+  }
+
+  void operator()(const TruncateTable& /*unused*/) {}
+  void operator()(const RowStatement& /*unused*/) {}
+
+ private:
+  using Names = std::vector<std::string>;
+
+  [[nodiscard]] bool is_sure_of(const TableId& id) const {
+    return catalog_.complete_ && !catalog_.unknown_.contains(id);
+  }
+
+  [[nodiscard]] Surroundings surroundings(const TableId& id) const {
+    const auto found = catalog_.database_charsets_.find(id.database);
+    const bool is_known = found != catalog_.database_charsets_.end();
+    return {is_known ? found->second : context_.server_charset,
+            context_.dialect.explicit_timestamp_defaults};
+  }
+
+  void add(SchemaChange event) {
+    if (event.table_change) {
+      catalog_.apply(*event.table_change);
+    }
+    outcome_.changes.push_back(std::move(event));
+  }
+
+  void change(Kind kind, Table table, const std::string& ddl,
+              const std::optional<TableId>& old_id = {}) {
+    TableChange table_change{.kind = kind, .id = table.id};
+    if (old_id != table.id) {
+      table_change.previous_id = old_id;
+    }
+    table_change.table = std::make_shared<const Table>(std::move(table));
+    add({.database = table_change.id.database, .ddl = ddl, .table_change = table_change});
+  }
+
+  void note_no_change() {
+    add({.database = context_.database, .ddl = statement_.text, .statement_tables = Names()});
+  }
+
+  // The table may exist from here on, with a definition that is not known.
+  void forget(const TableId& id) {
+    if (catalog_.find(id)) {
+      add({
+          .database = id.database,
+          .ddl = "DROP TABLE IF EXISTS " + id.to_sql(),
+          .table_change = TableChange{.kind = Kind::kDrop, .id = id},
+          .history_only = true,
+      });
+    }
+    catalog_.unknown_.insert(id);
+  }
+
+  void lose(const std::vector<TableId>& ids, std::string reason) {
+    for (const TableId& id : ids) {
+      forget(id);
+    }
+    note_no_change();
+    outcome_.lost_tables = ids;
+    outcome_.reason = std::move(reason);
+  }
+
+  void name_statement_tables() {
+    std::map<std::string, Names> by_database;
+    for (const SchemaChange& event : outcome_.changes) {
+      if (event.table_change && !event.history_only) {
+        by_database[event.database].push_back(event.table_change->id.name);
+      }
+    }
+    for (SchemaChange& event : outcome_.changes) {
+      if (event.table_change) {
+        event.statement_tables = by_database[event.database];
+      }
+    }
+  }
+
+  Catalog& catalog_;
+  const Statement& statement_;
+  const StatementContext& context_;
+  Outcome outcome_;
+};
+
+TablePtr Catalog::find(const TableId& id) const {
+  const auto found = tables_.find(id);
+  return found == tables_.end() ? nullptr : found->second;
+}
+
+bool Catalog::has_database(const std::string& name) const {
+  return database_charsets_.contains(name);
+}
+
+Catalog::Outcome Catalog::apply(const Statement& statement, const StatementContext& context) {
+  return Applier(*this, statement, context).run();
+}
+
+void Catalog::apply(const TableChange& change) {
+  if (change.previous_id) {
+    tables_.erase(*change.previous_id);
+  }
+  unknown_.erase(change.id);
+  if (change.table) {
+    tables_[change.id] = change.table;
+  } else {
+    tables_.erase(change.id);
+  }
+}
+
+void Catalog::replay(const HistoryRecord& record, StatementContext context) {
+  for (const TableChange& change : record.table_changes) {
+    apply(change);
+  }
+  if (!record.table_changes.empty()) {
+    return;
+  }
+  // A snapshot's first record. Those after it describe everything anew.
+  if (record.from_snapshot && record.ddl.starts_with("SET ")) {
+    clear();
+  }
+  context.database = record.database;
+  const Statement statement = parse_statement(record.ddl, context);
+  if (std::holds_alternative<DatabaseStatement>(statement.body)) {
+    apply(statement, context);
+  }
+}
+
+SchemaChange Catalog::adopt(Table table) {
+  const TableId id = table.id;
+  const TableChange change{.id = id, .table = std::make_shared<const Table>(std::move(table))};
+  apply(change);
+  return {
+      .database = id.database,
+      .ddl = "/* the definition of this table was read from the server */",
+      .table_change = change,
+      .history_only = true,
+  };
+}
+
+void Catalog::mark_unknown(const TableId& id) {
+  tables_.erase(id);
+  unknown_.insert(id);
+}
+
+void Catalog::clear() {
+  tables_.clear();
+  unknown_.clear();
+  database_charsets_.clear();
+}
+
+}  // namespace binwake::schema

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/change.h"
+#include "schema/statement.h"
+#include "schema/tokens.h"
+
+namespace binwake::schema {
+
+// The definitions in force at one position in the log. A table that is not here either does not
+// exist or is not known; the catalog never holds a definition that may be out of date.
+class Catalog {
+ public:
+  struct Outcome {
+    std::vector<SchemaChange> changes;
+    // Tables that the statement changed in a way that could not be followed, and why.
+    std::vector<TableId> lost_tables;
+    std::string reason;
+  };
+
+  [[nodiscard]] TablePtr find(const TableId& id) const;
+  [[nodiscard]] const std::map<TableId, TablePtr>& tables() const { return tables_; }
+  [[nodiscard]] bool has_database(const std::string& name) const;
+
+  Outcome apply(const Statement& statement, const StatementContext& context);
+  // Applies a record of the history. Replaying a stretch of records twice does no harm.
+  void replay(const HistoryRecord& record, StatementContext context);
+  // Takes a definition that was learnt without DDL, and returns the history's record of it.
+  SchemaChange adopt(Table table);
+
+  // Says whether a table that is not here is sure not to exist, as after a snapshot of them all.
+  void set_complete(bool complete) { complete_ = complete; }
+  // The table may exist even so.
+  void mark_unknown(const TableId& id);
+  void clear();
+
+ private:
+  class Applier;
+
+  void apply(const TableChange& change);
+
+  std::map<TableId, TablePtr> tables_;
+  std::map<std::string, std::string> database_charsets_;
+  // May exist although the catalog is otherwise complete.
+  std::set<TableId> unknown_;
+  bool complete_ = false;
+};
+
+}  // namespace binwake::schema

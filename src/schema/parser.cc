@@ -1,0 +1,231 @@
+#include "schema/parser.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "schema/table_parser.h"
+
+namespace binwake::schema {
+namespace {
+
+using Body = decltype(Statement::body);
+using Verb = DatabaseStatement::Verb;
+
+constexpr OtherStatement kUnpublished{.published = false};
+
+class StatementParser {
+ public:
+  StatementParser(std::string_view sql, const StatementContext& context)
+      : sql_(sql), in_(sql, context) {}
+
+  Statement parse() {
+    Statement statement{.text = std::string(trim(sql_))};
+    try {
+      begin_ = in_.peek().begin;
+      statement.body = read_body();
+      // Cutting at a token could leave half of a versioned comment.
+      if (!statement.defined_tables().empty() || std::holds_alternative<AlterTable>(statement.body) ||
+          std::holds_alternative<DatabaseStatement>(statement.body)) {
+        if (in_.at_end() && !in_.saw_versioned_comment()) {
+          statement.text = in_.text_since(begin_);
+        }
+      }
+    } catch (const Error& error) {
+      statement.body = UnreadStatement{tables_, error.what()};
+    }
+    return statement;
+  }
+
+ private:
+  Body read_body() {
+    if (in_.accept("CREATE")) {
+      return read_create();
+    }
+    if (in_.accept("ALTER")) {
+      return read_alter();
+    }
+    if (in_.accept("DROP")) {
+      return read_drop();
+    }
+    if (in_.accept_any({"RENAME TABLE", "RENAME TABLES"})) {
+      return read_rename();
+    }
+    if (in_.accept_any({"TRUNCATE TABLE", "TRUNCATE"})) {
+      return TruncateTable{table_name()};
+    }
+    if (in_.accept("USE")) {
+      return DatabaseStatement{.name = in_.database_name()};
+    }
+    if (in_.at_any({"INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "WITH", "SELECT", "DO"})) {
+      return read_row_statement();
+    }
+    if (in_.at_any({"GRANT", "REVOKE", "RENAME USER", "SET PASSWORD", "SET DEFAULT ROLE", "ANALYZE",
+                    "OPTIMIZE", "REPAIR", "FLUSH RELAY"}) ||
+        in_.at_end()) {
+      return kUnpublished;
+    }
+    return OtherStatement{};
+  }
+
+  Body read_create() {
+    in_.accept("OR REPLACE");
+    if (in_.accept("TABLE")) {
+      CreateTable create{.if_not_exists = in_.accept("IF NOT EXISTS")};
+      create.id = table_name();
+      parse_create_table(in_, create);
+      return create;
+    }
+    const bool unique = in_.accept("UNIQUE");
+    if (in_.accept_any({"INDEX", "FULLTEXT INDEX", "SPATIAL INDEX"})) {
+      return read_index_statement(unique);
+    }
+    return at_database() ? read_database(Verb::kCreate) : read_other_object();
+  }
+
+  Body read_alter() {
+    while (in_.accept_any({"ONLINE", "IGNORE"})) {
+    }
+    if (in_.accept("TABLE")) {
+      in_.accept("IF EXISTS");
+      AlterTable alter{.id = table_name()};
+      try {
+        parse_alter_table(in_, alter);
+      } catch (const Error&) {
+        note_renames(alter);
+        throw;
+      }
+      return alter;
+    }
+    return at_database() ? read_database(Verb::kAlter) : read_other_object();
+  }
+
+  Body read_drop() {
+    if (in_.accept_any({"TABLE", "TABLES"})) {
+      DropTables drop{.if_exists = in_.accept("IF EXISTS")};
+      do {
+        drop.ids.push_back(table_name());
+      } while (in_.accept(","));
+      return drop;
+    }
+    if (in_.accept("INDEX")) {
+      in_.accept("IF EXISTS");
+      const bool primary = equal_ignoring_case(in_.peek().value, "PRIMARY");
+      AlterTable alter = read_index_statement(false);
+      alter.drops_primary_key = primary;
+      return alter;
+    }
+    return at_database() ? read_database(Verb::kDrop) : read_other_object();
+  }
+
+  AlterTable read_index_statement(bool unique) {
+    while (!in_.accept("ON")) {
+      in_.take();
+    }
+    AlterTable alter{.id = table_name(), .is_index_statement = true};
+    if (unique) {
+      if (std::vector<std::string> columns = parse_key_parts(in_); !columns.empty()) {
+        alter.elements.keys.push_back({.columns = std::move(columns)});
+      }
+    }
+    while (!in_.at_end()) {
+      in_.skip();
+    }
+    return alter;
+  }
+
+  RenameTables read_rename() {
+    in_.accept("IF EXISTS");
+    const std::string prefix(sql_.substr(begin_, in_.peek().begin - begin_));
+    RenameTables rename;
+    do {
+      const size_t begin = in_.peek().begin;
+      RenameTables::Pair pair{.from = table_name()};
+      in_.expect("TO");
+      pair.to = table_name();
+      pair.text = prefix + std::string(in_.text_since(begin));
+      rename.pairs.push_back(std::move(pair));
+    } while (in_.accept(","));
+    return rename;
+  }
+
+  bool at_database() { return in_.at_any({"DATABASE", "SCHEMA"}); }
+
+  DatabaseStatement read_database(Verb verb) {
+    in_.take();
+    DatabaseStatement statement{.verb = verb, .if_not_exists = in_.accept("IF NOT EXISTS")};
+    in_.accept("IF EXISTS");
+    const bool names_none = verb == Verb::kAlter && in_.peek(1).kind != Token::Kind::kEnd &&
+                            in_.at_any({"DEFAULT", "CHARACTER", "CHAR", "CHARSET", "COLLATE",
+                                        "ENCRYPTION", "READ ONLY"});
+    statement.name = names_none ? in_.context().database : in_.database_name();
+    while (!in_.at_end()) {
+      if (!accept_charset_option(in_, statement.charset)) {
+        in_.skip();
+      }
+    }
+    return statement;
+  }
+
+  // Accounts, servers and temporary tables are unpublished, as are views, routines and triggers,
+  // whose kind follows their ALGORITHM, DEFINER and SQL SECURITY.
+  Body read_other_object() {
+    if (in_.at_any({"USER", "ROLE", "SERVER", "TEMPORARY"})) {
+      return kUnpublished;
+    }
+    constexpr int kPreambleTokensMax = 16;
+    for (int i = 0; i < kPreambleTokensMax && !in_.at_end() && !in_.at("EVENT"); ++i) {
+      if (in_.at_any({"VIEW", "FUNCTION", "PROCEDURE", "TRIGGER"})) {
+        return kUnpublished;
+      }
+      in_.take();
+    }
+    return OtherStatement{};
+  }
+
+  RowStatement read_row_statement() {
+    RowStatement statement;
+    if (in_.accept_any({"INSERT", "REPLACE"})) {
+      while (in_.accept_any({"LOW_PRIORITY", "DELAYED", "HIGH_PRIORITY", "IGNORE", "INTO"})) {
+      }
+      statement.tables = {table_name()};
+    } else if (in_.accept("LOAD")) {
+      while (!in_.accept("INTO TABLE")) {
+        in_.take();
+      }
+      statement.tables = {table_name()};
+    } else if (in_.accept_any({"UPDATE", "DELETE"})) {
+      while (!in_.at_end() && !in_.at_any({"SET", "WHERE", "ORDER", "LIMIT"})) {
+        const bool is_name = in_.peek().kind == Token::Kind::kQuotedName ||
+                             (in_.peek().kind == Token::Kind::kWord &&
+                              !in_.at_any({"FROM", "LOW_PRIORITY", "QUICK", "IGNORE"}));
+        if (is_name) {
+          statement.tables.push_back(in_.table_name());
+        } else {
+          in_.take();
+        }
+      }
+    }
+    return statement;
+  }
+
+  // A statement that cannot be read may still have moved the table to another name.
+  void note_renames(const AlterTable& alter) {
+    if (alter.new_id) {
+      tables_.push_back(*alter.new_id);
+    }
+  }
+
+  TableId table_name() { return tables_.emplace_back(in_.table_name()); }
+
+  std::string_view sql_;
+  Tokens in_;
+  size_t begin_ = 0;
+  std::vector<TableId> tables_;
+};
+
+}  // namespace
+
+Statement parse_statement(std::string_view sql, const StatementContext& context) {
+  return StatementParser(sql, context).parse();
+}
+
+}  // namespace binwake::schema

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/table.h"
+
+namespace binwake::schema {
+
+// A character set as a statement gives it: a name, or this for "the database's".
+constexpr std::string_view kDefaultCharset = "default";
+
+struct KeyDefinition {
+  bool primary = false;
+  std::vector<std::string> columns;
+  // Written as an attribute of its column.
+  bool in_column = false;
+};
+
+struct ColumnDefinition {
+  // Its character set is empty where the table's applies.
+  Column column;
+  // Said NULL or NOT NULL itself.
+  bool states_nullability = false;
+  bool first = false;
+  std::optional<std::string> after;
+};
+
+// What CREATE TABLE and ALTER TABLE can both say.
+struct TableElements {
+  std::vector<KeyDefinition> keys;
+  std::optional<std::string> charset;
+  std::optional<std::string> comment;
+  // A foreign key that changes this table's rows when its parent's change.
+  bool cascades = false;
+};
+
+struct CreateTable {
+  TableId id;
+  bool if_not_exists = false;
+  std::optional<TableId> like;
+  std::vector<ColumnDefinition> columns;
+  TableElements elements;
+};
+
+// ADD, CHANGE, MODIFY or RENAME COLUMN.
+struct ColumnEdit {
+  // Absent for ADD.
+  std::optional<std::string> old_name;
+  ColumnDefinition definition;
+  // RENAME COLUMN: only the definition's name counts.
+  bool name_only = false;
+  // IF EXISTS, or IF NOT EXISTS.
+  bool conditional = false;
+};
+
+struct DefaultEdit {
+  std::string column;
+  bool has_default = false;
+  std::optional<std::string> text;
+};
+
+struct DropColumn {
+  std::string name;
+  bool if_exists = false;
+};
+
+// Also stands for CREATE INDEX and DROP INDEX.
+struct AlterTable {
+  TableId id;
+  std::vector<ColumnEdit> edits;
+  std::vector<DefaultEdit> defaults;
+  std::vector<DropColumn> drops;
+  TableElements elements;
+  bool drops_primary_key = false;
+  std::optional<std::string> convert_to;
+  std::optional<TableId> new_id;
+  // Tables whose rows it moves or removes with no row events.
+  std::vector<TableId> loses_rows;
+  bool is_index_statement = false;
+};
+
+struct RenameTables {
+  struct Pair {
+    TableId from;
+    TableId to;
+    // A statement that renames this pair alone.
+    std::string text;
+  };
+  std::vector<Pair> pairs;
+};
+
+struct DropTables {
+  std::vector<TableId> ids;
+  bool if_exists = false;
+};
+
+struct TruncateTable {
+  TableId id;
+};
+
+struct DatabaseStatement {
+  enum class Verb : uint8_t { kCreate, kAlter, kDrop, kUse };
+
+  Verb verb = Verb::kUse;
+  std::string name;
+  bool if_not_exists = false;
+  std::optional<std::string> charset;
+};
+
+// A change to rows that was logged as a statement, so that its rows are not in the log.
+struct RowStatement {
+  // Every name in it that may be a table that it changes. Empty when nothing tells.
+  std::vector<TableId> tables;
+};
+
+// Changes no table.
+struct OtherStatement {
+  // Debezium keeps accounts, routines, views and table maintenance out of its events.
+  bool published = true;
+};
+
+// May change these tables, in a way that the grammar here does not cover.
+struct UnreadStatement {
+  std::vector<TableId> tables;
+  std::string reason;
+};
+
+struct Statement {
+  std::variant<OtherStatement, CreateTable, AlterTable, RenameTables, DropTables, TruncateTable,
+               DatabaseStatement, RowStatement, UnreadStatement>
+      body;
+  // Without the comments around it.
+  std::string text;
+
+  // The tables whose definitions it may change.
+  [[nodiscard]] std::vector<TableId> defined_tables() const;
+};
+
+}  // namespace binwake::schema

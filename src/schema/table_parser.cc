@@ -1,0 +1,307 @@
+#include "schema/table_parser.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "schema/column_parser.h"
+
+namespace binwake::schema {
+namespace {
+
+bool at_constraint(Tokens& in) {
+  return in.at_any({"CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "CHECK", "KEY", "INDEX",
+                    "FULLTEXT", "SPATIAL"});
+}
+
+// Index options run to the end of the item, where ALTER TABLE may go on with its partitioning.
+void skip_options(Tokens& in) {
+  while (!in.at_item_end() && !in.at("PARTITION BY")) {
+    in.skip();
+  }
+}
+
+void parse_constraint(Tokens& in, TableElements& elements) {
+  if (in.accept("CONSTRAINT") && !in.at_any({"PRIMARY", "UNIQUE", "FOREIGN", "CHECK"})) {
+    in.name();
+  }
+  const bool primary = in.at("PRIMARY");
+  if (primary || in.at("UNIQUE")) {
+    while (!in.at("(")) {
+      in.take();
+    }
+    if (std::vector<std::string> columns = parse_key_parts(in); !columns.empty()) {
+      elements.keys.push_back({.primary = primary, .columns = std::move(columns)});
+    }
+  } else if (in.at("FOREIGN")) {
+    while (!in.accept("REFERENCES")) {
+      in.skip();
+    }
+    elements.cascades |= parse_reference(in);
+  }
+  skip_options(in);
+}
+
+// Columns and constraints in parentheses.
+std::vector<ColumnDefinition> parse_element_list(Tokens& in, TableElements& elements) {
+  std::vector<ColumnDefinition> columns;
+  in.expect("(");
+  do {
+    if (at_constraint(in)) {
+      parse_constraint(in, elements);
+    } else {
+      std::string name = in.name();
+      columns.push_back(parse_column(in, std::move(name), elements));
+    }
+  } while (in.accept(","));
+  in.expect(")");
+  return columns;
+}
+
+bool accept_table_option(Tokens& in, TableElements& elements) {
+  if (accept_charset_option(in, elements.charset)) {
+    return true;
+  }
+  if (in.accept("COMMENT")) {
+    in.accept("=");
+    elements.comment = in.string();
+    return true;
+  }
+  const bool is_option = in.accept_any({
+      "ALGORITHM",          "AUTOEXTEND_SIZE",
+      "AUTO_INCREMENT",     "AVG_ROW_LENGTH",
+      "CHECKSUM",           "COMPRESSION",
+      "CONNECTION",         "DATA DIRECTORY",
+      "DELAY_KEY_WRITE",    "ENCRYPTION",
+      "ENGINE",             "ENGINE_ATTRIBUTE",
+      "INDEX DIRECTORY",    "INSERT_METHOD",
+      "KEY_BLOCK_SIZE",     "LOCK",
+      "MAX_ROWS",           "MIN_ROWS",
+      "PACK_KEYS",          "PASSWORD",
+      "ROW_FORMAT",         "SECONDARY_ENGINE",
+      "SECONDARY_ENGINE_ATTRIBUTE", "START",
+      "STATS_AUTO_RECALC",  "STATS_PERSISTENT",
+      "STATS_SAMPLE_PAGES", "STORAGE",
+      "TABLESPACE",         "TABLE_CHECKSUM",
+      "UNION",
+  });
+  // Engines add options of their own, always with an equals sign.
+  const bool is_engines = !is_option && in.peek(1).kind == Token::Kind::kSymbol && in.peek(1).value == "=";
+  if (is_engines) {
+    in.take();
+  }
+  if (is_option || is_engines) {
+    in.accept("=");
+    in.skip();
+  }
+  return is_option || is_engines;
+}
+
+void skip_rest(Tokens& in) {
+  while (!in.at_end()) {
+    in.skip();
+  }
+}
+
+class AlterParser {
+ public:
+  AlterParser(Tokens& in, AlterTable& alter) : in_(in), alter_(alter) {}
+
+  void parse() {
+    while (!in_.at_end()) {
+      if (!in_.accept(",") && !read_partitioning() && !read_column_clause() &&
+          !read_table_clause() && !accept_table_option(in_, alter_.elements)) {
+        in_.fail("a clause of ALTER TABLE");
+      }
+    }
+  }
+
+ private:
+  // These come last, and change no column.
+  bool read_partitioning() {
+    if (in_.accept("EXCHANGE PARTITION")) {
+      in_.name();
+      in_.expect("WITH TABLE");
+      alter_.loses_rows = {alter_.id, in_.table_name()};
+    } else if (in_.at_any({"DROP PARTITION", "TRUNCATE PARTITION", "DISCARD", "IMPORT"})) {
+      alter_.loses_rows = {alter_.id};
+    } else if (!in_.at_any({"PARTITION BY", "REMOVE PARTITIONING", "ADD PARTITION",
+                            "COALESCE PARTITION", "REORGANIZE PARTITION", "ANALYZE PARTITION",
+                            "CHECK PARTITION", "OPTIMIZE PARTITION", "REBUILD PARTITION",
+                            "REPAIR PARTITION", "UPGRADE PARTITIONING", "ORDER BY",
+                            "SECONDARY_LOAD", "SECONDARY_UNLOAD"})) {
+      return false;
+    }
+    // ORDER BY takes a list too, and only partitioning can follow it.
+    skip_rest(in_);
+    return true;
+  }
+
+  bool read_column_clause() {
+    if (in_.accept("ADD")) {
+      read_add();
+    } else if (in_.accept("DROP")) {
+      read_drop();
+    } else if (in_.at_any({"CHANGE", "MODIFY"})) {
+      read_change();
+    } else if (in_.accept_any({"ALTER INDEX", "ALTER CHECK", "ALTER CONSTRAINT", "RENAME INDEX",
+                               "RENAME KEY"})) {
+      skip_options(in_);
+    } else if (in_.accept_any({"ALTER COLUMN", "ALTER"})) {
+      read_column_setting();
+    } else if (in_.accept("RENAME COLUMN")) {
+      ColumnEdit edit{.name_only = true, .conditional = in_.accept("IF EXISTS")};
+      edit.old_name = in_.name();
+      in_.expect("TO");
+      edit.definition.column.name = in_.name();
+      alter_.edits.push_back(std::move(edit));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool read_table_clause() {
+    if (in_.accept("RENAME")) {
+      in_.accept_any({"TO", "AS", "="});
+      alter_.new_id = in_.table_name();
+    } else if (in_.accept("CONVERT TO")) {
+      alter_.convert_to = accept_charset(in_);
+      if (!alter_.convert_to) {
+        in_.fail("a character set");
+      }
+      accept_collation(in_);
+    } else {
+      return in_.accept_any(
+          {"FORCE", "ENABLE KEYS", "DISABLE KEYS", "WITH VALIDATION", "WITHOUT VALIDATION"});
+    }
+    return true;
+  }
+
+  void read_add() {
+    if (at_constraint(in_)) {
+      parse_constraint(in_, alter_.elements);
+      return;
+    }
+    in_.accept("COLUMN");
+    const bool conditional = in_.accept("IF NOT EXISTS");
+    if (!in_.at("(")) {
+      alter_.edits.push_back({.definition = read_definition(), .conditional = conditional});
+      return;
+    }
+    for (ColumnDefinition& definition : parse_element_list(in_, alter_.elements)) {
+      alter_.edits.push_back({.definition = std::move(definition), .conditional = conditional});
+    }
+  }
+
+  void read_change() {
+    const bool renames = in_.at("CHANGE");
+    in_.take();
+    in_.accept("COLUMN");
+    ColumnEdit edit{.conditional = in_.accept("IF EXISTS")};
+    edit.old_name = renames ? in_.name() : in_.peek().value;
+    edit.definition = read_definition();
+    alter_.edits.push_back(std::move(edit));
+  }
+
+  ColumnDefinition read_definition() {
+    std::string name = in_.name();
+    ColumnDefinition definition = parse_column(in_, std::move(name), alter_.elements);
+    definition.first = in_.accept("FIRST");
+    if (in_.accept("AFTER")) {
+      definition.after = in_.name();
+    }
+    return definition;
+  }
+
+  void read_drop() {
+    if (in_.accept("PRIMARY KEY")) {
+      alter_.drops_primary_key = true;
+    } else if (in_.accept_any({"INDEX", "KEY", "FOREIGN KEY", "CHECK", "CONSTRAINT"})) {
+      in_.accept("IF EXISTS");
+      alter_.drops_primary_key |= equal_ignoring_case(in_.name(), "PRIMARY");
+    } else {
+      in_.accept("COLUMN");
+      const bool if_exists = in_.accept("IF EXISTS");
+      alter_.drops.push_back({in_.name(), if_exists});
+      in_.accept_any({"RESTRICT", "CASCADE"});
+    }
+  }
+
+  void read_column_setting() {
+    std::string name = in_.name();
+    if (in_.accept("SET DEFAULT")) {
+      alter_.defaults.push_back({std::move(name), true, parse_default(in_)});
+    } else if (in_.accept("DROP DEFAULT")) {
+      alter_.defaults.push_back({std::move(name)});
+    } else if (!in_.accept_any({"SET VISIBLE", "SET INVISIBLE"})) {
+      in_.fail("SET or DROP");
+    }
+  }
+
+  Tokens& in_;
+  AlterTable& alter_;
+};
+
+}  // namespace
+
+std::vector<std::string> parse_key_parts(Tokens& in) {
+  std::vector<std::string> columns;
+  bool has_expression = false;
+  in.expect("(");
+  do {
+    if (in.at("(")) {
+      has_expression = true;
+    } else {
+      columns.push_back(in.name());
+    }
+    in.skip_item();
+  } while (in.accept(","));
+  in.expect(")");
+  return has_expression ? std::vector<std::string>() : columns;
+}
+
+bool accept_charset_option(Tokens& in, std::optional<std::string>& charset) {
+  if (in.at_any({"DEFAULT CHARACTER", "DEFAULT CHAR", "DEFAULT CHARSET", "DEFAULT COLLATE"})) {
+    in.take();
+  }
+  if (const auto named = accept_charset(in)) {
+    charset = named;
+    return true;
+  }
+  const auto collated = accept_collation(in);
+  if (collated && (!charset || collated != kDefaultCharset)) {
+    charset = collated;
+  }
+  return collated.has_value();
+}
+
+void parse_create_table(Tokens& in, CreateTable& create) {
+  if (in.accept_any({"LIKE", "( LIKE"})) {
+    create.like = in.table_name();
+    in.accept(")");
+    return;
+  }
+  // With row logging, the server writes CREATE TABLE ... SELECT as a plain CREATE and its rows.
+  const auto refuse_select = [&] {
+    if (in.at_any({"SELECT", "( SELECT", "AS", "IGNORE", "REPLACE", "WITH", "TABLE"})) {
+      throw Error("CREATE TABLE ... SELECT was logged as a statement, without columns or rows");
+    }
+  };
+  refuse_select();
+  create.columns = parse_element_list(in, create.elements);
+  bool in_partitioning = false;
+  while (!in.at_end()) {
+    refuse_select();
+    in_partitioning = in_partitioning || in.at("PARTITION BY");
+    if (in_partitioning) {
+      in.skip();
+    } else if (!in.accept(",") && !accept_table_option(in, create.elements)) {
+      in.fail("a table option");
+    }
+  }
+}
+
+void parse_alter_table(Tokens& in, AlterTable& alter) {
+  AlterParser(in, alter).parse();
+}
+
+}  // namespace binwake::schema

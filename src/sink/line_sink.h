@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+
+#include "sink/sink.h"
+
+namespace binwake::sink {
+
+// Writes a line of JSON for each record to stdout. A pipe's lines count as acknowledged only once
+// they have been read, so that a reader which dies loses none.
+class LineSink : public Sink {
+ public:
+  enum class Shape : uint8_t {
+    kValue,
+    kRecord,  // {"topic", "key", "value", "headers"}
+  };
+
+  LineSink(int descriptor, Shape shape);
+
+  void send(RecordBatch& batch) override;
+  void poll() override;
+  void drain() override;
+  [[nodiscard]] uint64_t acknowledged() const override { return acknowledged_; }
+  void sync() override;
+
+ private:
+  void end_torn_line(uint64_t file_size);
+  void append_record(const RecordBatch& batch, const Record& record);
+  void write(std::string_view bytes);
+  [[noreturn]] static void fail(int error_number);
+
+  int descriptor_;
+  Shape shape_;
+  bool is_pipe_ = false;
+  bool is_file_ = false;
+  Buffer lines_;
+  const Topic* topic_ = nullptr;
+  std::string topic_head_;
+  std::string topic_headers_;
+
+  uint64_t written_bytes_ = 0;
+  // Where each unacknowledged batch ends, in bytes written.
+  std::deque<uint64_t> batch_ends_;
+  uint64_t acknowledged_ = 0;
+};
+
+}  // namespace binwake::sink

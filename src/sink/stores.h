@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace binwake::sink {
+
+// A connector's stored state. A write is durable when it returns; a failure is a DeliveryError.
+
+class OffsetStore {
+ public:
+  OffsetStore() = default;
+  OffsetStore(const OffsetStore&) = delete;
+  OffsetStore& operator=(const OffsetStore&) = delete;
+  virtual ~OffsetStore() = default;
+
+  virtual std::optional<std::string> load_offset(const std::string& key) = 0;
+  virtual void store_offset(const std::string& key, const std::string& value) = 0;
+  // Where it is, for messages.
+  [[nodiscard]] virtual std::string place() const = 0;
+};
+
+class HistoryStore {
+ public:
+  HistoryStore() = default;
+  HistoryStore(const HistoryStore&) = delete;
+  HistoryStore& operator=(const HistoryStore&) = delete;
+  virtual ~HistoryStore() = default;
+
+  // In the order in which they were appended.
+  virtual void read_history(const std::function<void(std::string_view)>& consume) = 0;
+  virtual void append_history(std::span<const std::string> records) = 0;
+  [[nodiscard]] virtual std::string place() const = 0;
+};
+
+}  // namespace binwake::sink

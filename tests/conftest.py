@@ -1,0 +1,76 @@
+import itertools
+import re
+import shutil
+
+import pytest
+
+from lab.connect import Connect, worker_config
+from lab.kafka import Kafka
+from lab.mysql import MySql
+from support.connector import Connector
+from support.program import Program
+
+NUMBERS = itertools.count(1)
+
+
+def serve(server):
+    with server:
+        yield server
+    shutil.rmtree(server.folder / "data", ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def mysql(tmp_path_factory):
+    options = ["--mysql-native-password=ON", "--max-allowed-packet=256M"]
+    yield from serve(MySql(tmp_path_factory.mktemp("mysql"), options))
+
+
+@pytest.fixture(scope="session")
+def mysql_without_gtids(tmp_path_factory):
+    options = ["--tls-version=", "--binlog-checksum=NONE"]
+    yield from serve(MySql(tmp_path_factory.mktemp("mysql"), options, gtids=False))
+
+
+@pytest.fixture(params=["gtids", "positions"])
+def each_mysql(request):
+    return request.getfixturevalue("mysql" if request.param == "gtids" else "mysql_without_gtids")
+
+
+@pytest.fixture
+def own_mysql(tmp_path):
+    """For a test that restarts the server or damages its log."""
+    yield from serve(MySql(tmp_path / "mysql"))
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory):
+    yield from serve(Kafka(tmp_path_factory.mktemp("kafka")))
+
+
+@pytest.fixture(scope="module")
+def connect(tmp_path_factory, kafka):
+    config = worker_config(kafka, f"connect{next(NUMBERS)}")
+    yield from serve(Connect(tmp_path_factory.mktemp("connect"), config))
+
+
+@pytest.fixture
+def name(request):
+    """Unique to the test, for its database, connector and topics."""
+    return re.sub(r"\W", "_", request.node.originalname[5:35]) + f"_{next(NUMBERS)}"
+
+
+@pytest.fixture
+def binwake(tmp_path):
+    with Program(tmp_path) as program:
+        yield program
+
+
+@pytest.fixture
+def connector(binwake, name):
+    """Makes a connector that captures a new database, named like the test."""
+
+    def make(mysql, kafka=None, **settings):
+        mysql.script(f"CREATE DATABASE IF NOT EXISTS {name}")
+        return Connector(binwake, mysql, kafka, name, settings)
+
+    return make

@@ -1,0 +1,67 @@
+"""One connector's config files, and what it has published."""
+
+import itertools
+import json
+import sqlite3
+from contextlib import closing
+
+from lab.connect import connector_config, worker_config
+from lab.process import write_properties
+
+REPLICA_IDS = itertools.count(1000)
+
+
+class Connector:
+    def __init__(self, binwake, mysql, kafka, name, settings):
+        self.binwake = binwake
+        self.mysql = mysql
+        self.kafka = kafka
+        self.name = name
+        self.worker = worker_config(kafka, name) if kafka else {}
+        self.config = connector_config(mysql, kafka, name, next(REPLICA_IDS)) | {
+            "database.include.list": name,
+            "schema.history.internal.store.only.captured.databases.ddl": "true",
+            "key.converter.schemas.enable": "false",
+            "value.converter.schemas.enable": "false",
+        }
+        self.config |= {key.replace("_", "."): value for key, value in settings.items()}
+
+    def sql(self, script):
+        self.mysql.script(f"USE {self.name};\n{script}")
+
+    def start(self, *arguments, **options):
+        worker = write_properties(self.binwake.folder / f"{self.name}.properties", self.worker)
+        connector = self.binwake.folder / f"{self.name}.json"
+        connector.write_text(json.dumps({"name": self.name, "config": self.config}, indent=2))
+        return self.binwake("run", worker, connector, *arguments, **options)
+
+    def catch_up(self, *arguments, **options):
+        return self.start("--until-caught-up", *arguments, **options)
+
+    def printed(self, run, table):
+        topic = f"{self.name}.{self.name}.{table}"
+        return [line["value"] for line in run.lines if line["topic"] == topic and line["value"]]
+
+    def published(self, table):
+        records = self.kafka.read(f"{self.name}.{self.name}.{table}")
+        return [json.loads(record.value) for record in records if record.value]
+
+    @property
+    def state_file(self):
+        return self.binwake.folder / ".local/state/binwake" / f"{self.name}.stdout.sqlite"
+
+    def state(self, sql):
+        with closing(sqlite3.connect(self.state_file, isolation_level=None)) as database:
+            return database.execute(sql).fetchall()
+
+    def offset(self):
+        if self.kafka:
+            values = [record.value for record in self.kafka.read(f"{self.name}-offset")]
+        else:
+            values = [value for (value,) in self.state("SELECT value FROM offsets")]
+        return json.loads(values[-1]) if values else None
+
+
+def changes(events):
+    """Each event's operation and the id of its row."""
+    return [(event["op"], (event["after"] or event["before"])["id"]) for event in events]

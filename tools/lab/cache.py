@@ -1,0 +1,84 @@
+"""Installs each server once under the cache folder."""
+
+import asyncio
+import fcntl
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+MYSQL_VERSION = "8.4.2"
+KAFKA_VERSION = "4.4.0"
+DEBEZIUM_VERSION = "3.7.1.Final"
+
+
+def cache_dir() -> Path:
+    default = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "binwake"
+    return Path(os.environ.get("BINWAKE_CACHE", default))
+
+
+def mysql_home(version: str = MYSQL_VERSION) -> Path:
+    specs = [f"mysql-server={version}", f"mysql-client={version}"]
+    return _install_once(f"mysql-{version}", lambda target: _install_conda(specs, target))
+
+
+def kafka_libs() -> Path:
+    names = ["kafka_2.13", "kafka-tools", "connect-runtime", "connect-json", "connect-transforms"]
+    artifacts = [f"org.apache.kafka:{name}:{KAFKA_VERSION}" for name in names]
+    artifacts.append("org.slf4j:slf4j-simple:1.7.36")
+    home = _install_once(f"kafka-{KAFKA_VERSION}", lambda target: _install_jars(artifacts, target))
+    return home / "libs"
+
+
+def debezium_plugins() -> Path:
+    def install(target: Path) -> None:
+        _install_jars([f"io.debezium:debezium-connector-mysql:{DEBEZIUM_VERSION}"], target)
+        plugin = target / "plugins" / "mysql"
+        plugin.mkdir(parents=True)
+        for pattern in ("debezium-*", "mysql-*", "antlr4*", "sketches*"):
+            for jar in (target / "libs").glob(pattern):
+                shutil.copy(jar, plugin)
+
+    return _install_once(f"debezium-{DEBEZIUM_VERSION}", install) / "plugins"
+
+
+def _install_once(name: str, install: Callable[[Path], None]) -> Path:
+    target = cache_dir() / name
+    marker = target / ".installed"
+    cache_dir().mkdir(parents=True, exist_ok=True)
+    with (cache_dir() / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not marker.exists():
+            print(f"Installing {name} under {cache_dir()}", file=sys.stderr)
+            shutil.rmtree(target, ignore_errors=True)
+            target.mkdir()
+            install(target)
+            marker.touch()
+    return target
+
+
+def _install_conda(specs: list[str], target: Path) -> None:
+    from rattler import VirtualPackage, install, solve
+
+    async def solve_and_install() -> None:
+        records = await solve(["conda-forge"], specs, virtual_packages=VirtualPackage.detect())
+        await install(records, target_prefix=target, show_progress=False)
+
+    asyncio.run(solve_and_install())
+
+
+def _install_jars(artifacts: list[str], target: Path) -> None:
+    dependencies = "".join(
+        f"<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId>"
+        f"<version>{version}</version></dependency>"
+        for group, name, version in (artifact.split(":") for artifact in artifacts)
+    )
+    (target / "pom.xml").write_text(
+        "<project><modelVersion>4.0.0</modelVersion><groupId>binwake</groupId>"
+        "<artifactId>lab</artifactId><version>1</version>"
+        f"<dependencies>{dependencies}</dependencies></project>"
+    )
+    goal = ["dependency:copy-dependencies", "-DoutputDirectory=libs", "-DincludeScope=runtime"]
+    subprocess.run(["mvn", "-q", "-B", *goal], cwd=target, check=True)

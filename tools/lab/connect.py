@@ -1,0 +1,99 @@
+"""A Kafka Connect worker with Debezium's MySQL connector, and the config files both programs take."""
+
+import json
+import urllib.error
+import urllib.request
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from lab.cache import debezium_plugins
+from lab.kafka import LIGHT_JVM, Kafka, java
+from lab.mysql import PASSWORD, USER, MySql
+from lab.process import Server, free_port, write_properties
+
+JSON_CONVERTER = "org.apache.kafka.connect.json.JsonConverter"
+
+
+def worker_config(kafka: Kafka, group: str) -> dict[str, str]:
+    config = {
+        "bootstrap.servers": kafka.address,
+        "group.id": group,
+        "key.converter": JSON_CONVERTER,
+        "value.converter": JSON_CONVERTER,
+        "offset.storage.partitions": "3",
+        "status.storage.partitions": "1",
+        "offset.flush.interval.ms": "500",
+    }
+    for store in ("offset", "config", "status"):
+        config[f"{store}.storage.topic"] = f"{group}-{store}"
+        config[f"{store}.storage.replication.factor"] = "1"
+    return config
+
+
+def connector_config(
+    mysql: MySql, kafka: Kafka | None, name: str, replica_id: int
+) -> dict[str, str]:
+    config = {
+        "name": name,
+        "connector.class": "io.debezium.connector.mysql.MySqlConnector",
+        "database.hostname": "127.0.0.1",
+        "database.port": str(mysql.port),
+        "database.user": USER,
+        "database.password": PASSWORD,
+        "database.server.id": str(replica_id),
+        "topic.prefix": name,
+    }
+    if kafka is not None:
+        config["schema.history.internal.kafka.bootstrap.servers"] = kafka.address
+        config["schema.history.internal.kafka.topic"] = f"{name}-history"
+    return config
+
+
+class Connect(Server):
+    def __init__(
+        self, folder: Path, config: dict[str, str], jvm: Sequence[str] = LIGHT_JVM
+    ) -> None:
+        super().__init__(folder)
+        self.jvm = jvm
+        self.url = f"http://127.0.0.1:{free_port()}"
+        own = {
+            "listeners": self.url,
+            "plugin.path": str(debezium_plugins()),
+            "plugin.discovery": "service_load",
+        }
+        self.properties = write_properties(folder / "worker.properties", config | own)
+
+    def command(self) -> Sequence[str]:
+        main_class = "org.apache.kafka.connect.cli.ConnectDistributed"
+        return java(main_class, str(self.properties), jvm=self.jvm)
+
+    def is_ready(self) -> bool:
+        try:
+            self.request("GET", "/health")
+        except (OSError, RuntimeError):
+            return False
+        return True
+
+    def add(self, config: dict[str, str]) -> None:
+        self.request("PUT", f"/connectors/{config['name']}/config", config)
+
+    def remove(self, name: str) -> None:
+        self.request("DELETE", f"/connectors/{name}")
+
+    def raise_if_failed(self, name: str) -> None:
+        statuses = self.request("GET", "/connectors?expand=status")
+        for task in statuses.get(name, {}).get("status", {}).get("tasks", []):
+            if task["state"] == "FAILED":
+                raise RuntimeError(f"Debezium failed: {task['trace']}")
+
+    def request(self, method: str, path: str, body: object = None) -> Any:
+        data = None if body is None else json.dumps(body).encode()
+        headers = {"Content-Type": "application/json"}
+        request = urllib.request.Request(self.url + path, data, headers, method=method)
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            with direct.open(request, timeout=90) as response:
+                return json.loads(response.read() or "null")
+        except urllib.error.HTTPError as error:
+            raise RuntimeError(f"{method} {path}: {error.read().decode()}") from error

@@ -1,0 +1,89 @@
+"""A child process that logs to a file and is stopped by its id."""
+
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Self, TypeVar
+
+T = TypeVar("T")
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+def wait_for(what: str, probe: Callable[[], T | None], seconds: float = 90) -> T:
+    """Returns the first truthy result of `probe`."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        if result := probe():
+            return result
+        time.sleep(0.05)
+    raise TimeoutError(f"waited {seconds} s for {what}")
+
+
+def write_properties(path: Path, settings: dict[str, str]) -> Path:
+    lines = (f"{key}={value}\n".replace("\\", "\\\\") for key, value in settings.items())
+    path.write_text("".join(lines))
+    return path
+
+
+class Server:
+    """Subclasses give the command and say when the server answers."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
+        self.log = folder / "server.log"
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def command(self) -> Sequence[str]:
+        raise NotImplementedError
+
+    def is_ready(self) -> bool:
+        raise NotImplementedError
+
+    def start(self) -> None:
+        with self.log.open("ab") as log:
+            process = subprocess.Popen(
+                self.command(), stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+        self.process = process
+
+        def answers() -> bool:
+            if process.poll() is not None:
+                tail = self.log.read_text(errors="replace")[-3000:]
+                raise RuntimeError(f"{type(self).__name__} exited at start:\n{tail}")
+            return self.is_ready()
+
+        try:
+            wait_for(type(self).__name__, answers)
+        except BaseException:
+            self.kill()
+            raise
+
+    def stop(self, grace_seconds: float = 20) -> None:
+        if self.process is not None:
+            self.process.terminate()
+            try:
+                self.process.wait(grace_seconds)
+            except subprocess.TimeoutExpired:
+                self.kill()
+        self.process = None
+
+    def kill(self) -> None:
+        if self.process is not None:
+            self.process.kill()
+            self.process.wait()
+        self.process = None
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
