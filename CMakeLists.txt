@@ -35,6 +35,8 @@ binwake_embed(model src/model/charset_maps.zst charset_maps)
 
 add_executable(binwake src/cli/main.cc)
 target_link_libraries(binwake PRIVATE binwake_cli)
+# See scripts/newer-librdkafka.
+set_target_properties(binwake PROPERTIES BUILD_RPATH "$ORIGIN/lib")
 if(NOT BINWAKE_SANITIZE)
   # Nothing calls mimalloc by name: it replaces malloc, for librdkafka too.
   target_link_libraries(binwake PRIVATE -Wl,--push-state,--no-as-needed mimalloc -Wl,--pop-state)

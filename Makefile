@@ -18,6 +18,7 @@ export CCACHE_DIR ?= $(or $(BINWAKE_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache
 
 all:
 	@scripts/install-packages build
+	@scripts/newer-librdkafka || echo "Going on with the system's librdkafka: no SCRAM with Kafka 4" >&2
 	@cmake -S . -B build -G Ninja --log-level=WARNING $(CMAKE_FLAGS) >/dev/null
 	@cmake --build build --parallel $(JOBS) --target binwake
 

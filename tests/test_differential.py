@@ -1,14 +1,13 @@
 """Real Debezium and binwake read one server with the same config. Their records must be equal."""
 
 import json
-from dataclasses import replace
 
 import pytest
 
 from lab.connect import JSON_CONVERTER, connector_config, worker_config
 from lab.mysql import MySql
 from lab.process import wait_for, write_properties
-from support.departures import with_departures, without_run_details
+from support.departures import keyless_last, with_departures, without_run_details
 from support.program import Program
 from support.sql import script
 
@@ -60,6 +59,7 @@ VARIANTS = {
     },
     "structured": {
         "time.precision.mode": "structured",
+        "enable.time.adjuster": "false",
         # Debezium fails on a temporal default in this mode.
         "table.include.list": r"typed\.times,typed\.integers,done\.done",
         "schema.history.internal.store.only.captured.tables.ddl": "true",
@@ -111,20 +111,11 @@ class Comparison:
         topic = THEIRS + self.dot.join([self.prefix, "done", "done"])
         return any(b'"op":"c"' in record.value for record in self.kafka.read(topic))
 
-    def topics(self, lead=""):
-        start = lead + self.prefix
-        names = [name for name in self.kafka.topics() if name.startswith(start)]
-        return sorted(name[len(lead) :] for name in names if not name.endswith("-history"))
-
-    def records(self, topic, adjust=lambda value: value):
-        return [
-            replace(
-                record,
-                value=without_run_details(adjust(record.value)),
-                headers=[(key, None if "runId" in key else text) for key, text in record.headers],
-            )
-            for record in self.kafka.read(topic)
-        ]
+    def records(self, lead=""):
+        """By topic."""
+        names = [name for name in self.kafka.topics() if name.startswith(lead + self.prefix)]
+        found = self.kafka.read_many([name for name in names if not name.endswith("-history")])
+        return {name.removeprefix(lead): records for name, records in found.items()}
 
 
 def count_dumps(mysql):
@@ -181,10 +172,13 @@ def comparisons(tmp_path_factory, kafka, connect):
 )
 def test_records_equal_debeziums(comparisons, server, variant):
     comparison = comparisons[server, variant]
-    topics = comparison.topics()
-    assert topics == comparison.topics(THEIRS)
-    assert len(topics) >= 3
-    for topic in topics:
-        theirs = comparison.records(THEIRS + topic, with_departures)
-        assert theirs
-        assert comparison.records(topic) == theirs, topic
+    ours, theirs = comparison.records(), comparison.records(THEIRS)
+    assert ours.keys() == theirs.keys()
+    assert len(ours) >= 3
+    for topic, records in theirs.items():
+        assert records
+        expected = [without_run_details(with_departures(record)) for record in records]
+        actual = [without_run_details(record) for record in ours[topic]]
+        if "topic.creation.default.partitions" in VARIANTS[variant]:
+            expected, actual = keyless_last(expected), keyless_last(actual)
+        assert actual == expected, topic

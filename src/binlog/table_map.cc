@@ -167,10 +167,10 @@ void read_metadata(Metadata kind, Cursor in, TableMap& map) {
   const auto texts = [&] { return of_types(map, {kString, kVarChar, kBlob, kVector}); };
   switch (kind) {
     case Metadata::kSignedness:
-      read_flags(
-          in,
-          of_types(map, {kTiny, kShort, kInt24, kLong, kLongLong, kYear, kDecimal, kFloat, kDouble}),
-          &Field::is_unsigned);
+      read_flags(in,
+                 of_types(map, {kTiny, kShort, kInt24, kLong, kLongLong, kYear, kDecimal, kFloat,
+                                kDouble}),
+                 &Field::is_unsigned);
       break;
     case Metadata::kDefaultCharset:
       read_default_collation(in, texts());

@@ -71,7 +71,8 @@ int64_t read_time(Cursor& in, size_t digits) {
   // The fields and the fraction are one number, biased so that it sorts as bytes.
   const size_t bytes = fraction_bytes(digits);
   const size_t fraction_bits = 8 * bytes;
-  const int64_t number = static_cast<int64_t>(in.big(3 + bytes)) - (int64_t{0x800000} << fraction_bits);
+  const int64_t number =
+      static_cast<int64_t>(in.big(3 + bytes)) - (int64_t{0x800000} << fraction_bits);
   const int64_t size = number < 0 ? -number : number;
   const int64_t fraction = (size & ((int64_t{1} << fraction_bits) - 1)) * kFractionUnit[bytes];
   const int64_t micros = unpack_time((size >> fraction_bits) << kMicrosBits) + fraction;

@@ -7,8 +7,8 @@
 namespace binwake::capture {
 namespace {
 
-using StatementVisitor = std::function<void(const schema::Statement&,
-                                            const schema::StatementContext&, const Position&)>;
+using StatementVisitor =
+    std::function<void(const schema::Statement&, const schema::StatementContext&, const Position&)>;
 
 void scan_statements(const Context& context, const Position& from, const Position& until,
                      const StatementVisitor& visit) {

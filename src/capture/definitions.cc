@@ -26,9 +26,9 @@ bool is_listed(const Context& context, const std::string& database) {
 
 std::vector<ListedDatabase> list_databases(const Context& context, mysql::Connection& connection) {
   std::vector<ListedDatabase> databases;
-  for (const auto& row : connection.query(
-           "SELECT schema_name, default_character_set_name, default_collation_name "
-           "FROM information_schema.schemata")) {
+  for (const auto& row :
+       connection.query("SELECT schema_name, default_character_set_name, default_collation_name "
+                        "FROM information_schema.schemata")) {
     if (is_listed(context, row.at(0))) {
       databases.push_back({row[0], fmt::format("CREATE DATABASE {} CHARSET {} COLLATE {}",
                                                quote(row[0], '`'), row.at(1), row.at(2))});
@@ -92,7 +92,8 @@ Table parse_create_table(const Context& context, const TableId& id, const std::s
 
 void warn_of_no_tables(const Context& context) {
   context.log.warn_once(
-      "no table that user {} can see is captured at present. Check the table filters and the grants",
+      "no table that user {} can see is captured at present. Check the table filters and the "
+      "grants",
       context.options.endpoint.user);
 }
 

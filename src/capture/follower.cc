@@ -39,7 +39,8 @@ void Follower::follow(const std::optional<Position>& until, const std::function<
     if (step == Step::kTransaction) {
       // A dump by GTID passes over transactions, so only the event says where this one starts.
       Transaction& transaction = reader.transaction();
-      if (position_.in_log.file != transaction.file || position_.in_log.offset > transaction.offset) {
+      if (position_.in_log.file != transaction.file ||
+          position_.in_log.offset > transaction.offset) {
         position_.in_log = {transaction.file, transaction.offset};
       }
       handle(transaction, reader.position());

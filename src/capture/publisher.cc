@@ -184,7 +184,8 @@ void Publisher::warn_of_unlogged_rows(const schema::Statement& statement,
 void Publisher::report_missing_rows(const std::string& cause, const Origin& origin) {
   if (!context_.options.skips_missing_rows) {
     throw Error(
-        "{}. Take a new snapshot, or accept the gap with event.processing.failure.handling.mode=warn",
+        "{}. Take a new snapshot, or accept the gap with "
+        "event.processing.failure.handling.mode=warn",
         cause);
   }
   context_.log.warn("skipped the event at {}:{} ({} so far): {}", origin.file, origin.offset,

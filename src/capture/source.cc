@@ -106,9 +106,10 @@ void Source::begin() {
     warn_of_no_tables(context_);
   }
   const auto* position = std::get_if<Position>(&start);
-  start_ = Offset{position != nullptr
-                      ? *position
-                      : Position{{mysql::read_log_files(connection).at(0).name, kFirstEventOffset}}};
+  start_ =
+      Offset{position != nullptr
+                 ? *position
+                 : Position{{mysql::read_log_files(connection).at(0).name, kFirstEventOffset}}};
 }
 
 void Source::take_snapshot(const FromSnapshot& plan) {
@@ -141,7 +142,8 @@ void Source::catch_up_after_interruption(const Position& until) {
         *gap);
     return;
   }
-  context_.log.info("the last snapshot did not finish: publishing the changes since, then a new one");
+  context_.log.info(
+      "the last snapshot did not finish: publishing the changes since, then a new one");
   follower_->follow(until, [] {});
 }
 

@@ -12,7 +12,8 @@
 namespace binwake::cli {
 namespace {
 
-constexpr const char* kCaughtUpHelp = "End at the position that the server had reached at the start";
+constexpr const char* kCaughtUpHelp =
+    "End at the position that the server had reached at the start";
 
 CLI::App* add_tail(CLI::App& app, TailArguments& arguments) {
   CLI::App* tail = app.add_subcommand("tail", "Print a server's row changes, one JSON line each");

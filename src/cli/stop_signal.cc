@@ -34,7 +34,8 @@ StopSignal::StopSignal(Log& log) : log_(log) {
 void StopSignal::watch(const std::stop_token& finished) {
   // timeout(1) and some shells send one signal twice.
   constexpr Millis kEchoTime{500};
-  const std::stop_callback wake(finished, [self = pthread_self()] { pthread_kill(self, kWakeSignal); });
+  const std::stop_callback wake(finished,
+                                [self = pthread_self()] { pthread_kill(self, kWakeSignal); });
   const sigset_t signals = watched_signals();
   std::optional<Instant> asked;
   while (!finished.stop_requested()) {

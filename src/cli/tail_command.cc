@@ -39,7 +39,8 @@ Selection select_tables(const std::vector<std::string>& names, const std::string
     }
     selection.tables.include.push_back(
         wildcard_pattern(dot == std::string::npos ? fmt::format("{}.{}", database, name) : name));
-    selection.system_databases |= dot != std::string::npos && is_system_database(name.substr(0, dot));
+    selection.system_databases |=
+        dot != std::string::npos && is_system_database(name.substr(0, dot));
   }
   return selection;
 }

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "config/converter_scope.h"
 #include "model/charset.h"
 
 namespace binwake::config {
@@ -26,11 +27,15 @@ void load_file(const std::string& path, Settings& settings, Findings& findings) 
     throw UsageError("run takes config files, not a URL. For a URL, use binwake tail");
   }
   const std::string text = read_text_file(path);
+  Settings file;
   if (trim(text).starts_with('{') || to_lower(path).ends_with(".json")) {
-    read_connector_json(text, path, settings, findings);
+    read_connector_json(text, path, file, findings);
   } else {
-    read_properties(text, path, settings, findings);
+    read_properties(text, path, file, findings);
   }
+  scope_converters(file, settings, findings);
+  file.merge(settings);
+  settings = std::move(file);
 }
 
 }  // namespace

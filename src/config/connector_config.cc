@@ -14,7 +14,8 @@ void check_connector_class(Reader& reader) {
   constexpr std::string_view kClass = "io.debezium.connector.mysql.MySqlConnector";
   const std::string name = reader.text("connector.class").value_or("MySql");
   if (name != kClass && name != "MySqlConnector" && name != "MySql") {
-    reader.error("connector.class", fmt::format("is {}, and binwake stands in for {}", name, kClass));
+    reader.error("connector.class",
+                 fmt::format("is {}, and binwake stands in for {}", name, kClass));
   }
 }
 
@@ -28,9 +29,9 @@ size_t read_flow(Reader& reader, pipeline::Options& options) {
   options.batch_records_max = std::min(batch_records, queue_records);
   options.batch_wait_max = reader.millis("poll.interval.ms", options.batch_wait_max, 1);
   options.heartbeat_interval = reader.millis("heartbeat.interval.ms", Millis(0));
-  options.checkpoint_interval = std::min(
-      options.checkpoint_interval,
-      Millis(reader.number("offset.flush.interval.ms", INT32_MAX, 0, INT64_MAX)));
+  options.checkpoint_interval =
+      std::min(options.checkpoint_interval,
+               Millis(reader.number("offset.flush.interval.ms", INT32_MAX, 0, INT64_MAX)));
   if (const int64_t bytes = reader.number("max.queue.size.in.bytes", 0, 0, INT64_MAX); bytes > 0) {
     options.batch_bytes_max = std::min(options.batch_bytes_max, static_cast<size_t>(bytes) / 2 + 1);
   }

@@ -14,10 +14,10 @@ using format::TimeMode;
 
 format::TypeModes read_types(Reader& reader) {
   format::TypeModes types;
-  types.decimal = reader.choice<DecimalMode>("decimal.handling.mode",
-                                             {{"precise", DecimalMode::kPrecise},
-                                              {"double", DecimalMode::kDouble},
-                                              {"string", DecimalMode::kString}});
+  types.decimal =
+      reader.choice<DecimalMode>("decimal.handling.mode", {{"precise", DecimalMode::kPrecise},
+                                                           {"double", DecimalMode::kDouble},
+                                                           {"string", DecimalMode::kString}});
   types.binary = reader.choice<BinaryMode>("binary.handling.mode",
                                            {{"bytes", BinaryMode::kBytes},
                                             {"base64", BinaryMode::kBase64},
@@ -42,7 +42,8 @@ format::JsonStyle read_converter(Reader& reader, const std::string& key) {
   constexpr std::string_view kJsonConverter = "org.apache.kafka.connect.json.JsonConverter";
   const std::string name = reader.text(key).value_or("JsonConverter");
   if (name != kJsonConverter && name != "JsonConverter" && name != "Json") {
-    reader.error(key, fmt::format("is {}, which is not supported yet: use {}", name, kJsonConverter));
+    reader.error(key,
+                 fmt::format("is {}, which is not supported yet: use {}", name, kJsonConverter));
   }
   return {
       .with_schema = reader.flag(key + ".schemas.enable", true),
@@ -59,14 +60,16 @@ std::string read_skipped_operations(Reader& reader) {
     if (word.size() == 1 && std::string_view("cudt").find(word) != std::string_view::npos) {
       letters += word;
     } else if (word != "none") {
-      reader.error(key, fmt::format("has \"{}\": it takes c, u, d and t with commas, or none", word));
+      reader.error(key,
+                   fmt::format("has \"{}\": it takes c, u, d and t with commas, or none", word));
     }
   }
   return letters;
 }
 
 void read_topics(Reader& reader, format::Options& options) {
-  options.topic_prefix = reader.required("topic.prefix", "the start of this connector's topic names");
+  options.topic_prefix =
+      reader.required("topic.prefix", "the start of this connector's topic names");
   check_topic_name(reader, "topic.prefix", options.topic_prefix);
   options.topic_delimiter = reader.text("topic.delimiter").value_or(".");
   const std::string& dot = options.topic_delimiter;
@@ -99,7 +102,7 @@ format::Options read_format_settings(Reader& reader) {
   options.tombstones = reader.flag("tombstones.on.delete", true);
   options.context_headers = reader.flag("extended.headers.enabled", true);
   options.schema_changes = reader.flag("include.schema.changes", true);
-  options.schema_comments = reader.flag("include.schema.comments", false);
+  options.types.with_comments = reader.flag("include.schema.comments", false);
   options.transaction_metadata = reader.flag("provide.transaction.metadata", false);
   options.skip_unchanged_updates = reader.flag("skip.messages.without.change", false);
   return options;

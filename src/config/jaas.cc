@@ -29,7 +29,8 @@ std::optional<std::string> take_value(std::string_view& text) {
 
 std::map<std::string, std::string> parse_jaas_options(std::string_view entry) {
   std::map<std::string, std::string> options;
-  for (size_t equals = entry.find('='); equals != std::string_view::npos; equals = entry.find('=')) {
+  for (size_t equals = entry.find('='); equals != std::string_view::npos;
+       equals = entry.find('=')) {
     const std::string_view before = trim(entry.substr(0, equals));
     const std::string name(before.substr(before.find_last_of(" \t\n") + 1));
     entry = trim(entry.substr(equals + 1));

@@ -82,10 +82,13 @@ std::string pem_lines(std::string_view text) {
   return lines;
 }
 
-void add_tls(Reader& reader, const Prefixes& prefixes, bool is_used, kafka::ClientSettings& client) {
+void add_tls(Reader& reader, const Prefixes& prefixes, bool is_used,
+             kafka::ClientSettings& client) {
   const auto key = [&](const char* name) { return winning_key(reader, prefixes, name); };
   const auto file = [&](const std::string& name) { return is_used ? reader.pem_file(name) : ""; };
-  const auto pem = [&](const std::string& name) { return pem_lines(reader.text(name).value_or("")); };
+  const auto pem = [&](const std::string& name) {
+    return pem_lines(reader.text(name).value_or(""));
+  };
   const std::string keystore = file(key("ssl.keystore.location"));
   const bool checks_name =
       !trim(reader.raw(key("ssl.endpoint.identification.algorithm")).value_or("https")).empty();
@@ -103,12 +106,14 @@ void add_tls(Reader& reader, const Prefixes& prefixes, bool is_used, kafka::Clie
   client.merge(tls);
 }
 
-void add_sasl(Reader& reader, const Prefixes& prefixes, bool is_used, kafka::ClientSettings& client) {
+void add_sasl(Reader& reader, const Prefixes& prefixes, bool is_used,
+              kafka::ClientSettings& client) {
   const std::string mechanism_key = winning_key(reader, prefixes, "sasl.mechanism");
   const std::string jaas_key = winning_key(reader, prefixes, "sasl.jaas.config");
   if (!is_used) {
     if (reader.text(jaas_key)) {
-      reader.warn(jaas_key, "has no effect, since security.protocol is not SASL_SSL or SASL_PLAINTEXT");
+      reader.warn(jaas_key,
+                  "has no effect, since security.protocol is not SASL_SSL or SASL_PLAINTEXT");
     }
     return;
   }
@@ -140,13 +145,13 @@ std::string winning_key(Reader& reader, const Prefixes& prefixes, const std::str
 
 kafka::ClientSettings read_link_settings(Reader& reader, const Prefixes& prefixes) {
   kafka::ClientSettings client;
-  client["bootstrap.servers"] = read_servers(reader, winning_key(reader, prefixes, "bootstrap.servers"));
-  const std::string_view protocol =
-      reader.choice<std::string_view>(winning_key(reader, prefixes, "security.protocol"),
-                                      {{"PLAINTEXT", "plaintext"},
-                                       {"SSL", "ssl"},
-                                       {"SASL_PLAINTEXT", "sasl_plaintext"},
-                                       {"SASL_SSL", "sasl_ssl"}});
+  client["bootstrap.servers"] =
+      read_servers(reader, winning_key(reader, prefixes, "bootstrap.servers"));
+  const std::string_view protocol = reader.choice<std::string_view>(
+      winning_key(reader, prefixes, "security.protocol"), {{"PLAINTEXT", "plaintext"},
+                                                           {"SSL", "ssl"},
+                                                           {"SASL_PLAINTEXT", "sasl_plaintext"},
+                                                           {"SASL_SSL", "sasl_ssl"}});
   client["security.protocol"] = protocol;
   add_tls(reader, prefixes, protocol.ends_with("ssl"), client);
   add_sasl(reader, prefixes, protocol.starts_with("sasl"), client);
@@ -154,9 +159,11 @@ kafka::ClientSettings read_link_settings(Reader& reader, const Prefixes& prefixe
   return client;
 }
 
-void add_producer_settings(Reader& reader, const Prefixes& prefixes, kafka::ClientSettings& client) {
+void add_producer_settings(Reader& reader, const Prefixes& prefixes,
+                           kafka::ClientSettings& client) {
   // Java takes any value for these, and librdkafka only a range.
-  const auto copy_clamped = [&](const char* java, const char* library, int64_t least, int64_t most) {
+  const auto copy_clamped = [&](const char* java, const char* library, int64_t least,
+                                int64_t most) {
     const int64_t value = reader.number(winning_key(reader, prefixes, java), -1, 0);
     if (value >= 0) {
       client[library] = std::to_string(std::clamp(value, least, most));
@@ -167,7 +174,8 @@ void add_producer_settings(Reader& reader, const Prefixes& prefixes, kafka::Clie
   copy_clamped("max.request.size", "message.max.bytes", 1000, 1'000'000'000);
   copy_clamped("max.in.flight.requests.per.connection", "max.in.flight", 1, 5);
   const std::string acks_key = winning_key(reader, prefixes, "acks");
-  if (const std::string acks = reader.text(acks_key).value_or("all"); acks != "all" && acks != "-1") {
+  if (const std::string acks = reader.text(acks_key).value_or("all");
+      acks != "all" && acks != "-1") {
     reader.warn(acks_key, "is raised to all, since anything less can lose records");
   }
 }

@@ -24,7 +24,7 @@ kafka::TopicSpec read_topic_spec(Reader& reader, const std::string& prefix, kafk
   spec.partitions = read_count(reader, prefix + "partitions", spec.partitions);
   spec.replicas = read_count(reader, prefix + "replication.factor", spec.replicas);
   const std::set<std::string> others = {"partitions", "replication.factor", "include", "exclude",
-                                        "topic", "file.filename"};
+                                        "topic",      "file.filename"};
   for (const std::string& name : reader.keys_under(prefix)) {
     if (!others.contains(name)) {
       spec.settings[name] = reader.text(prefix + name).value_or("");
@@ -36,7 +36,8 @@ kafka::TopicSpec read_topic_spec(Reader& reader, const std::string& prefix, kafk
 std::vector<kafka::TopicGroup> read_topic_creation(Reader& reader) {
   const std::string defaults = "topic.creation.default.";
   const bool is_enabled = reader.flag("topic.creation.enable", true);
-  const std::vector<std::string> names = split(reader.text("topic.creation.groups").value_or(""), ',');
+  const std::vector<std::string> names =
+      split(reader.text("topic.creation.groups").value_or(""), ',');
   const kafka::TopicSpec fallback = read_topic_spec(reader, defaults, {});
   if (reader.keys_under(defaults).empty() && names.empty()) {
     return {};
@@ -66,7 +67,8 @@ kafka::SinkOptions read_sink(Reader& reader) {
   sink.creation = read_topic_creation(reader);
   const auto bytes = [&](const std::string& key) {
     const auto value = static_cast<size_t>(reader.number(key, 0, 0, INT64_MAX));
-    sink.queue_bytes_max = value == 0 ? sink.queue_bytes_max : std::min(sink.queue_bytes_max, value);
+    sink.queue_bytes_max =
+        value == 0 ? sink.queue_bytes_max : std::min(sink.queue_bytes_max, value);
   };
   bytes("max.queue.size.in.bytes");
   bytes(winning_key(reader, producer, "buffer.memory"));

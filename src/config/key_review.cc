@@ -22,8 +22,18 @@ constexpr auto kClientPrefixes = std::to_array<std::string_view>({
 
 // Getting one of these wrong publishes or exposes what should stay private.
 constexpr auto kGuardedParts = std::to_array<std::string_view>({
-    "clude.list", "whitelist", "blacklist", "gtid.source", "skipped.operations", "transforms",
-    "column.mask", "column.truncate", "ssl", "sasl", "security", "password",
+    "clude.list",
+    "whitelist",
+    "blacklist",
+    "gtid.source",
+    "skipped.operations",
+    "transforms",
+    "column.mask",
+    "column.truncate",
+    "ssl",
+    "sasl",
+    "security",
+    "password",
 });
 
 // How the patterns of other_keys() are spelled, for a key to be near to.
@@ -55,8 +65,9 @@ const OtherKey* find_other_key(const std::string& name) {
 
 bool is_harmless(const OtherKey& key, std::string_view value) {
   return key.refusal.empty() || value.empty() ||
-         std::ranges::any_of(split(key.harmless_values, ','),
-                             [&](const std::string& each) { return equal_ignoring_case(each, value); });
+         std::ranges::any_of(split(key.harmless_values, ','), [&](const std::string& each) {
+           return equal_ignoring_case(each, value);
+         });
 }
 
 // Case, the kind of separator and the digits of a number are left aside.
@@ -103,7 +114,8 @@ Nearest find_nearest(const std::string& name, const std::set<std::string>& worki
 
 bool nearly_spells_guarded(const std::string& name, const Nearest& nearest) {
   const size_t tolerance = std::clamp<size_t>(nearest.key.size() / 5, 2, 5);
-  const bool is_near = nearest.distance <= tolerance || name.ends_with(nearest.key);
+  const bool is_near = nearest.distance <= tolerance || name.ends_with(nearest.key) ||
+                       name.find("clude.list") != std::string::npos;
   return is_near && std::ranges::any_of(kGuardedParts, [&](std::string_view part) {
            return nearest.key.find(part) != std::string::npos;
          });
@@ -123,9 +135,10 @@ std::vector<std::string> review_keys(const Settings& settings, Reader& reader, b
       if (is_harmless(*key, trim(setting.value))) {
         without_meaning.push_back(name);
       } else {
-        reader.error(name, fmt::format("{}. Remove it{}{}", key->refusal,
-                                       key->harmless_values.empty() ? "" : ", or set it to ",
-                                       key->harmless_values.substr(0, key->harmless_values.find(','))));
+        reader.error(name,
+                     fmt::format("{}. Remove it{}{}", key->refusal,
+                                 key->harmless_values.empty() ? "" : ", or set it to ",
+                                 key->harmless_values.substr(0, key->harmless_values.find(','))));
       }
       continue;
     }

@@ -80,12 +80,14 @@ std::string option_value(std::string_view text) {
   const char mark = text.empty() ? '\0' : text[0];
   const size_t close = text.rfind(mark);
   const bool is_quoted = (mark == '"' || mark == '\'') && close > 0;
-  const std::string_view body = is_quoted ? text.substr(1, close - 1) : trim(text.substr(0, text.find('#')));
+  const std::string_view body =
+      is_quoted ? text.substr(1, close - 1) : trim(text.substr(0, text.find('#')));
   constexpr std::string_view kEscapes = "btnrs\\\"'";
   constexpr std::string_view kMeanings = "\b\t\n\r \\\"'";
   std::string value;
   for (size_t i = 0; i < body.size(); ++i) {
-    const size_t escape = body[i] == '\\' && i + 1 < body.size() ? kEscapes.find(body[i + 1]) : kNone;
+    const size_t escape =
+        body[i] == '\\' && i + 1 < body.size() ? kEscapes.find(body[i + 1]) : kNone;
     value += escape == kNone ? body[i] : kMeanings[escape];
     i += escape == kNone ? 0 : 1;
   }
@@ -158,7 +160,8 @@ std::string without_secrets(std::string_view text) {
     safe.replace(colon + 1, at - colon - 1, "***");
   }
   const std::string lower = to_lower(safe);
-  const size_t word = std::min({lower.find("password"), lower.find("jaas"), lower.find("keystore.key")});
+  const size_t word =
+      std::min({lower.find("password"), lower.find("jaas"), lower.find("keystore.key")});
   if (const size_t equals = safe.find('=', word); equals != kNone) {
     safe.replace(equals + 1, kNone, "***");
   }

@@ -69,7 +69,8 @@ std::optional<std::string> unescape(std::string_view text) {
 void read_entry(std::string_view line, const std::string& place, Settings& settings,
                 Findings& findings) {
   size_t key_end = 0;
-  while (key_end < line.size() && std::string_view("=: \t\f").find(line[key_end]) == std::string_view::npos) {
+  while (key_end < line.size() &&
+         std::string_view("=: \t\f").find(line[key_end]) == std::string_view::npos) {
     key_end = std::min(key_end + (line[key_end] == '\\' ? 2 : 1), line.size());
   }
   std::string_view rest = without_indent(line.substr(key_end));
@@ -82,7 +83,8 @@ void read_entry(std::string_view line, const std::string& place, Settings& setti
         place + R"(: \u needs four hexadecimal digits after it. Write a backslash as \\)");
   } else if (!has_separator && rest.empty()) {
     // It may be a secret that slipped onto a line of its own, so it is not shown.
-    findings.warnings.push_back(place + ": this line is not of the form key=value, and is left out");
+    findings.warnings.push_back(place +
+                                ": this line is not of the form key=value, and is left out");
   } else {
     settings[*key] = {*value, place};
   }

@@ -51,7 +51,8 @@ int64_t Reader::number(const std::string& key, int64_t fallback, int64_t least, 
   }
   const std::optional<int64_t> parsed = parse_number<int64_t>(*value);
   if (!parsed || *parsed < least || *parsed > most) {
-    error(key, fmt::format("is \"{}\": it has to be a whole number from {} to {}", *value, least, most));
+    error(key,
+          fmt::format("is \"{}\": it has to be a whole number from {} to {}", *value, least, most));
     return fallback;
   }
   return *parsed;

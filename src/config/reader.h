@@ -14,7 +14,8 @@
 namespace binwake::config {
 
 // Typed access to settings. A bad value becomes a finding and reads as the default, so that one
-// pass finds every problem. It remembers the keys that were asked for: those are the ones that work.
+// pass finds every problem. It remembers the keys that were asked for: those are the ones that
+// work.
 class Reader {
  public:
   Reader(const Settings& settings, Findings& findings) : settings_(settings), findings_(findings) {}

@@ -32,20 +32,22 @@ mysql::Endpoint read_endpoint(Reader& reader) {
   endpoint.host = reader.required("database.hostname", "the MySQL server's name or address");
   if (endpoint.host.find_first_of(",/@ \"") != std::string::npos ||
       std::ranges::count(endpoint.host, ':') == 1) {
-    reader.error("database.hostname", "has to be one name or address, with no quotes, scheme or port");
+    reader.error("database.hostname",
+                 "has to be one name or address, with no quotes, scheme or port");
   }
-  endpoint.port = static_cast<uint16_t>(reader.number("database.port", endpoint.port, 1, UINT16_MAX));
+  endpoint.port =
+      static_cast<uint16_t>(reader.number("database.port", endpoint.port, 1, UINT16_MAX));
   endpoint.user = reader.required("database.user", "the MySQL user to log in as");
   endpoint.password = reader.raw("database.password").value_or("");
   if (trim(endpoint.password) != endpoint.password) {
     reader.warn("database.password", "has spaces around it, which count as part of it");
   }
-  endpoint.ssl_mode = reader.choice<SslMode>("database.ssl.mode",
-                                             {{"preferred", SslMode::kPreferred},
-                                              {"disabled", SslMode::kDisabled},
-                                              {"required", SslMode::kRequired},
-                                              {"verify_ca", SslMode::kVerifyCa},
-                                              {"verify_identity", SslMode::kVerifyIdentity}});
+  endpoint.ssl_mode =
+      reader.choice<SslMode>("database.ssl.mode", {{"preferred", SslMode::kPreferred},
+                                                   {"disabled", SslMode::kDisabled},
+                                                   {"required", SslMode::kRequired},
+                                                   {"verify_ca", SslMode::kVerifyCa},
+                                                   {"verify_identity", SslMode::kVerifyIdentity}});
   endpoint.ssl_authorities = reader.pem_file("database.ssl.truststore");
   endpoint.ssl_certificate = endpoint.ssl_key = reader.pem_file("database.ssl.keystore");
   endpoint.ssl_key_password = reader.raw("database.ssl.keystore.password").value_or("");
@@ -72,7 +74,8 @@ std::vector<Pattern> read_key_columns(Reader& reader) {
   for (const std::string& entry : split(reader.text(key).value_or(""), ';')) {
     const std::vector<std::string> halves = split(entry, ':');
     if (halves.size() != 2) {
-      reader.error(key, fmt::format("has \"{}\": write db.table:column,column;db.other:column", entry));
+      reader.error(key,
+                   fmt::format("has \"{}\": write db.table:column,column;db.other:column", entry));
       continue;
     }
     try {
@@ -87,17 +90,18 @@ std::vector<Pattern> read_key_columns(Reader& reader) {
 }
 
 void read_snapshot(Reader& reader, capture::Options& options) {
-  options.start = reader.choice<FromSnapshot>(
-      "snapshot.mode",
-      {{"initial", {}},
-       {"initial_only", {.then_stream = false}},
-       {"no_data", {.with_rows = false}},
-       {"schema_only", {.with_rows = false}}},
-      {"always", "when_needed", "recovery", "schema_only_recovery", "never", "configuration_based",
-       "custom"});
-  options.holds_lock = reader.choice<bool>(
-      "snapshot.locking.mode", {{"minimal", false}, {"extended", true}},
-      {"none", "minimal_percona", "minimal_percona_no_table_locks", "minimal_at_least_once", "custom"});
+  options.start =
+      reader.choice<FromSnapshot>("snapshot.mode",
+                                  {{"initial", {}},
+                                   {"initial_only", {.then_stream = false}},
+                                   {"no_data", {.with_rows = false}},
+                                   {"schema_only", {.with_rows = false}}},
+                                  {"always", "when_needed", "recovery", "schema_only_recovery",
+                                   "never", "configuration_based", "custom"});
+  options.holds_lock =
+      reader.choice<bool>("snapshot.locking.mode", {{"minimal", false}, {"extended", true}},
+                          {"none", "minimal_percona", "minimal_percona_no_table_locks",
+                           "minimal_at_least_once", "custom"});
   options.lock_timeout = reader.millis("snapshot.lock.timeout.ms", options.lock_timeout, 1);
   options.snapshot_delay = reader.millis("snapshot.delay.ms", options.snapshot_delay);
   options.streaming_delay = reader.millis("streaming.delay.ms", options.streaming_delay);
@@ -125,9 +129,9 @@ capture::Options read_source_settings(Reader& reader) {
   options.only_captured_table_ddl = reader.flag(history + "store.only.captured.tables.ddl", false);
   options.only_captured_database_ddl =
       reader.flag(history + "store.only.captured.databases.ddl", false);
-  options.skips_missing_rows = reader.choice<bool>(
-      "event.processing.failure.handling.mode",
-      {{"fail", false}, {"warn", true}, {"skip", true}, {"ignore", true}});
+  options.skips_missing_rows =
+      reader.choice<bool>("event.processing.failure.handling.mode",
+                          {{"fail", false}, {"warn", true}, {"skip", true}, {"ignore", true}});
   return options;
 }
 

@@ -78,7 +78,8 @@ ConnectSchema named_schema(std::string type, std::string name, int version) {
 }
 
 ConnectSchema struct_schema(std::string name, std::vector<ConnectSchema> fields, int version) {
-  return {.type = "struct", .name = std::move(name), .version = version, .parts = std::move(fields)};
+  return {
+      .type = "struct", .name = std::move(name), .version = version, .parts = std::move(fields)};
 }
 
 ConnectSchema array_schema(ConnectSchema item) {

@@ -6,12 +6,12 @@ namespace {
 constexpr size_t kEventsPerClockReading = 128;
 
 SideRecords heartbeat_records(const Topic& topic, const Options& options) {
-  return {topic,
-          struct_schema("io.debezium.connector.common.ServerNameKey",
-                        {required_field("serverName", "string")}),
-          struct_schema("io.debezium.connector.common.Heartbeat",
-                        {required_field("ts_ms", "int64")}),
-          options};
+  return {
+      topic,
+      struct_schema("io.debezium.connector.common.ServerNameKey",
+                    {required_field("serverName", "string")}),
+      struct_schema("io.debezium.connector.common.Heartbeat", {required_field("ts_ms", "int64")}),
+      options};
 }
 
 }  // namespace
@@ -48,6 +48,9 @@ void Encoder::begin_rows(const TablePtr& table, const Origin& origin) {
 }
 
 void Encoder::row(RecordBatch& batch, const RowChange& change) {
+  if (!publishes(change.operation)) {
+    return;
+  }
   last_row_number_ = change.number;
   if (change.operation == Operation::kUpdate) {
     write_update(batch, change);
@@ -135,9 +138,6 @@ void Encoder::write_key_change(RecordBatch& batch, const RowChange& change) {
 }
 
 void Encoder::write_event(RecordBatch& batch, const RowChange& change, Record record) {
-  if (!publishes(change.operation)) {
-    return;
-  }
   if (++times_uses_ > kEventsPerClockReading) {
     read_clock();
   }

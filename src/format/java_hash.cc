@@ -22,9 +22,8 @@ std::vector<size_t> hash_map_order(std::span<const uint32_t> hashes) {
   }
   std::vector<size_t> order(hashes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](size_t i) {
-    return (hashes[i] ^ (hashes[i] >> 16)) % buckets;
-  });
+  std::ranges::stable_sort(order, {},
+                           [&](size_t i) { return (hashes[i] ^ (hashes[i] >> 16)) % buckets; });
   return order;
 }
 

@@ -220,15 +220,14 @@ Mapping map_temporal(const Column& column, const TypeModes& modes, const JsonSty
     return map_structured_temporal(column);
   }
   if (column.type == kTimestamp) {
-    return {debezium_time("string", "ZonedTimestamp"),
-            write_real_day<iso_instant>,
-            {.width = digits}};
+    return {
+        debezium_time("string", "ZonedTimestamp"), write_real_day<iso_instant>, {.width = digits}};
   }
   if (column.type == kTime) {
     return map_time(modes.time, style);
   }
-  Mapping mapping = column.type == kDate ? map_date(modes.time, style)
-                                         : map_date_time(modes.time, digits, style);
+  Mapping mapping =
+      column.type == kDate ? map_date(modes.time, style) : map_date_time(modes.time, digits, style);
   mapping.detail.adjust_short_years = modes.adjust_short_years;
   return mapping;
 }

@@ -23,6 +23,8 @@ struct TypeModes {
   TimeMode time = TimeMode::kAdaptive;
   bool precise_unsigned_bigint = false;
   bool adjust_short_years = true;
+  // The comments of tables and columns go into their schemas and descriptions.
+  bool with_comments = false;
   // Stands for a text or blob that the row image leaves out.
   std::string unavailable_value = "__debezium_unavailable_value";
   // Lossless values for people to read, in place of all the above.
@@ -48,14 +50,13 @@ struct Options {
   JsonStyle key;
   JsonStyle value;
 
-  // The letters of the operations that give no record.
+  // The letters of the binlog's operations that give no record. A changed key is an update there.
   std::string skipped_operations = "t";
   // Without keys there are no tombstones either, and a changed key is a plain update.
   bool keys = true;
   bool tombstones = true;
   bool context_headers = true;
   bool schema_changes = true;
-  bool schema_comments = false;
   bool transaction_metadata = false;
   bool skip_unchanged_updates = false;
 };

@@ -85,7 +85,7 @@ std::string tables_json(const SchemaChange& change) {
 SchemaChangeRecords::SchemaChangeRecords(const Topic& topic, const Options& options)
     : records_(topic, key_schema(), value_schema(), options),
       source_(options),
-      with_comments_(options.schema_comments) {}
+      with_comments_(options.types.with_comments) {}
 
 void SchemaChangeRecords::write(RecordBatch& batch, const SchemaChange& change,
                                 const Origin& origin, uint32_t row, int64_t now_epoch_millis) {

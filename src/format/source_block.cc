@@ -24,9 +24,9 @@ constexpr std::array<std::string_view, 6> kMarks = {
 
 ConnectSchema source_schema() {
   ConnectSchema snapshot = named_schema("string", "io.debezium.data.Enum").as("snapshot", true);
-  snapshot.parameters = {
-      {"allowed", "true,first,first_in_data_collection,last_in_data_collection,last,false,"
-                  "incremental"}};
+  snapshot.parameters = {{"allowed",
+                          "true,first,first_in_data_collection,last_in_data_collection,last,false,"
+                          "incremental"}};
   snapshot.default_json = kMarks[0];
   return struct_schema("io.debezium.connector.mysql.Source",
                        {

@@ -62,9 +62,9 @@ Offset get_offset(const Json& object) {
                 version, kStateVersion);
   }
   const Json snapshot = member<Json>(object, "snapshot").value_or(false);
-  Offset offset{.resume = get_position(object),
-                .snapshot_unfinished = snapshot == true || snapshot == "true" ||
-                                       snapshot == "INITIAL"};
+  Offset offset{
+      .resume = get_position(object),
+      .snapshot_unfinished = snapshot == true || snapshot == "true" || snapshot == "INITIAL"};
   if (object.contains(kPublished + "file")) {
     offset.published = get_position(object, kPublished);
   }

@@ -58,6 +58,9 @@ void StructPlan::add_field(size_t index, const TypeModes& modes, const JsonStyle
   const Column& column = table_.columns[index];
   const Mapping mapping = map_column(column, modes, style);
   ConnectSchema& schema = schemas_.emplace_back(mapping.schema.as(column.name, column.nullable));
+  if (modes.with_comments && column.comment) {
+    schema.doc = *column.comment;
+  }
   std::string storage;
   if (const auto value = modes.readable ? std::nullopt : default_value(column, storage)) {
     schema.default_json = render(mapping, column, *value);
@@ -101,8 +104,9 @@ void StructPlan::write(Buffer& out, Row row) {
     } else if (value.state == Value::State::kNull) {
       out.append(field.for_null);
       if (field.null_is_hidden && !field.has_warned) [[unlikely]] {
-        warn(field, "NULL was published as the column's default; "
-                    "the converter's replace.null.with.default=false keeps it");
+        warn(field,
+             "NULL was published as the column's default; "
+             "the converter's replace.null.with.default=false keeps it");
       }
     } else {
       write_absent(out, field);

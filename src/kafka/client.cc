@@ -55,6 +55,11 @@ void check_setting(const std::string& name, const std::string& value) {
 
 Client::Client(const ClientSettings& settings, Log& log, DeliveryReport report)
     : log_(log), servers_(settings.at("bootstrap.servers")), report_(std::move(report)) {
+  constexpr int kScramMendedIn = 0x02060100;
+  const auto mechanism = settings.find("sasl.mechanism");
+  has_broken_scram_ = rd_kafka_version() < kScramMendedIn && mechanism != settings.end() &&
+                      mechanism->second.starts_with("SCRAM");
+
   Conf conf(rd_kafka_conf_new(), rd_kafka_conf_destroy);
   apply(conf.get(), {{"client.id", "binwake"},
                      {"log_level", "0"},
@@ -92,7 +97,8 @@ Client::~Client() {
 TopicHandle Client::open_topic(const std::string& name) const {
   TopicHandle topic(rd_kafka_topic_new(handle_, name.c_str(), nullptr), rd_kafka_topic_destroy);
   if (!topic) {
-    throw DeliveryError("cannot use the topic {}: {}", name, rd_kafka_err2str(rd_kafka_last_error()));
+    throw DeliveryError("cannot use the topic {}: {}", name,
+                        rd_kafka_err2str(rd_kafka_last_error()));
   }
   return topic;
 }
@@ -118,6 +124,13 @@ void Client::connect(const std::stop_token& stop) {
     }
     if (stop.stop_requested()) {
       throw Stopped();
+    }
+    if (login_refused_ && has_broken_scram_) {
+      throw DeliveryError(
+          "Kafka at {} refused the login{}. If the password is right: librdkafka {} cannot log in "
+          "to Kafka 4 with SCRAM, so keep the build's lib folder beside the binary, or install "
+          "librdkafka 2.6.1 or later",
+          servers_, last_trouble(), rd_kafka_version_str());
     }
     if (login_refused_) {
       throw DeliveryError(
@@ -156,7 +169,8 @@ void Client::warn_if_long(Instant since) {
   if (now - std::max(since, last_warning_) >= kWarningPeriod) {
     last_warning_ = now;
     log_.warn("waiting for Kafka at {} for {} s now{}. Nothing is lost meanwhile", servers_,
-              std::chrono::duration_cast<std::chrono::seconds>(now - since).count(), last_trouble());
+              std::chrono::duration_cast<std::chrono::seconds>(now - since).count(),
+              last_trouble());
   }
 }
 

@@ -57,6 +57,7 @@ class Client {
   Instant last_warning_;
   std::string trouble_;
   bool login_refused_ = false;
+  bool has_broken_scram_ = false;
   bool tls_failed_ = false;
   rd_kafka_s* handle_ = nullptr;
 };

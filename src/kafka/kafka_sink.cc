@@ -105,8 +105,9 @@ void KafkaSink::refuse_locally(const Record& record, int code) {
         "out with column.exclude.list. The checkpoint stays before it",
         record.key.size + record.value.size, record.topic->name);
   }
-  throw DeliveryError("cannot write to the topic {}: {}. Check that it exists, and this user's ACLs",
-                      record.topic->name, rd_kafka_err2str(static_cast<rd_kafka_resp_err_t>(code)));
+  throw DeliveryError(
+      "cannot write to the topic {}: {}. Check that it exists, and this user's ACLs",
+      record.topic->name, rd_kafka_err2str(static_cast<rd_kafka_resp_err_t>(code)));
 }
 
 void KafkaSink::poll() {

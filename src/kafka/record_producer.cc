@@ -67,15 +67,17 @@ void RecordProducer::create_if_due(const std::string& name) {
 int RecordProducer::produce(const RecordBatch& batch, const Record& record, void* tag) {
   const std::string_view key = batch.view(record.key).value_or(std::string_view());
   const std::string_view value = batch.view(record.value).value_or(std::string_view());
-  const int32_t partition = record.topic->is_single_partition ? 0 : RD_KAFKA_PARTITION_UA;
+  // Java scatters records that have no key, which loses their order.
+  const bool is_pinned = record.topic->is_single_partition || record.key.is_null();
+  const int32_t partition = is_pinned ? 0 : RD_KAFKA_PARTITION_UA;
   rd_kafka_headers_t* headers = new_headers(batch, record);
-  const rd_kafka_resp_err_t code = rd_kafka_producev(
-      client_.handle(), RD_KAFKA_VTYPE_RKT, topics_.at(record.topic).get(),  //
-      RD_KAFKA_VTYPE_PARTITION, partition,                                   //
-      RD_KAFKA_VTYPE_KEY, key.data(), key.size(),                            //
-      RD_KAFKA_VTYPE_VALUE, value.data(), value.size(),                      //
-      RD_KAFKA_VTYPE_HEADERS, headers,                                       //
-      RD_KAFKA_VTYPE_OPAQUE, tag, RD_KAFKA_VTYPE_END);
+  const rd_kafka_resp_err_t code =
+      rd_kafka_producev(client_.handle(), RD_KAFKA_VTYPE_RKT, topics_.at(record.topic).get(),  //
+                        RD_KAFKA_VTYPE_PARTITION, partition,                                   //
+                        RD_KAFKA_VTYPE_KEY, key.data(), key.size(),                            //
+                        RD_KAFKA_VTYPE_VALUE, value.data(), value.size(),                      //
+                        RD_KAFKA_VTYPE_HEADERS, headers,                                       //
+                        RD_KAFKA_VTYPE_OPAQUE, tag, RD_KAFKA_VTYPE_END);
   if (code != RD_KAFKA_RESP_ERR_NO_ERROR && headers != nullptr) {
     rd_kafka_headers_destroy(headers);
   }

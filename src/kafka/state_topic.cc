@@ -20,7 +20,8 @@ class Fetch {
         queue_(rd_kafka_queue_new(client.handle()), rd_kafka_queue_destroy),
         partitions_(partitions) {
     for (const int partition : partitions) {
-      rd_kafka_consume_start_queue(topic_.get(), partition, RD_KAFKA_OFFSET_BEGINNING, queue_.get());
+      rd_kafka_consume_start_queue(topic_.get(), partition, RD_KAFKA_OFFSET_BEGINNING,
+                                   queue_.get());
     }
   }
   Fetch(const Fetch&) = delete;
@@ -96,9 +97,9 @@ void StateTopic::append(int partition, Text key, std::span<const std::string> va
   for (const std::string& value : values) {
     // librdkafka copies the value, and only its signature asks for a mutable one.
     void* bytes = const_cast<char*>(value.data());
-    if (failure_ == 0 && rd_kafka_produce(topic_.get(), partition, RD_KAFKA_MSG_F_COPY, bytes,
-                                          value.size(), key ? key->data() : nullptr,
-                                          key ? key->size() : 0, nullptr) == 0) {
+    if (failure_ == 0 &&
+        rd_kafka_produce(topic_.get(), partition, RD_KAFKA_MSG_F_COPY, bytes, value.size(),
+                         key ? key->data() : nullptr, key ? key->size() : 0, nullptr) == 0) {
       ++unacknowledged_;
     } else if (failure_ == 0) {
       failure_ = rd_kafka_last_error();

@@ -32,9 +32,10 @@ Owned<const rd_kafka_metadata_t> read_metadata(Client& client, rd_kafka_topic_t*
 
 Owned<rd_kafka_NewTopic_t> describe(const std::string& name, const TopicSpec& spec) {
   std::array<char, 512> reason{};
-  Owned<rd_kafka_NewTopic_t> topic(rd_kafka_NewTopic_new(name.c_str(), spec.partitions,
-                                                         spec.replicas, reason.data(), reason.size()),
-                                   rd_kafka_NewTopic_destroy);
+  Owned<rd_kafka_NewTopic_t> topic(
+      rd_kafka_NewTopic_new(name.c_str(), spec.partitions, spec.replicas, reason.data(),
+                            reason.size()),
+      rd_kafka_NewTopic_destroy);
   if (!topic) {
     throw DeliveryError("cannot create the topic {}: {}", name, reason.data());
   }

@@ -21,10 +21,10 @@ BinlogStream::BinlogStream(const Endpoint& endpoint, const DumpRequest& request,
                            const std::stop_token& stop)
     : connection_(endpoint, kSilenceMax, stop) {
   // The server knows each variable by one of two names, depending on its version.
-  connection_.execute(fmt::format(
-      "SET @master_binlog_checksum = 'CRC32', @source_binlog_checksum = 'CRC32', "
-      "@master_heartbeat_period = {0}, @source_heartbeat_period = {0}",
-      std::chrono::nanoseconds(kHeartbeatPeriod).count()));
+  connection_.execute(
+      fmt::format("SET @master_binlog_checksum = 'CRC32', @source_binlog_checksum = 'CRC32', "
+                  "@master_heartbeat_period = {0}, @source_heartbeat_period = {0}",
+                  std::chrono::nanoseconds(kHeartbeatPeriod).count()));
   request_dump(request);
   reader_ = std::thread(&BinlogStream::read_ahead, this, request.replica_id == 0);
 }

@@ -1,5 +1,6 @@
 #include "mysql/connection.h"
 
+#include <errmsg.h>
 #include <mysql.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -37,9 +38,17 @@ unsigned whole_seconds(Millis duration) {
 }  // namespace
 
 Connection::Connection(const Endpoint& endpoint, Millis read_timeout, const std::stop_token& stop)
-    : endpoint_(endpoint), stop_(stop), handle_(new_handle(), mysql_close) {
-  set_options(read_timeout);
-  log_in();
+    : endpoint_(endpoint), stop_(stop) {
+  // The library's own fallback from TLS would send the password in the clear.
+  bool is_in = log_in(read_timeout, endpoint.ssl_mode != SslMode::kDisabled);
+  if (!is_in && endpoint.ssl_mode == SslMode::kPreferred &&
+      (handle_->server_capabilities & CLIENT_SSL) == 0 &&
+      mysql_errno(handle_.get()) == CR_SSL_CONNECTION_ERROR) {
+    is_in = log_in(read_timeout, false);
+  }
+  if (!is_in) {
+    fail(true);
+  }
   socket_.emplace(File::duplicate(static_cast<int>(mysql_get_socket(handle_.get()))));
   on_stop_.emplace(stop, [this] { interrupt(); });
   execute(kSessionSettings);
@@ -49,7 +58,7 @@ Connection::Connection(const Endpoint& endpoint, Millis read_timeout, const std:
   }
 }
 
-void Connection::set_options(Millis read_timeout) {
+void Connection::set_options(Millis read_timeout, bool with_tls) {
   MYSQL* handle = handle_.get();
   const auto set = [&](mysql_option option, const auto& value) {
     mysql_optionsv(handle, option, &value);
@@ -68,19 +77,17 @@ void Connection::set_options(Millis read_timeout) {
   set_text(MYSQL_SET_CHARSET_NAME, "utf8mb4");
   mysql_optionsv(handle, MYSQL_OPT_CONNECT_ATTR_ADD, "program_name", "binwake");
 
-  set(MYSQL_OPT_SSL_ENFORCE, static_cast<my_bool>(endpoint_.ssl_mode != SslMode::kDisabled));
+  set(MYSQL_OPT_SSL_ENFORCE, static_cast<my_bool>(with_tls));
   set(MYSQL_OPT_SSL_VERIFY_SERVER_CERT,
       static_cast<my_bool>(endpoint_.ssl_mode == SslMode::kVerifyIdentity));
   if (endpoint_.ssl_mode >= SslMode::kVerifyCa) {
     set_text(MYSQL_OPT_SSL_CA, endpoint_.ssl_authorities);
     set_text(MYSQL_OPT_SSL_CAPATH, endpoint_.ssl_authorities.empty() ? "/etc/ssl/certs" : "");
   }
-  if (endpoint_.ssl_mode >= SslMode::kRequired) {
+  if (with_tls) {
     // An empty fingerprint matches any certificate, and stops the login to a server with no TLS
     // before the password is sent.
     mysql_optionsv(handle, MARIADB_OPT_TLS_PEER_FP, "");
-  }
-  if (endpoint_.ssl_mode != SslMode::kDisabled) {
     set_text(MYSQL_OPT_SSL_CERT, endpoint_.ssl_certificate);
     set_text(MYSQL_OPT_SSL_KEY, endpoint_.ssl_key);
     set_text(MARIADB_OPT_TLS_PASSPHRASE, endpoint_.ssl_key_password);
@@ -88,7 +95,9 @@ void Connection::set_options(Millis read_timeout) {
 }
 
 // On a thread of its own, so that a stop need not wait for a host that never answers.
-void Connection::log_in() {
+bool Connection::log_in(Millis read_timeout, bool with_tls) {
+  handle_.reset(new_handle(), mysql_close);
+  set_options(read_timeout, with_tls);
   std::packaged_task<bool()> attempt([handle = handle_, to = endpoint_] {
     return mysql_real_connect(handle.get(), to.host.c_str(), to.user.c_str(), to.password.c_str(),
                               nullptr, to.port, nullptr, 0) != nullptr;
@@ -100,9 +109,7 @@ void Connection::log_in() {
       throw Stopped();
     }
   }
-  if (!connected.get()) {
-    fail(true);
-  }
+  return connected.get();
 }
 
 void Connection::execute(std::string_view sql) {

@@ -42,8 +42,8 @@ class Connection {
   [[nodiscard]] const Endpoint& endpoint() const { return endpoint_; }
 
  private:
-  void set_options(Millis read_timeout);
-  void log_in();
+  bool log_in(Millis read_timeout, bool with_tls);
+  void set_options(Millis read_timeout, bool with_tls);
   [[noreturn]] void fail(bool is_login = false) const;
 
   const Endpoint& endpoint_;

@@ -12,7 +12,21 @@ constexpr unsigned kInsecureTransport = 3159;
 
 // The server is full, going down or offline, or it dropped or killed the session.
 constexpr auto kPassingCodes = std::to_array<unsigned>({
-    1040, 1043, 1053, 1152, 1158, 1159, 1160, 1161, 1184, 1203, 1317, 1927, 3032, 3169, 4031,
+    1040,
+    1043,
+    1053,
+    1152,
+    1158,
+    1159,
+    1160,
+    1161,
+    1184,
+    1203,
+    1317,
+    1927,
+    3032,
+    3169,
+    4031,
 });
 
 bool is_client_error(unsigned code) {
@@ -32,6 +46,10 @@ bool is_client_error(unsigned code) {
     throw Refusal(code, fmt::format("MySQL at {} takes only TLS connections: {} Set "
                                     "database.ssl.mode (ssl-mode in a URL) to required",
                                     address, message));
+  }
+  if (code == CR_CONNECTION_ERROR || code == CR_CONN_HOST_ERROR) {
+    // The library's text has only an errno, and a stale one.
+    message = "the connection was refused, or timed out";
   }
   if (code == CR_SSL_CONNECTION_ERROR) {
     throw TransientError(
@@ -67,8 +85,8 @@ void throw_failure(const Endpoint& endpoint, unsigned code, std::string_view mes
   if (is_client_error(code) || std::ranges::count(kPassingCodes, code) > 0) {
     throw TransientError("lost the connection to MySQL at {}: {}", endpoint.address(), message);
   }
-  throw Refusal(code, fmt::format("MySQL at {} says: {} (error {})", endpoint.address(), message,
-                                  code));
+  throw Refusal(code,
+                fmt::format("MySQL at {} says: {} (error {})", endpoint.address(), message, code));
 }
 
 }  // namespace binwake::mysql

@@ -10,7 +10,8 @@ namespace {
 
 uint32_t version_number(std::string_view version) {
   uint32_t number = 0;
-  std::vector<std::string> parts = split(version.substr(0, version.find_first_not_of("0123456789.")), '.');
+  std::vector<std::string> parts =
+      split(version.substr(0, version.find_first_not_of("0123456789.")), '.');
   parts.resize(3);
   for (const std::string& part : parts) {
     number = (number * 100) + parse_number<uint32_t>(part).value_or(0);

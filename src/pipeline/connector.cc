@@ -47,7 +47,8 @@ void restore(const Options& options, const Destination& destination, capture::So
     return;
   }
   sink::OffsetStore& store = *destination.offsets;
-  const auto text = store.load_offset(format::offset_key(options.name, options.format.topic_prefix));
+  const auto text =
+      store.load_offset(format::offset_key(options.name, options.format.topic_prefix));
   if (!text) {
     log.info("connector {} has no offset in {} yet", options.name, store.place());
     return;

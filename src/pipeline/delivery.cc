@@ -69,7 +69,7 @@ void Delivery::change_schema(std::span<const SchemaChange> changes, const Origin
 void Delivery::append_history(std::span<const SchemaChange> changes, const Position& position) {
   constexpr size_t kRecordsPerWrite = 1000;
   const format::HistoryStamp stamp{options_.format.topic_prefix, clock_.epoch_nanos() / 1'000'000,
-                                   options_.format.schema_comments};
+                                   options_.format.types.with_comments};
   std::vector<std::string> texts;
   for (const SchemaChange& change : changes) {
     HistoryRecord record{position, change.mark != SnapshotMark::kNone, change.database, change.ddl};

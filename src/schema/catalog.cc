@@ -88,7 +88,8 @@ class Catalog::Applier {
     const std::string charset = states_charset ? *database.charset : context_.server_charset;
     if (database.verb == Verb::kDrop) {
       catalog_.database_charsets_.erase(name);
-      std::erase_if(catalog_.tables_, [&](const auto& each) { return each.first.database == name; });
+      std::erase_if(catalog_.tables_,
+                    [&](const auto& each) { return each.first.database == name; });
     } else if (database.verb == Verb::kAlter && database.charset) {
       catalog_.database_charsets_[name] = charset;
     } else if (database.verb == Verb::kCreate &&

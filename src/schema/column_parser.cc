@@ -176,7 +176,8 @@ class ColumnParser {
 
   // Those that change nothing in how a row is logged.
   bool skip_neutral_attribute() {
-    if (in_.accept_any({"GENERATED ALWAYS AS", "AS", "CHECK", "COLUMN_FORMAT", "STORAGE", "SRID"})) {
+    if (in_.accept_any(
+            {"GENERATED ALWAYS AS", "AS", "CHECK", "COLUMN_FORMAT", "STORAGE", "SRID"})) {
       in_.skip();
     } else if (in_.accept_any({"ENGINE_ATTRIBUTE", "SECONDARY_ENGINE_ATTRIBUTE"})) {
       in_.accept("=");

@@ -23,7 +23,8 @@ class StatementParser {
       begin_ = in_.peek().begin;
       statement.body = read_body();
       // Cutting at a token could leave half of a versioned comment.
-      if (!statement.defined_tables().empty() || std::holds_alternative<AlterTable>(statement.body) ||
+      if (!statement.defined_tables().empty() ||
+          std::holds_alternative<AlterTable>(statement.body) ||
           std::holds_alternative<DatabaseStatement>(statement.body)) {
         if (in_.at_end() && !in_.saw_versioned_comment()) {
           statement.text = in_.text_since(begin_);

@@ -94,7 +94,8 @@ class Alteration {
   Table run() {
     table_.id = alter_.new_id.value_or(old_.id);
     table_.comment = alter_.elements.comment ? alter_.elements.comment : old_.comment;
-    if (const auto& charset = alter_.elements.charset ? alter_.elements.charset : alter_.convert_to) {
+    if (const auto& charset =
+            alter_.elements.charset ? alter_.elements.charset : alter_.convert_to) {
       table_.charset = resolve_charset(*charset, surroundings_);
     }
     table_.columns.clear();

@@ -66,25 +66,41 @@ bool accept_table_option(Tokens& in, TableElements& elements) {
     return true;
   }
   const bool is_option = in.accept_any({
-      "ALGORITHM",          "AUTOEXTEND_SIZE",
-      "AUTO_INCREMENT",     "AVG_ROW_LENGTH",
-      "CHECKSUM",           "COMPRESSION",
-      "CONNECTION",         "DATA DIRECTORY",
-      "DELAY_KEY_WRITE",    "ENCRYPTION",
-      "ENGINE",             "ENGINE_ATTRIBUTE",
-      "INDEX DIRECTORY",    "INSERT_METHOD",
-      "KEY_BLOCK_SIZE",     "LOCK",
-      "MAX_ROWS",           "MIN_ROWS",
-      "PACK_KEYS",          "PASSWORD",
-      "ROW_FORMAT",         "SECONDARY_ENGINE",
-      "SECONDARY_ENGINE_ATTRIBUTE", "START",
-      "STATS_AUTO_RECALC",  "STATS_PERSISTENT",
-      "STATS_SAMPLE_PAGES", "STORAGE",
-      "TABLESPACE",         "TABLE_CHECKSUM",
+      "ALGORITHM",
+      "AUTOEXTEND_SIZE",
+      "AUTO_INCREMENT",
+      "AVG_ROW_LENGTH",
+      "CHECKSUM",
+      "COMPRESSION",
+      "CONNECTION",
+      "DATA DIRECTORY",
+      "DELAY_KEY_WRITE",
+      "ENCRYPTION",
+      "ENGINE",
+      "ENGINE_ATTRIBUTE",
+      "INDEX DIRECTORY",
+      "INSERT_METHOD",
+      "KEY_BLOCK_SIZE",
+      "LOCK",
+      "MAX_ROWS",
+      "MIN_ROWS",
+      "PACK_KEYS",
+      "PASSWORD",
+      "ROW_FORMAT",
+      "SECONDARY_ENGINE",
+      "SECONDARY_ENGINE_ATTRIBUTE",
+      "START",
+      "STATS_AUTO_RECALC",
+      "STATS_PERSISTENT",
+      "STATS_SAMPLE_PAGES",
+      "STORAGE",
+      "TABLESPACE",
+      "TABLE_CHECKSUM",
       "UNION",
   });
   // Engines add options of their own, always with an equals sign.
-  const bool is_engines = !is_option && in.peek(1).kind == Token::Kind::kSymbol && in.peek(1).value == "=";
+  const bool is_engines =
+      !is_option && in.peek(1).kind == Token::Kind::kSymbol && in.peek(1).value == "=";
   if (is_engines) {
     in.take();
   }

@@ -16,7 +16,7 @@
 namespace binwake::sink {
 
 LineSink::LineSink(int descriptor, Shape shape) : descriptor_(descriptor), shape_(shape) {
-  struct stat status {};
+  struct stat status{};
   if (fstat(descriptor, &status) != 0) {
     fail(errno);
   }

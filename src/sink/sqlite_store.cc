@@ -46,8 +46,9 @@ void SqliteStore::prepare_tables() {
   run("PRAGMA user_version", {},
       [&](std::string_view text) { version = parse_number<int>(text).value_or(0); });
   if (version > kFormatVersion) {
-    throw DeliveryError("{} has format version {}, and this binwake reads up to {}: run a newer one",
-                        path_, version, kFormatVersion);
+    throw DeliveryError(
+        "{} has format version {}, and this binwake reads up to {}: run a newer one", path_,
+        version, kFormatVersion);
   }
   if (version == 0) {
     run("BEGIN");
@@ -60,7 +61,8 @@ void SqliteStore::prepare_tables() {
 
 std::optional<std::string> SqliteStore::load_offset(const std::string& key) {
   std::optional<std::string> value;
-  run("SELECT value FROM offsets WHERE key = ?", {key}, [&](std::string_view text) { value = text; });
+  run("SELECT value FROM offsets WHERE key = ?", {key},
+      [&](std::string_view text) { value = text; });
   return value;
 }
 

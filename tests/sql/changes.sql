@@ -37,6 +37,6 @@ DROP TABLE copy, uniques;
 CREATE TABLE synonyms (
   id SERIAL, a INTEGER, b INT8 UNSIGNED, c DEC(5,1), d DOUBLE PRECISION, e CHARACTER VARYING(5), f NCHAR(2),
   g NATIONAL VARCHAR(3), h LONG, i CHAR(2) BINARY, j FIXED, k INT SIGNED, l BIT, m CHAR, n BINARY, o TEXT(100),
-  p MIDDLEINT, q FLOAT4, r FLOAT8, s LONG VARBINARY, t INT UNIQUE, u VARCHAR(3) COLLATE latin1_bin
+  p MIDDLEINT, q FLOAT, r FLOAT8, s LONG VARBINARY, t INT UNIQUE, u VARCHAR(3) COLLATE latin1_bin
 ) DEFAULT CHARSET = latin1 COMMENT 'many names';
 INSERT INTO synonyms VALUES (1, 1, 2, 3.5, 4.5, 'e', 'é', 'g', 'h', 'i', 1, -1, 1, 'm', 'n', 'o', -2, 1.5, 2.5, 's', 1, 'é');

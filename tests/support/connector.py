@@ -5,7 +5,7 @@ import json
 import sqlite3
 from contextlib import closing
 
-from lab.connect import connector_config, worker_config
+from lab.connect import JSON_CONVERTER, connector_config, worker_config
 from lab.process import write_properties
 
 REPLICA_IDS = itertools.count(1000)
@@ -21,6 +21,8 @@ class Connector:
         self.config = connector_config(mysql, kafka, name, next(REPLICA_IDS)) | {
             "database.include.list": name,
             "schema.history.internal.store.only.captured.databases.ddl": "true",
+            "key.converter": JSON_CONVERTER,
+            "value.converter": JSON_CONVERTER,
             "key.converter.schemas.enable": "false",
             "value.converter.schemas.enable": "false",
         }

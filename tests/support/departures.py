@@ -5,6 +5,7 @@ Each departure is a line of docs/compatibility.md, and test_values.py has SELECT
 
 import json
 import re
+from dataclasses import replace
 
 PROCESSING_TIMES = rb'("op":"\w"),"ts_ms":\d+,"ts_us":\d+,"ts_ns":\d+'
 SOURCE_TIMES = rb'"ts_(ms|us|ns)":\d+'
@@ -16,7 +17,12 @@ def is_snapshot(value):
     return re.search(rb'"snapshot":"(true|first|last)', value)
 
 
-def without_run_details(value):
+def without_run_details(record):
+    headers = [(name, None if "runId" in name else text) for name, text in record.headers]
+    return replace(record, value=value_without_run_details(record.value), headers=headers)
+
+
+def value_without_run_details(value):
     if value is None:
         return None
     value = re.sub(rb'"version":"[^"]*","connector"', b'"version":"","connector"', value)
@@ -35,8 +41,18 @@ def as_java_string(text):
     ).encode()
 
 
-def with_departures(value):
-    """What binwake is to give for one of Debezium's values."""
+def keyless_last(records):
+    """Java puts records that have no key in any partition, so their order is not compared."""
+    keyless = sorted((record for record in records if not record.key), key=lambda r: r.value or b"")
+    return [record for record in records if record.key] + [replace(r, partition=0) for r in keyless]
+
+
+def with_departures(record):
+    """What binwake is to give for one of Debezium's records."""
+    return replace(record, value=value_with_departures(record.value))
+
+
+def value_with_departures(value):
     if value is None or not is_snapshot(value):
         return value
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, TopicPartition
+from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
 from confluent_kafka.admin import AdminClient
 
 from lab.cache import kafka_libs
@@ -81,32 +81,40 @@ class Kafka(Server):
                 "group.id": "lab",
                 "enable.auto.commit": False,
                 "enable.partition.eof": True,
+                "auto.offset.reset": "earliest",
                 "fetch.wait.max.ms": 10,
+                "fetch.queue.backoff.ms": 5,
                 "log_level": 0,
             }
         )
 
     def read(self, topic: str) -> list[Record]:
         """All of a topic, by partition and then by offset."""
-        unread = set(range(self.topics().get(topic, 0)))
-        records: list[Record] = []
+        return self.read_many([topic])[topic]
+
+    def read_many(self, topics: Sequence[str]) -> dict[str, list[Record]]:
+        counts = self.topics()
+        unread = {(topic, number) for topic in topics for number in range(counts.get(topic, 0))}
+        records: dict[str, list[Record]] = {topic: [] for topic in topics}
         consumer = self.consumer()
-        consumer.assign([TopicPartition(topic, number, OFFSET_BEGINNING) for number in unread])
+        consumer.assign([TopicPartition(topic, number, 0) for topic, number in unread])
         while unread:
             message = consumer.poll(30)
             if message is None:
-                raise TimeoutError(f"no end of {topic} in sight")
-            partition = message.partition() or 0
+                raise TimeoutError(f"no end of {unread} in sight")
+            topic, partition = message.topic() or "", message.partition() or 0
             error = message.error()
             if error is None:
                 headers = [_header(*header) for header in dict(message.headers() or []).items()]
-                records.append(Record(partition, message.key(), message.value(), headers))
+                records[topic].append(Record(partition, message.key(), message.value(), headers))
             elif error.code() == KafkaError._PARTITION_EOF:
-                unread.discard(partition)
+                unread.discard((topic, partition))
             else:
                 raise KafkaException(error)
         consumer.close()
-        return sorted(records, key=lambda record: record.partition)
+        for each in records.values():
+            each.sort(key=lambda record: record.partition)
+        return records
 
 
 def _header(name: str, value: str | bytes | None) -> tuple[str, bytes | None]:

@@ -1,0 +1,102 @@
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include "base/error.h"
+#include "format/decimal_text.h"
+#include "format/mapping.h"
+#include "format/stored_state.h"
+#include "format/topics.h"
+#include "model/type_names.h"
+
+namespace binwake::format {
+namespace {
+
+const std::string kGtids = "3e11fa47-71ca-11e1-9e33-c80aa9429562:1-5";
+
+std::string text_of(void (*append)(Buffer&, std::string_view), std::string_view value) {
+  Buffer out;
+  append(out, value);
+  return out.str();
+}
+
+TEST(DecimalText, IsTheShortestTwosComplement) {
+  EXPECT_TRUE(rc::check([](int64_t number, uint8_t shift) {
+    number >>= shift % 64;
+    std::string bytes;
+    for (int64_t rest = number; bytes.empty() || rest != (bytes[0] < 0 ? -1 : 0); rest >>= 8) {
+      bytes.insert(0, 1, static_cast<char>(rest));
+    }
+    RC_ASSERT(text_of(append_unscaled_base64, std::to_string(number)) ==
+              text_of(append_quoted_base64, bytes));
+  }));
+  EXPECT_EQ(text_of(append_unscaled_base64, "1844674407370955161.6"), R"("AQAAAAAAAAAA")");
+}
+
+TEST(DecimalText, RescalesAndWritesAsBigDecimalDoes) {
+  EXPECT_EQ(rescale_decimal("9.995", 2), "10.00");
+  EXPECT_EQ(rescale_decimal("-.001", 2), "0.00");
+  EXPECT_EQ(rescale_decimal("15e-1", 0), "2");
+  EXPECT_EQ(rescale_decimal("abc", 0), std::nullopt);
+  EXPECT_EQ(text_of(append_java_decimal, "0.000001"), "0.000001");
+  EXPECT_EQ(text_of(append_java_decimal, "-0.000000128"), "-1.28E-7");
+}
+
+TEST(Mapping, VectorIsAnArrayOfFloats) {
+  const Mapping mapping = map_column({.type = ColumnType::kVector}, {}, {});
+  Buffer out;
+  mapping.write(out, {.bytes = std::string_view("\0\0\xC0\x3F\0\0\0\xC0", 8)}, mapping.detail);
+  EXPECT_EQ(out.view(), "[1.5,-2.0]");
+  EXPECT_EQ(mapping.schema.name, "io.debezium.data.FloatVector");
+}
+
+TEST(Topics, NamesAreMadeLegal) {
+  EXPECT_EQ(legal_topic_name("p.주문 1😀"), "p.___1__");
+  EXPECT_EQ(legal_topic_name(std::string(300, 'a')).size(), 249);
+}
+
+// Format version 1, as released. Later versions have to go on reading this text.
+TEST(StoredState, ReadsAndWritesVersion1) {
+  const std::string text =
+      R"({"ts_sec":7,"file":"b.000003","pos":569,"gtids":")" + kGtids +
+      R"(","server_id":1,"snapshot":"INITIAL","binwake_version":1,"binwake_published_ts_sec":8,)"
+      R"("binwake_published_file":"b.000004","binwake_published_pos":4})";
+  const Offset offset{{{"b.000003", 569}, GtidSet::parse(kGtids), 7, 1},
+                      Position{{"b.000004", 4}, std::nullopt, 8},
+                      true};
+  EXPECT_EQ(read_offset(text), offset);
+  EXPECT_EQ(write_offset(offset), text);
+  EXPECT_EQ(offset_key("c", "p"), R"(["c",{"server":"p"}])");
+}
+
+TEST(StoredState, RefusesDamagedOffsets) {
+  for (const char* text : {"", "[]", "{}", R"({"file":1})", R"({"file":"b.1","gtids":"x"})"}) {
+    EXPECT_THROW(read_offset(text), Error) << text;
+  }
+}
+
+TEST(StoredState, HistoryKeepsADefinitionWhole) {
+  Table table{.id = {"d\".", "t"}, .key = {"e"}, .key_is_primary = false, .charset = "latin1"};
+  table.columns = {
+      {.name = "e", .type_name = "ENUM", .charset = "gbk", .labels = {"it's", "a\\b", "", "😀"}},
+      {.name = "n",
+       .type_name = "DECIMAL UNSIGNED",
+       .length = 9,
+       .scale = 2,
+       .nullable = false,
+       .has_default = true,
+       .default_text = "1.5"},
+  };
+  std::ranges::for_each(table.columns, resolve_type);
+  const TableChange change{TableChange::Kind::kAlter, table.id, TableId{"d", "old"},
+                           std::make_shared<const Table>(table)};
+  const std::string text =
+      write_history_record({.position = {{"b.000001", 4}}, .table_changes = {change}}, {"p"});
+  const auto record = read_history_record(text, "p");
+  ASSERT_TRUE(record);
+  EXPECT_EQ(*record->table_changes.at(0).table, table);
+  EXPECT_EQ(record->table_changes.at(0).previous_id, change.previous_id);
+  EXPECT_FALSE(read_history_record(text, "another"));
+}
+
+}  // namespace
+}  // namespace binwake::format

@@ -1,0 +1,111 @@
+"""A config is judged whole, before anything is connected to."""
+
+import json
+
+import pytest
+
+from lab.mysql import PASSWORD
+from lab.process import free_port
+
+
+@pytest.fixture
+def run(binwake, tmp_path):
+    """Status 1 means that the config was accepted: nothing listens on its port."""
+    base = (
+        "name=c\ndatabase.hostname=127.0.0.1\ndatabase.user=u\n"
+        f"database.password={PASSWORD}\ndatabase.server.id=5\ntopic.prefix=p\n"
+        f"database.port={free_port()}\n"
+    )
+
+    def start(more, *arguments):
+        (tmp_path / "c.properties").write_text(base + more)
+        return binwake("run", tmp_path / "c.properties", *arguments)
+
+    return start
+
+
+def test_unknown_key_warns_with_its_place_and_nearest(run):
+    phrase = "c.properties:8: snapshot.mod is an unknown key. The nearest is snapshot.mode"
+    run("snapshot.mod=initial").ends(1, phrase, "cannot connect")
+    run("snapshot.mod=initial", "--strict").ends(2, phrase)
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        "table.inlcude.list",
+        "tables.include.list",
+        "table_exclude_list",
+        "database.table.include.list",
+        "column.exlude.list",
+        "colum.mask.with.12.chars",
+        "column.mask.hahs.SHA-256.with.salt.x",
+        "database.ssl.mod",
+        "security.protocl",
+        "producer.sasl.jass.config",
+    ],
+)
+def test_near_miss_of_a_guarding_key_is_an_error(run, key):
+    run(f"{key}=x").ends(2, key, "guards data")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "transforms=unwrap",
+        "column.mask.with.3.chars=a.b.c",
+        "snapshot.mode=when_needed",
+        "value.converter=io.confluent.connect.avro.AvroConverter",
+        "exactly.once.source.support=enabled",
+        "table.whitelist=a.b",
+        "database.password=${file:/run/secret:password}",
+    ],
+)
+def test_unsupported_setting_is_refused(run, line):
+    run(line).ends(2, line.split("=")[0], "not supported yet")
+
+
+def test_settings_without_meaning_pass_strict(run):
+    more = "tasks.max=1\nplugin.path=/x\ntransforms=\nschema.name.adjustment.mode=none"
+    run(more, "--strict").ends(1, "no meaning here: plugin.path", "cannot connect")
+
+
+def test_all_problems_come_at_once(run):
+    more = "max.batch.size=lots\ntable.include.list=a.(\ntopic.prefix=a b\ndatabase.user=\n"
+    run(more, "--set", "include.query=yes").ends(
+        2,
+        "5 problems",
+        "c.properties:8: max.batch.size",
+        "c.properties:9: table.include.list",
+        "c.properties:10: topic.prefix",
+        "database.user is missing",
+        '--set: include.query is "yes"',
+    )
+
+
+def test_kafka_history_needs_kafka_or_stdout(run):
+    more = "schema.history.internal.kafka.topic=h"
+    run(more).ends(2, "bootstrap.servers is missing", "--stdout")
+    run(more, "--stdout").ends(1, "cannot connect")
+
+
+@pytest.mark.parametrize(
+    ("content", "phrase"),
+    [
+        (f'{{"name": "c",\n"database.password": "{PASSWORD}\\q"}}', "c.json:2: this is not valid"),
+        ('{"config": {\n\n"table.include.list": ["a"]}}', "c.json:3: table.include.list has to be"),
+        ("[]", "one JSON object"),
+        ("[" * 100_000, "nests deeper"),
+        ("\0\1\2", "not a text file"),
+        (json.dumps("x" * 5_000_000), "c.json"),
+    ],
+    ids=["syntax", "list", "array", "deep", "binary", "huge"],
+)
+def test_malformed_file(binwake, tmp_path, content, phrase):
+    (tmp_path / "c.json").write_text(content)
+    binwake("run", tmp_path / "c.json").ends(2, phrase)
+
+
+def test_missing_file(binwake, tmp_path):
+    binwake("run", tmp_path / "none").ends(2, "1 problem", "none", "No such file")
+    binwake("run", tmp_path).ends(2, "directory")

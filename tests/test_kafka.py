@@ -1,0 +1,146 @@
+import json
+import socket
+import threading
+from contextlib import suppress
+
+from confluent_kafka.admin import ConfigResource, NewTopic
+
+from lab.process import free_port, wait_for
+from support.connector import changes
+from support.sql import numbers
+
+
+def topic_settings(kafka, topic):
+    (future,) = kafka.admin.describe_configs([ConfigResource("topic", topic)]).values()
+    return {name: entry.value for name, entry in future.result().items()}
+
+
+def create_topic(kafka, topic, **settings):
+    config = {name.replace("_", "."): value for name, value in settings.items()}
+    kafka.admin.create_topics([NewTopic(topic, 1, 1, config=config)])[topic].result()
+
+
+def test_topics_are_created_as_connect_and_debezium_do(connector, mysql, kafka, name):
+    made = connector(mysql, kafka)
+    del made.worker["offset.storage.partitions"]
+    made.config |= {
+        "topic.creation.default.partitions": "3",
+        "topic.creation.default.replication.factor": "-1",
+        "topic.creation.default.retention.ms": "123456789",
+        "topic.creation.groups": "small",
+        "topic.creation.small.include": r".*\.b",
+        "topic.creation.small.partitions": "2",
+        "topic.creation.small.cleanup.policy": "compact",
+    }
+    made.sql("CREATE TABLE a (id INT PRIMARY KEY) SELECT 1 id; CREATE TABLE b LIKE a;")
+    made.sql("INSERT INTO b VALUES (1)")
+    made.catch_up().ends()
+    a, b = (f"{name}.{name}.{table}" for table in "ab")
+    counts = kafka.topics()
+    assert [counts[each] for each in (a, b, f"{name}-offset", f"{name}-history")] == [3, 2, 25, 1]
+    assert topic_settings(kafka, a)["retention.ms"] == "123456789"
+    assert topic_settings(kafka, b)["cleanup.policy"] == "compact"
+    assert topic_settings(kafka, f"{name}-offset")["cleanup.policy"] == "compact"
+    history = topic_settings(kafka, f"{name}-history")
+    assert (history["retention.ms"], history["retention.bytes"]) == (str(2**63 - 1), "-1")
+
+
+def test_too_many_replicas_names_the_setting(connector, mysql, kafka):
+    made = connector(mysql, kafka)
+    del made.worker["offset.storage.replication.factor"]
+    made.start().ends(1, "offset.storage.replication.factor")
+
+
+def test_debezium_goes_on_from_our_offset_and_history(connector, mysql, kafka, connect, name):
+    made = connector(mysql, kafka)
+    worker = dict(line.split("=", 1) for line in connect.properties.read_text().splitlines())
+    made.worker["offset.storage.topic"] = worker["offset.storage.topic"]
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY, e ENUM('a', 'b')); INSERT INTO t VALUES (1, 'a')")
+    made.catch_up().ends()
+    made.sql("ALTER TABLE t ADD v INT DEFAULT 3; INSERT INTO t VALUES (2, 'a', 4)")
+    made.catch_up().ends()
+    made.sql("INSERT INTO t VALUES (3, 'b', 5)")
+    connect.add(made.config)
+
+    def has_third():
+        connect.raise_if_failed(name)
+        return len(made.published("t")) >= 3
+
+    wait_for("Debezium's record", has_third)
+    connect.remove(name)
+    events = made.published("t")
+    assert changes(events) == [("r", 1), ("c", 2), ("c", 3)]
+    assert events[2]["source"]["version"].startswith("3.7")
+    assert events[2]["after"] == {"id": 3, "e": "b", "v": 5}
+    records = kafka.read(worker["offset.storage.topic"])
+    key = json.dumps([name, {"server": name}], separators=(",", ":")).encode()
+    assert {record.key for record in records} == {key}
+
+
+def test_state_without_topics_stays_in_sqlite(connector, mysql, kafka):
+    made = connector(mysql)
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)")
+    assert made.printed(made.catch_up().ends(), "t")
+    # What was printed has not reached Kafka, so the snapshot is taken for it too.
+    made.kafka, made.worker = kafka, {"bootstrap.servers": kafka.address}
+    made.catch_up().ends()
+    made.sql("INSERT INTO t VALUES (2)")
+    made.catch_up().ends()
+    assert changes(made.published("t")) == [("r", 1), ("c", 2)]
+
+
+def test_small_bounds_keep_every_record_in_order(connector, mysql, kafka):
+    made = connector(mysql, kafka, max_batch_size="3", max_queue_size="7")
+    made.config["max.queue.size.in.bytes"] = "2000"
+    made.sql(f"CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t SELECT n FROM {numbers(200)}")
+    made.catch_up().ends()
+    assert changes(made.published("t")) == [("r", n) for n in range(1, 201)]
+
+
+def first_sightings(made):
+    return list(dict.fromkeys(changes(made.published("t"))))
+
+
+def test_record_over_a_size_limit_stops_and_loses_nothing(connector, mysql, kafka, name):
+    made = connector(mysql, kafka)
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY, v LONGTEXT)")
+    made.catch_up().ends()
+    made.sql("INSERT INTO t VALUES (1, ''); INSERT INTO t VALUES (2, REPEAT('x', 2000000));")
+    made.sql("INSERT INTO t VALUES (3, '')")
+    topic = f"{name}.{name}.t"
+    made.catch_up().ends(1, topic, "max.request.size")
+    assert first_sightings(made) == [("c", 1)]
+    made.config["producer.override.max.request.size"] = "5000000"
+    made.catch_up().ends(1, topic, "max.message.bytes")
+    made.catch_up("--set", "producer.override.compression.type=lz4").ends()
+    assert changes(made.published("t"))[-2:] == [("c", 2), ("c", 3)]
+
+
+def test_requests_shrink_to_a_topics_limit(connector, mysql, kafka, name):
+    create_topic(kafka, f"{name}.{name}.t", max_message_bytes="20000")
+    made = connector(mysql, kafka)
+    made.sql(f"CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t SELECT n FROM {numbers(900)}")
+    made.catch_up().ends(0, "smaller ones")
+    assert changes(made.published("t"))[-900:] == [("r", n) for n in range(1, 901)]
+
+
+def refuse_like_an_old_broker(listener):
+    """Kafka before 0.10 closes the connection at a request that it does not know."""
+    with suppress(OSError):
+        while True:
+            with listener.accept()[0] as connection:
+                connection.recv(1024)
+
+
+def test_broker_that_is_down_silent_or_too_old_is_reported(connector, mysql, kafka):
+    made = connector(mysql, kafka)
+    with (
+        socket.create_server(("127.0.0.1", 0)) as silent,
+        socket.create_server(("127.0.0.1", 0)) as old,
+    ):
+        threading.Thread(target=refuse_like_an_old_broker, args=[old], daemon=True).start()
+        ports = [free_port(), silent.getsockname()[1], old.getsockname()[1]]
+        runs = [made.start("--set", f"bootstrap.servers=127.0.0.1:{port}") for port in ports]
+        for run, port, cause in zip(runs, ports, ["refused", "", "broker version"], strict=True):
+            run.ends(1, f"no Kafka broker at 127.0.0.1:{port}", "bootstrap.servers", cause)
+        old.shutdown(socket.SHUT_RDWR)

@@ -1,0 +1,188 @@
+"""Logging in, checking the server, and staying connected."""
+
+import socket
+
+import pytest
+
+from lab.mysql import GRANTS, PASSWORD, MySql
+from lab.process import free_port, wait_for
+from support.certificates import Authority
+from support.connector import changes
+from support.proxy import Proxy
+from support.sql import numbers
+
+
+@pytest.mark.parametrize("plugin", ["caching_sha2_password", "mysql_native_password"])
+@pytest.mark.parametrize("mode", ["disabled", "preferred", "required"])
+def test_first_login_works(connector, mysql, name, plugin, mode):
+    mysql.add_user(name, GRANTS, plugin)
+    made = connector(mysql, database_user=name, database_ssl_mode=mode)
+    made.start().until_logged("streaming from")
+    links = mysql.query(
+        "SELECT DISTINCT connection_type FROM performance_schema.threads"
+        f" WHERE processlist_user = '{name}'"
+    )
+    assert links == [("TCP/IP" if mode == "disabled" else "SSL/TLS",)]
+
+
+def test_server_without_tls_is_refused_when_required(connector, mysql_without_gtids):
+    made = connector(mysql_without_gtids, database_ssl_mode="required")
+    made.catch_up().ends(1, "TLS", "database.ssl.mode")
+
+
+@pytest.mark.parametrize("mode", ["preferred", "required", "verify_ca"])
+def test_password_never_travels_in_the_clear(connector, mysql_without_gtids, name, mode):
+    mysql_without_gtids.add_user(name, GRANTS)
+    with Proxy(mysql_without_gtids.port) as proxy:
+        made = connector(mysql_without_gtids, database_port=str(proxy.port), database_user=name)
+        made.catch_up("--set", f"database.ssl.mode={mode}").ends(0 if mode == "preferred" else 1)
+    assert (name.encode() in proxy.from_clients) == (mode == "preferred")
+    assert PASSWORD.encode() not in proxy.from_clients
+
+
+def test_certificates_are_verified(connector, tmp_path):
+    ours, other = Authority(tmp_path, "ours"), Authority(tmp_path, "other")
+    store = ours.issue("server", "DNS:localhost")
+    options = [f"--ssl-ca={ours.certificate}", f"--ssl-cert={store}", f"--ssl-key={store}"]
+    with MySql(tmp_path / "mysql", [*options, "--require-secure-transport=ON"]) as mysql:
+        made = connector(mysql)
+
+        def attempt(mode, authority="", host="127.0.0.1", keystore=""):
+            made.config |= {
+                "database.hostname": host,
+                "database.ssl.mode": mode,
+                "database.ssl.truststore": str(authority),
+                "database.ssl.keystore": str(keystore),
+            }
+            return made.catch_up()
+
+        attempt("disabled").ends(1, "takes only TLS")
+        attempt("verify_ca", ours.certificate).ends(0)
+        attempt("verify_ca", other.certificate).ends(1, "TLS with MySQL")
+        attempt("verify_ca").ends(1, "TLS with MySQL")
+        attempt("verify_identity", ours.certificate).ends(1, "TLS with MySQL")
+        attempt("verify_identity", ours.certificate, "localhost").ends(0)
+        mysql.script("ALTER USER cdc REQUIRE X509")
+        attempt("required").ends(1, "refused the login")
+        attempt("required", keystore=ours.issue("client", "DNS:client")).ends(0)
+
+
+def test_unreachable_host_is_named(binwake):
+    port = free_port()
+    binwake("tail", f"mysql://u:{PASSWORD}@127.0.0.1:{port}").ends(1, f"127.0.0.1:{port}", "is up")
+
+
+def test_silent_host_times_out_and_yields_to_a_stop(connector, mysql):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        made = connector(mysql, database_port=str(silent.getsockname()[1]))
+        run = made.start()
+        with silent.accept()[0]:
+            run.stop()
+        made.start("--set", "connect.timeout.ms=500").ends(1, "cannot connect to MySQL")
+
+
+def test_wrong_password_is_not_shown(connector, mysql):
+    run = connector(mysql, database_password="not-this-one").start()
+    assert "not-this-one" not in run.ends(1, "refused the login of user cdc").log
+
+
+@pytest.mark.parametrize("grant", ["SELECT", "RELOAD", "REPLICATION SLAVE", "REPLICATION CLIENT"])
+def test_missing_grant_is_named(connector, mysql, name, grant):
+    mysql.add_user(name, ", ".join(each for each in GRANTS.split(", ") if each != grant))
+    run = connector(mysql, database_user=name).start()
+    assert run.ends(1, f"GRANT {grant} ON *.* TO '{name}'@'%'").lines == []
+
+
+def test_wrong_server_settings_are_reported_together(binwake, mysql):
+    mysql.script("SET GLOBAL binlog_format = MIXED, GLOBAL binlog_row_image = MINIMAL")
+    try:
+        binwake("tail", mysql.url).ends(1, "binlog_format is MIXED", "binlog_row_image is MINIMAL")
+    finally:
+        mysql.script("SET GLOBAL binlog_format = ROW, GLOBAL binlog_row_image = FULL")
+
+
+def streaming_through(proxy, connector, mysql, mode="disabled"):
+    made = connector(
+        mysql, database_port=str(proxy.port), database_ssl_mode=mode, include_schema_changes="false"
+    )
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY, v TEXT)")
+    return made, made.start().until_logged("streaming from")
+
+
+def test_connection_cut_inside_a_transaction_repeats_nothing(connector, each_mysql):
+    with Proxy(each_mysql.port) as proxy:
+        made, run = streaming_through(proxy, connector, each_mysql)
+        cuts = [b"row 900;", b"row 500;"]
+        proxy.tamper = lambda data: None if cuts and cuts[-1] in data and cuts.pop() else data
+        rows = f"SELECT n, REPEAT(CONCAT('row ', n, ';'), 99) FROM {numbers(1000)}"
+        made.sql(f"INSERT INTO t {rows}; INSERT INTO t VALUES (1001, '')")
+        run.until_lines(1001)
+        assert changes(made.printed(run.stop(), "t")) == [("c", n) for n in range(1, 1002)]
+        assert run.log.count("lost the connection") == 2
+
+
+def test_frozen_connections_are_noticed_and_quiet_ones_kept(binwake, mysql, name):
+    mysql.script(f"CREATE DATABASE {name}; CREATE TABLE {name}.t (id INT)")
+    with Proxy(mysql.port) as proxy:
+        url = f"mysql://cdc:{PASSWORD}@127.0.0.1:{proxy.port}/{name}?ssl-mode="
+        quiet = binwake("tail", f"{mysql.url}/{name}").until_logged("streaming from")
+        runs = [binwake("tail", url + mode) for mode in ("disabled", "required")]
+        for run in runs:
+            run.until_logged("streaming from")
+        proxy.freeze()
+        for run in runs:
+            run.until_logged("streaming from", times=2)
+        mysql.script(f"INSERT INTO {name}.t VALUES (1)")
+        for run in (*runs, quiet):
+            assert changes(run.until_lines(1)) == [("c", 1)]
+        assert "lost the connection" not in quiet.log
+
+
+def test_damaged_event_stops_the_stream(connector, mysql):
+    with Proxy(mysql.port) as proxy:
+        made, run = streaming_through(proxy, connector, mysql)
+        proxy.tamper = lambda data: data.replace(b"intact", b"broken")
+        made.sql("INSERT INTO t VALUES (1, 'intact')")
+        assert run.ends(1, "checksum", "mysql-bin.").lines == []
+    assert made.printed(made.catch_up("--set", f"database.port={mysql.port}").ends(), "t")
+
+
+def test_server_restart_is_survived_and_a_purged_log_is_refused(connector, own_mysql):
+    made = connector(own_mysql, include_schema_changes="false")
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY)")
+    run = made.start().until_logged("streaming from")
+    own_mysql.stop()
+    own_mysql.start()
+    made.sql("INSERT INTO t VALUES (1)")
+    run.until_lines(1)
+    run.stop()
+
+    made.sql("INSERT INTO t VALUES (2); FLUSH BINARY LOGS")
+    missed = own_mysql.executed_gtids().split("-")[-1]
+
+    def purged():
+        own_mysql.script(f"PURGE BINARY LOGS TO '{own_mysql.position().split(':')[0]}'")
+        return len(own_mysql.query("SHOW BINARY LOGS")) == 1
+
+    wait_for("the old files to go", purged)
+    made.catch_up().ends(1, "purged the transactions", f":{missed}-{missed}", "new snapshot")
+
+
+def test_second_reader_with_the_same_id_ends_the_first(connector, mysql, tmp_path):
+    made = connector(mysql)
+    first = made.start().until_logged("streaming from")
+    made.start("--state-dir", tmp_path / "other").until_logged("streaming from")
+    first.ends(1, "same database.server.id")
+
+
+def test_position_that_starts_no_transaction_is_refused(binwake, mysql, name):
+    file, start = mysql.position().split(":")
+    mysql.script(f"CREATE DATABASE {name}; CREATE TABLE {name}.t AS SELECT 1 AS id")
+    events = mysql.query(f"SHOW BINLOG EVENTS IN '{file}' FROM {start}")
+    rows = next(event[1] for event in events if event[2] == "Write_rows")
+    binwake.tail(mysql, name, f"{file}:{rows}").ends(1, "middle of a transaction")
+    binwake.tail(mysql, name, f"{file}:{rows + 1}").ends(1, "cannot")
+    binwake.tail(mysql, name, f"{file}:99999999999").ends(1, "has only")
+    binwake.tail(mysql, name, "mysql-bin.999999:4").ends(1, "does not have that file")
+    foreign = "11111111-1111-1111-1111-111111111111:1-5"
+    binwake.tail(mysql, name, foreign).ends(1, f"does not have the transactions {foreign}")

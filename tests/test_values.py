@@ -1,0 +1,141 @@
+"""SELECT is the judge: snapshot and stream both give the value that the server holds."""
+
+import base64
+import json
+import struct
+from decimal import Decimal
+
+import pytest
+
+from support.sql import script
+
+# Where Debezium 3.7.1 changes a value, or gives different ones in snapshot and stream.
+DEPARTURES = r"""
+CREATE TABLE departures (
+  id INT PRIMARY KEY, y YEAR, f FLOAT, f4 FLOAT4, r REAL, ts TIMESTAMP(3) NULL, j JSON,
+  l VARCHAR(9) CHARSET latin1, s VARCHAR(9) CHARSET sjis, t TIME(1), d DATE);
+SET sql_mode = 'ALLOW_INVALID_DATES';
+INSERT INTO departures VALUES
+  (1, 0, 1.2345678, 1.5, 0.1234567890123, '2020-01-01 00:00:00.100',
+   JSON_ARRAY(1e100, 1.5e-9, CAST(1.50 AS DECIMAL(4,2)), CAST('2020-01-02' AS DATE), X'CAFE'),
+   _latin1 X'80819F', _sjis X'815F5C', '-838:59:58.9', '2021-02-31'),
+  (2, 1999, 16777217, 2e23, 2e23, NULL, '{"k": "a b"}', '', '', '-00:00:00.1', '0042-03-04');
+"""
+BYTES = ("binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob")
+SHAPES = ("point", "geometry", "linestring", "polygon", "geomcollection")
+
+
+def is_shape(kind):
+    return kind.removeprefix("multi") in SHAPES
+
+
+def expression(column, kind):
+    if kind in ("bit", "year", "tinyint", "smallint", "mediumint", "int", "bigint"):
+        return f"CAST(`{column}` + 0 AS CHAR)"
+    if kind in ("float", "double"):
+        return f"`{column}` * 1e0"
+    return f"`{column}`" if kind in BYTES or is_shape(kind) else f"CAST(`{column}` AS CHAR)"
+
+
+def as_selected(value, kind):
+    """One of tail's values, in the form that `expression` gives."""
+    if value is None:
+        return None
+    if kind in BYTES:
+        return base64.b64decode(value)
+    if is_shape(kind):
+        return struct.pack("<I", value["srid"] or 0) + base64.b64decode(value["wkb"])
+    if kind == "float":
+        return struct.unpack("f", struct.pack("f", value))[0]
+    if kind in ("datetime", "timestamp"):
+        return value.replace("T", " ").removesuffix("Z")
+    return str(value) if isinstance(value, int) else value
+
+
+def exact(document):
+    return None if document is None else json.loads(document, parse_float=str)
+
+
+def assert_equals_select(mysql, database, events):
+    tables = [table for (table,) in mysql.query(f"SHOW TABLES FROM {database}")]
+    assert {event["source"]["table"] for event in events} == set(tables)
+    for table in tables:
+        columns = mysql.query(
+            "SELECT column_name, data_type FROM information_schema.columns WHERE table_schema ="
+            f" '{database}' AND table_name = '{table}' ORDER BY ordinal_position"
+        )
+        items = ", ".join(expression(*column) for column in columns)
+        rows = mysql.query(f"SELECT {items} FROM {database}.{table} ORDER BY id")
+        images = [event["after"] for event in events if event["source"]["table"] == table]
+        for row, image in zip(rows, images, strict=True):
+            for selected, (column, kind) in zip(row, columns, strict=True):
+                ours = as_selected(image[column], kind)
+                if kind == "json":
+                    ours, selected = exact(ours), exact(selected)
+                assert ours == selected, (table, image["id"], column)
+
+
+@pytest.mark.parametrize("start", ["snapshot", "log"])
+def test_tail_gives_what_select_gives(binwake, each_mysql, name, start):
+    position = each_mysql.position()
+    each_mysql.script(
+        f"CREATE DATABASE {name}; USE {name}; SET @base = 0;\n"
+        + script("types_schema")
+        + script("types_rows")
+        + DEPARTURES
+    )
+    run = binwake.tail(each_mysql, name, position if start == "log" else start).ends()
+    assert_equals_select(each_mysql, name, run.lines)
+
+
+def snapshot_and_stream(connector, mysql, **settings):
+    made = connector(mysql, **settings)
+    made.sql(DEPARTURES)
+    snapshot = made.printed(made.catch_up().ends(), "departures")
+    made.sql("DROP TABLE departures;" + DEPARTURES)
+    run = made.catch_up().ends()
+    images = [event["after"] for event in snapshot]
+    assert images == [event["after"] for event in made.printed(run, "departures")]
+    return images, run.log
+
+
+def test_run_departs_from_debezium_to_keep_values(connector, mysql):
+    (first, second), log = snapshot_and_stream(connector, mysql)
+    assert first == {
+        "id": 1,
+        "y": 0,
+        "f": 1.2345678,
+        "f4": 1.5,
+        "r": 0.1234567890123,
+        "ts": "2020-01-01T00:00:00.100Z",
+        "j": '[1e100,0.0000000015,1.50,"2020-01-02","base64:type15:yv4="]',
+        "l": "€\x81Ÿ",
+        "s": "\\\\",
+        "t": -3020398900000,
+        "d": None,
+    }
+    assert second["j"] == '{"k":"a b"}'
+    assert log.count("departures.d: ") == 1
+
+
+def test_structured_dates_keep_every_year_and_day(connector, mysql):
+    images, _ = snapshot_and_stream(connector, mysql, time_precision_mode="structured")
+    days = [(image["d"]["year"], image["d"]["month"], image["d"]["day"]) for image in images]
+    assert days == [(2021, 2, 31), (42, 3, 4)]
+
+
+def test_each_lossy_column_warns_once(connector, mysql, name):
+    made = connector(mysql, decimal_handling_mode="double", time_precision_mode="connect")
+    made.sql(
+        "CREATE TABLE t (id INT PRIMARY KEY, big BIGINT UNSIGNED, wide DECIMAL(30,2),"
+        " fine DATETIME(6), long_time TIME, hidden INT DEFAULT 5, whole DECIMAL(30,2));"
+        + "".join(
+            f"INSERT INTO t VALUES ({n}, ~0, {Decimal(10) ** 20 + 1}, '2020-01-01 00:00:00.000001',"
+            " '25:00', NULL, 1.5);"
+            for n in (1, 2)
+        )
+    )
+    log = made.catch_up().ends().log
+    for column in ("big", "wide", "fine", "long_time", "hidden"):
+        assert log.count(f"column {name}.t.{column}: ") == 1
+    assert "whole" not in log

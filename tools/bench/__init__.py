@@ -1,0 +1,1 @@
+"""binwake beside Debezium and mysqlbinlog, on one workload, in one run."""

@@ -1,0 +1,32 @@
+"""Checks that each folder of src/ includes only the layers that CMakeLists.txt allows it."""
+
+import re
+from pathlib import Path
+
+from lab.binwake import ROOT
+
+# A client library's headers stay inside the layer that wraps it.
+LIBRARY_OWNERS = {"librdkafka/": "kafka", "mysql.h": "mysql", "sqlite3.h": "sink", "CLI/": "cli"}
+
+
+def allowed_layers(cmake_text: str) -> dict[str, set[str]]:
+    allowed: dict[str, set[str]] = {}
+    for layer, rest in re.findall(r"^binwake_layer\((\w+)(.*)\)", cmake_text, re.MULTILINE):
+        uses = rest.partition("LIBRARIES")[0].replace("USES", "").split()
+        allowed[layer] = {layer}.union(*(allowed[each] for each in uses))
+    return allowed
+
+
+def find_violations(root: Path = ROOT) -> list[str]:
+    allowed = allowed_layers((root / "CMakeLists.txt").read_text())
+    violations = []
+    for path in sorted((root / "src").glob("*/*")):
+        if path.suffix not in (".h", ".cc"):
+            continue
+        layers = allowed.get(path.parent.name, set())
+        for mark, header in re.findall(r'^#include (["<])(.*)[">]', path.read_text(), re.MULTILINE):
+            owners = [owner for start, owner in LIBRARY_OWNERS.items() if header.startswith(start)]
+            is_foreign = mark == '"' and header.split("/")[0] not in layers
+            if is_foreign or (mark == "<" and owners not in ([], [path.parent.name])):
+                violations.append(f"{path.relative_to(root)} may not include {header}")
+    return violations

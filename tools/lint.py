@@ -1,0 +1,53 @@
+"""Runs every static check and says which failed. With --format, rewrites the files instead."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+
+from check_layers import find_violations
+from lab.binwake import ROOT
+from tidy import tidy_all
+
+CPP_FILES = [str(path) for pattern in ("*/*.h", "*/*.cc") for path in (ROOT / "src").glob(pattern)]
+SHELL_FILES = [".ci/run", *(str(path) for path in (ROOT / "scripts").iterdir())]
+
+
+def succeeds(*command: str) -> bool:
+    return subprocess.run(command, cwd=ROOT, check=False).returncode == 0
+
+
+def layers_hold() -> bool:
+    violations = find_violations()
+    for violation in violations:
+        print(violation)
+    return not violations
+
+
+CHECKS: dict[str, Callable[[], bool]] = {
+    "layers": layers_hold,
+    "clang-format": lambda: succeeds("clang-format", "--dry-run", "--Werror", *CPP_FILES),
+    "ruff format": lambda: succeeds("ruff", "format", "--check", "--quiet"),
+    "ruff": lambda: succeeds("ruff", "check", "--quiet"),
+    "mypy": lambda: succeeds("mypy"),
+    "shellcheck": lambda: succeeds("shellcheck", *SHELL_FILES),
+    "clang-tidy": tidy_all,
+}
+
+
+def main() -> int:
+    if sys.argv[1:] == ["--format"]:
+        results = [
+            succeeds("clang-format", "-i", *CPP_FILES),
+            succeeds("ruff", "format", "--quiet"),
+            succeeds("ruff", "check", "--fix", "--quiet"),
+        ]
+    else:
+        results = []
+        for name, check in CHECKS.items():
+            results.append(check())
+            print(f"{name}: {'ok' if results[-1] else 'FAILED'}", flush=True)
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

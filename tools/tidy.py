@@ -1,0 +1,44 @@
+"""Runs clang-tidy on each source file that has changed since it last passed."""
+
+import hashlib
+import os
+import re
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from lab.binwake import ROOT
+from lab.cache import cache_dir
+
+BUILD = ROOT / "build" / "sanitized"
+SETTINGS = [".clang-tidy", "tools/requirements.txt", "tools/tidy.py", "cmake/compiler.cmake"]
+
+
+def with_includes(path: Path, found: set[Path]) -> set[Path]:
+    if path not in found:
+        found.add(path)
+        for header in re.findall(r'^#include "(.*)"', path.read_text(), re.MULTILINE):
+            with_includes(ROOT / "src" / header, found)
+    return found
+
+
+def passes(source: Path) -> bool:
+    inputs = sorted(with_includes(source, set())) + [ROOT / name for name in SETTINGS]
+    digest = hashlib.sha256(b"\0".join(path.read_bytes() for path in inputs)).hexdigest()
+    mark = cache_dir() / "tidy" / digest
+    if mark.exists():
+        return True
+    command = ["clang-tidy", "--quiet", "-p", str(BUILD), str(source)]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        print(result.stdout or result.stderr, flush=True)
+        return False
+    mark.parent.mkdir(parents=True, exist_ok=True)
+    mark.touch()
+    return True
+
+
+def tidy_all() -> bool:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(passes, sorted((ROOT / "src").glob("*/*.cc"))))
+    return all(results)
