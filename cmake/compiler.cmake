@@ -2,6 +2,8 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+# Its code is built to check, not to run fast.
+set(CMAKE_CXX_FLAGS_SANITIZED "-O0")
 
 find_program(CCACHE ccache)
 if(CCACHE)

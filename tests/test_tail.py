@@ -54,8 +54,10 @@ def test_old_rows_get_the_columns_of_their_time(binwake, each_mysql, name, table
     each_mysql.script(
         f"INSERT INTO {table} VALUES (1, 5); ALTER TABLE {table} CHANGE v renamed INT;"
         f"INSERT INTO {table} VALUES (2, 6); DROP TABLE {table};"
-        f"CREATE TABLE IF NOT EXISTS {table} (id INT, third INT); INSERT INTO {table} VALUES (3, 7);"
-        f"CREATE TABLE IF NOT EXISTS {table} (id INT, never INT); INSERT INTO {table} VALUES (4, 8);"
+        f"CREATE TABLE IF NOT EXISTS {table} (id INT, third INT);"
+        f"INSERT INTO {table} VALUES (3, 7);"
+        f"CREATE TABLE IF NOT EXISTS {table} (id INT, never INT);"
+        f"INSERT INTO {table} VALUES (4, 8);"
         f"DROP TABLE {table}"
     )
     assert [event["after"] for event in binwake.tail(each_mysql, name, start).ends().lines] == [

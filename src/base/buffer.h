@@ -32,10 +32,21 @@ class Buffer {
   }
   void commit(const char* end) { size_ = static_cast<size_t>(end - data_.get()); }
 
-  void append(std::string_view bytes) {
-    if (!bytes.empty()) {
-      std::memcpy(reserve(bytes.size()), bytes.data(), bytes.size());
-      size_ += bytes.size();
+  [[gnu::always_inline]] void append(std::string_view bytes) {
+    // Most pieces are short, and two moves that overlap cost less than a call.
+    char* room = reserve(bytes.size());
+    size_ += bytes.size();
+    if (bytes.size() > 32) {
+      std::memcpy(room, bytes.data(), bytes.size());
+    } else if (bytes.size() >= 16) {
+      copy_ends<16>(room, bytes);
+    } else if (bytes.size() >= 8) {
+      copy_ends<8>(room, bytes);
+    } else if (bytes.size() >= 4) {
+      copy_ends<4>(room, bytes);
+    } else if (!bytes.empty()) {
+      copy_ends<1>(room, bytes);
+      room[bytes.size() / 2] = bytes[bytes.size() / 2];
     }
   }
   void append(char byte) {
@@ -43,8 +54,10 @@ class Buffer {
     ++size_;
   }
   void append(size_t count, char byte) {
-    std::memset(reserve(count), byte, count);
-    size_ += count;
+    if (count > 0) {
+      std::memset(reserve(count), byte, count);
+      size_ += count;
+    }
   }
   template <std::integral Integer>
   void append_number(Integer number) {
@@ -77,6 +90,13 @@ class Buffer {
 
  private:
   static constexpr size_t kKeptCapacity = size_t{16} << 20;
+
+  template <size_t Width>
+  static void copy_ends(char* room, std::string_view bytes) {
+    const size_t last = bytes.size() - Width;
+    std::memcpy(room, bytes.data(), Width);
+    std::memcpy(room + last, bytes.data() + last, Width);
+  }
 
   void grow(size_t count);
 

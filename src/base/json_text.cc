@@ -16,11 +16,8 @@ void append_unicode_escape(Buffer& out, char32_t unit) {
 }
 
 // The letter after the backslash, or 0 when the character has no short escape.
-char short_escape(char c) {
+char short_escape(char32_t c) {
   switch (c) {
-    case '"':
-    case '\\':
-      return c;
     case '\b':
       return 'b';
     case '\f':
@@ -38,7 +35,10 @@ char short_escape(char c) {
 
 void append_rare_character(Buffer& out, std::string_view& text, bool escape_astral) {
   const char32_t c = take_utf8(text).value_or(kReplacementCharacter);
-  if (c < ' ' || (escape_astral && is_surrogate(c))) {
+  if (const char letter = short_escape(c); letter != 0) {
+    out.append('\\');
+    out.append(letter);
+  } else if (c < ' ' || (escape_astral && is_surrogate(c))) {
     append_unicode_escape(out, c);
   } else if (c > 0xFFFF && escape_astral) {
     append_unicode_escape(out, high_surrogate(c));
@@ -50,27 +50,20 @@ void append_rare_character(Buffer& out, std::string_view& text, bool escape_astr
 
 void append_string(Buffer& out, std::string_view text, bool escape_astral) {
   static const PlainRunCopier copy_plain_run = plain_run_variants().back().copy;
+  // In steps, so that a large value does not take twice its room.
+  constexpr size_t kStep = 16384;
   out.append('"');
-  while (true) {
-    char* end = out.reserve(text.size() + kPlainRunSlack);
-    const size_t copied = copy_plain_run(text, end);
-    end += copied;
-    text.remove_prefix(copied);
-    if (text.empty()) {
-      *end++ = '"';
-      out.commit(end);
-      return;
-    }
-    if (const char letter = short_escape(text.front()); letter != 0) {
-      *end++ = '\\';
-      *end++ = letter;
-      out.commit(end);
-      text.remove_prefix(1);
-    } else {
-      out.commit(end);
+  while (!text.empty()) {
+    const size_t step = std::min(text.size(), kStep);
+    const char* step_end = text.data() + step;
+    const PlainRun run = copy_plain_run(text.data(), step_end, out.reserve(plain_run_room(step)));
+    out.commit(run.written_end);
+    text.remove_prefix(static_cast<size_t>(run.read_end - text.data()));
+    if (run.read_end != step_end) {
       append_rare_character(out, text, escape_astral);
     }
   }
+  out.append('"');
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "base/plain_run.h"
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <vector>
@@ -15,16 +16,36 @@ namespace {
 constexpr uint8_t kSurrogateLead = 0xED;
 constexpr uint8_t kFourByteLead = 0xF0;
 
-size_t copy_portable(std::string_view text, char* out) {
-  size_t count = 0;
-  for (const char c : text) {
-    const auto byte = static_cast<uint8_t>(c);
-    if (byte < ' ' || c == '"' || c == '\\' || byte == kSurrogateLead || byte >= kFourByteLead) {
-      break;
-    }
-    out[count++] = c;
+enum ByteKind : uint8_t { kPlain = 0, kEscaped = 1, kRare = 2 };
+
+constexpr std::array<ByteKind, 256> kByteKinds = [] {
+  std::array<ByteKind, 256> kinds{};
+  for (size_t byte = 0; byte < kinds.size(); ++byte) {
+    const bool is_rare = byte < ' ' || byte == kSurrogateLead || byte >= kFourByteLead;
+    kinds[byte] = is_rare ? kRare : kPlain;
   }
-  return count;
+  kinds['"'] = kinds['\\'] = kEscaped;
+  return kinds;
+}();
+
+// Returns false, having copied nothing, at a rare byte.
+bool copy_byte(const char*& in, char*& out) {
+  const char c = *in;
+  const ByteKind kind = kByteKinds[static_cast<uint8_t>(c)];
+  if (kind == kRare) [[unlikely]] {
+    return false;
+  }
+  out[0] = '\\';
+  out[kind] = c;
+  out += 1 + kind;
+  ++in;
+  return true;
+}
+
+PlainRun copy_portable(const char* in, const char* end, char* out) {
+  while (in < end && copy_byte(in, out)) {
+  }
+  return {in, out};
 }
 
 #ifdef __x86_64__
@@ -33,39 +54,45 @@ size_t copy_portable(std::string_view text, char* out) {
 constexpr char kWrap = 0x10;
 constexpr char kWrappedMax = 0x2F;
 
-[[gnu::target("avx2")]] size_t copy_avx2(std::string_view text, char* out) {
-  size_t done = 0;
-  for (; done + 32 <= text.size(); done += 32) {
-    const __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(&text[done]));
-    _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + done), bytes);
+[[gnu::target("avx2")]] PlainRun copy_avx2(const char* in, const char* end, char* out) {
+  while (end - in >= 32) {
+    const __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(in));
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(out), bytes);
     const __m256i wrapped = _mm256_add_epi8(bytes, _mm256_set1_epi8(kWrap));
-    __m256i stops =
-        _mm256_cmpeq_epi8(wrapped, _mm256_min_epu8(wrapped, _mm256_set1_epi8(kWrappedMax)));
-    for (const char stop : {'"', '\\', static_cast<char>(kSurrogateLead)}) {
-      stops = _mm256_or_si256(stops, _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(stop)));
-    }
-    if (const auto mask = static_cast<uint32_t>(_mm256_movemask_epi8(stops)); mask != 0) {
-      return done + static_cast<size_t>(std::countr_zero(mask));
+    const __m256i wrapped_min = _mm256_min_epu8(wrapped, _mm256_set1_epi8(kWrappedMax));
+    const __m256i stops =
+        _mm256_cmpeq_epi8(wrapped, wrapped_min) | _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('"')) |
+        _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\\')) |
+        _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(static_cast<char>(kSurrogateLead)));
+    const int plain = std::countr_zero(static_cast<uint32_t>(_mm256_movemask_epi8(stops)));
+    in += plain;
+    out += plain;
+    if (plain < 32 && !copy_byte(in, out)) {
+      return {in, out};
     }
   }
-  return done + copy_portable(text.substr(done), out + done);
+  return copy_portable(in, end, out);
 }
 
-[[gnu::target("avx512f,avx512bw")]] size_t copy_avx512(std::string_view text, char* out) {
-  for (size_t done = 0;; done += 64) {
-    const size_t left = text.size() - done;
+[[gnu::target("avx512f,avx512bw")]] PlainRun copy_avx512(const char* in, const char* end,
+                                                         char* out) {
+  while (true) {
+    const ptrdiff_t left = end - in;
     const __mmask64 inside = left >= 64 ? ~uint64_t{0} : (uint64_t{1} << left) - 1;
     // Bytes past the end load as zero, which stops the run there.
-    const __m512i bytes = _mm512_maskz_loadu_epi8(inside, text.data() + done);
-    _mm512_storeu_si512(out + done, bytes);
+    const __m512i bytes = _mm512_maskz_loadu_epi8(inside, in);
+    _mm512_storeu_si512(out, bytes);
     const __m512i wrapped = _mm512_add_epi8(bytes, _mm512_set1_epi8(kWrap));
-    const uint64_t mask =
+    const uint64_t stops =
         _mm512_cmple_epu8_mask(wrapped, _mm512_set1_epi8(kWrappedMax)) |
         _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"')) |
         _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\')) |
         _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(static_cast<char>(kSurrogateLead)));
-    if (mask != 0) {
-      return done + static_cast<size_t>(std::countr_zero(mask));
+    const int plain = std::countr_zero(stops);
+    in += plain;
+    out += plain;
+    if (in == end || (plain < 64 && !copy_byte(in, out))) {
+      return {in, out};
     }
   }
 }

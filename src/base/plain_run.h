@@ -6,11 +6,18 @@
 
 namespace binwake {
 
-// Copies the start of `text` to `out`, up to the first byte that JSON escaping has to look at,
-// and returns how many bytes that is. `out` needs room for `text` and kPlainRunSlack bytes more.
-using PlainRunCopier = size_t (*)(std::string_view text, char* out);
+struct PlainRun {
+  const char* read_end;
+  char* written_end;
+};
 
-constexpr size_t kPlainRunSlack = 64;
+// Copies text with a backslash before each quote and backslash, up to the first rarer byte that
+// JSON escaping has to look at. `out` needs plain_run_room bytes.
+using PlainRunCopier = PlainRun (*)(const char* in, const char* end, char* out);
+
+constexpr size_t plain_run_room(size_t text_size) {
+  return (2 * text_size) + 64;
+}
 
 struct PlainRunVariant {
   std::string_view name;

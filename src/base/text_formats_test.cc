@@ -24,6 +24,14 @@ std::string text_of(void (*append)(Buffer&, T), std::type_identity_t<T> value) {
   return out.str();
 }
 
+// How much was read, and what was written.
+std::pair<ptrdiff_t, std::string> copy_with(const PlainRunVariant& variant,
+                                            const std::vector<char>& bytes) {
+  std::vector<char> out(plain_run_room(bytes.size()));
+  const PlainRun run = variant.copy(bytes.data(), bytes.data() + bytes.size(), out.data());
+  return {run.read_end - bytes.data(), std::string(out.data(), run.written_end)};
+}
+
 TEST(PlainRun, EveryVariantStopsWhereThePortableOneDoes) {
   const auto variants = plain_run_variants();
   for (size_t size = 1; size <= 130; ++size) {
@@ -32,13 +40,9 @@ TEST(PlainRun, EveryVariantStopsWhereThePortableOneDoes) {
         // On the heap and without a terminator, so that a read past the end is caught.
         std::vector<char> bytes(size, 'a');
         bytes[place] = static_cast<char>(byte);
-        const std::string_view text(bytes.data(), size);
-        std::vector<char> out(size + kPlainRunSlack);
-        const size_t expected = variants.front().copy(text, out.data());
+        bytes[size / 3] = size % 2 == 0 ? '"' : bytes[size / 3];
         for (const PlainRunVariant& variant : variants) {
-          std::ranges::fill(out, '?');
-          ASSERT_EQ(variant.copy(text, out.data()), expected) << variant.name << ' ' << byte;
-          ASSERT_EQ(std::string_view(out.data(), expected), text.substr(0, expected));
+          ASSERT_EQ(copy_with(variant, bytes), copy_with(variants.front(), bytes)) << variant.name;
         }
       }
     }

@@ -7,8 +7,7 @@
 namespace binwake::capture {
 
 mysql::Connection Context::connect() const {
-  constexpr Millis kSilenceMax{30'000};
-  return {options.endpoint, kSilenceMax, stop};
+  return {options.endpoint, kQuerySilenceMax, stop};
 }
 
 void Context::throw_if_stopped() const {

@@ -22,6 +22,7 @@ struct Context {
   mysql::Server server;
 
   // For short queries.
+  static constexpr Millis kQuerySilenceMax{30'000};
   [[nodiscard]] mysql::Connection connect() const;
   void throw_if_stopped() const;
 

@@ -86,8 +86,7 @@ void DefinitionFinder::note_changes(const Position& from, const Position& until)
   searched_until_ = until;
 }
 
-Position DefinitionFinder::load_current(schema::Catalog& catalog) {
-  mysql::Connection connection = context_.connect();
+Position DefinitionFinder::load_current(mysql::Connection& connection, schema::Catalog& catalog) {
   const Position start = mysql::read_end_of_log(connection, context_.server);
   load_databases(context_, connection, catalog);
   size_t captured = 0;

@@ -17,7 +17,7 @@ class DefinitionFinder {
   std::optional<Table> find(const TableId& id, const Position& at);
 
   // Fills `catalog` with what can be proved to hold at the end of the log, and returns that end.
-  Position load_current(schema::Catalog& catalog);
+  Position load_current(mysql::Connection& connection, schema::Catalog& catalog);
 
  private:
   std::optional<Table> from_server(const TableId& id, const Position& at);

@@ -1,5 +1,7 @@
 #include "capture/follower.h"
 
+#include <algorithm>
+
 namespace binwake::capture {
 
 using Kind = Transaction::Kind;
@@ -18,21 +20,20 @@ Follower::Follower(const Context& context, schema::Catalog& catalog, ChangeListe
       offset_(start) {}
 
 void Follower::follow(const std::optional<Position>& until, const std::function<void()>& on_data) {
-  // A short wait first lets a burst fill a batch. The long one only bounds the listener's chores.
-  constexpr Millis kBurstWait{1};
-  constexpr Millis kIdleWait{20};
+  // The listener hears of a pause at once, and then less and less often.
+  constexpr Millis kWaitMax{32};
   LogReader reader(context_, position_, context_.options.replica_id, interest_);
   bool has_data = false;
-  Millis wait = kBurstWait;
+  Millis wait{0};
   while (!until || !reader.has_reached(*until)) {
     context_.throw_if_stopped();
     const Step step = reader.next(wait);
     if (step == Step::kNothingYet) {
       listener_.idle();
-      wait = kIdleWait;
+      wait = std::clamp(2 * wait, Millis(1), kWaitMax);
       continue;
     }
-    wait = kBurstWait;
+    wait = Millis(0);
     if (!std::exchange(has_data, true)) {
       on_data();
     }

@@ -115,6 +115,9 @@ bool LogReader::has_reached(const Position& target) const {
 void scan_log(const Context& context, const Position& from, const Position& until,
               Interest interest, const std::function<void(Transaction&, const Position&)>& visit) {
   constexpr Millis kWait{1000};
+  if (from.in_log == until.in_log) {
+    return;
+  }
   LogReader reader(context, from, 0, std::move(interest));
   while (!reader.has_reached(until)) {
     context.throw_if_stopped();

@@ -20,12 +20,18 @@ Source::Source(const Options& options, ChangeListener& listener, Clock& clock, L
                std::stop_token stop)
     : context_{options, clock, log, std::move(stop)}, listener_(listener) {}
 
+mysql::Connection& Source::connection() {
+  if (!connection_) {
+    connection_.emplace(context_.options.endpoint, Context::kQuerySilenceMax, context_.stop);
+  }
+  return *connection_;
+}
+
 void Source::connect() {
-  mysql::Connection connection = context_.connect();
-  context_.server = mysql::Server::read(connection);
-  check_server(context_, connection);
+  context_.server = mysql::Server::read(connection());
+  check_server(context_, connection());
   if (context_.options.until_caught_up) {
-    end_ = mysql::read_end_of_log(connection, context_.server);
+    end_ = mysql::read_end_of_log(connection(), context_.server);
   }
   context_.log.info("connected to MySQL {} at {}, GTIDs {}", context_.server.version,
                     context_.options.endpoint.address(), context_.server.has_gtids ? "on" : "off");
@@ -55,6 +61,7 @@ void Source::run() {
       work();
       return;
     } catch (const TransientError& error) {
+      connection_.reset();
       if (++failures_in_a_row_ > options.reconnects_max && options.reconnects_max >= 0) {
         throw Error("{}. Gave up after {} retries (errors.max.retries)", error.what(),
                     options.reconnects_max);
@@ -67,8 +74,7 @@ void Source::run() {
 }
 
 void Source::reconnect() {
-  mysql::Connection connection = context_.connect();
-  mysql::Server server = mysql::Server::read(connection);
+  mysql::Server server = mysql::Server::read(connection());
   const bool by_gtid = server.has_gtids && (!follower_ || follower_->position().gtids);
   if (server.uuid != context_.server.uuid && !by_gtid) {
     throw Error(
@@ -77,7 +83,7 @@ void Source::reconnect() {
         context_.options.endpoint.address());
   }
   context_.server = std::move(server);
-  check_server(context_, connection);
+  check_server(context_, connection());
 }
 
 void Source::work() {
@@ -95,21 +101,20 @@ void Source::work() {
 void Source::begin() {
   const Start& start = context_.options.start;
   if (std::holds_alternative<FromNow>(start)) {
-    start_ = Offset{DefinitionFinder(context_).load_current(catalog_)};
+    start_ = Offset{DefinitionFinder(context_).load_current(connection(), catalog_)};
     return;
   }
-  mysql::Connection connection = context_.connect();
-  load_databases(context_, connection, catalog_);
-  if (std::ranges::none_of(list_tables(context_, connection, false), [&](const ListedTable& each) {
-        return context_.options.selection.has_table(each.id);
-      })) {
+  load_databases(context_, connection(), catalog_);
+  if (std::ranges::none_of(
+          list_tables(context_, connection(), false),
+          [&](const ListedTable& each) { return context_.options.selection.has_table(each.id); })) {
     warn_of_no_tables(context_);
   }
   const auto* position = std::get_if<Position>(&start);
   start_ =
       Offset{position != nullptr
                  ? *position
-                 : Position{{mysql::read_log_files(connection).at(0).name, kFirstEventOffset}}};
+                 : Position{{mysql::read_log_files(connection()).at(0).name, kFirstEventOffset}}};
 }
 
 void Source::take_snapshot(const FromSnapshot& plan) {
@@ -118,6 +123,7 @@ void Source::take_snapshot(const FromSnapshot& plan) {
   if (start_) {
     catch_up_after_interruption(snapshot.position());
   }
+  connection_.reset();
   snapshot.publish_schema(catalog_, listener_);
   follower_.reset();
   start_ = Offset{.resume = snapshot.position(), .snapshot_unfinished = true};
@@ -134,8 +140,7 @@ void Source::catch_up_after_interruption(const Position& until) {
   if (!follower_) {
     follower_ = std::make_unique<Follower>(context_, catalog_, listener_, *start_);
   }
-  mysql::Connection connection = context_.connect();
-  if (const auto gap = find_gap(context_, connection, follower_->position())) {
+  if (const auto gap = find_gap(context_, connection(), follower_->position())) {
     context_.log.warn(
         "the last snapshot did not finish, and the changes since cannot be read: {}. Rows that it "
         "published and that were deleted since get no delete event",
@@ -153,15 +158,13 @@ void Source::follow() {
     follower_ = std::make_unique<Follower>(context_, catalog_, listener_, *start_);
   }
   const std::string from = follower_->position().to_string();
-  {
-    mysql::Connection connection = context_.connect();
-    if (const auto gap = find_gap(context_, connection, follower_->position())) {
-      throw Error(
-          "cannot read the binlog from {}: {}. Check that this is the right server; if the log is "
-          "gone, take a new snapshot",
-          from, *gap);
-    }
+  if (const auto gap = find_gap(context_, connection(), follower_->position())) {
+    throw Error(
+        "cannot read the binlog from {}: {}. Check that this is the right server; if the log is "
+        "gone, take a new snapshot",
+        from, *gap);
   }
+  connection_.reset();
   follower_->follow(end_, [&] {
     failures_in_a_row_ = 0;
     context_.log.info("streaming from {}", from);

@@ -24,6 +24,7 @@ class Source {
   void run();
 
  private:
+  mysql::Connection& connection();
   void reconnect();
   void work();
   void begin();
@@ -34,6 +35,8 @@ class Source {
 
   Context context_;
   ChangeListener& listener_;
+  // For the queries before a snapshot or a stream, which would otherwise each cost a login.
+  std::optional<mysql::Connection> connection_;
   schema::Catalog catalog_;
   // Where following starts. Absent before the first snapshot or start.
   std::optional<Offset> start_;

@@ -38,7 +38,11 @@ Limbs unscaled(std::string_view text) {
       multiply_add(limbs, std::exchange(factor, 1), std::exchange(group, 0));
     }
   }
-  multiply_add(limbs, factor, group);
+  if (limbs == Limbs{}) {
+    limbs[0] = group;
+  } else {
+    multiply_add(limbs, factor, group);
+  }
   if (text.starts_with('-')) {
     for (uint64_t& limb : limbs) {
       limb = ~limb;

@@ -1,5 +1,7 @@
 #include "format/encoder.h"
 
+#include <algorithm>
+
 namespace binwake::format {
 namespace {
 
@@ -97,7 +99,7 @@ void Encoder::forget_plan(const TableId& id) {
 }
 
 bool Encoder::publishes(Operation operation) const {
-  return options_.skipped_operations.find(static_cast<char>(operation)) == std::string::npos;
+  return std::ranges::count(options_.skipped_operations, static_cast<char>(operation)) == 0;
 }
 
 void Encoder::read_clock() {

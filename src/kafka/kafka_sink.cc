@@ -28,7 +28,7 @@ bool is_too_large(int code) {
 }  // namespace
 
 KafkaSink::KafkaSink(SinkOptions options, Log& log, const std::stop_token& stop)
-    : options_(std::move(options)), log_(log) {
+    : options_(std::move(options)), linger_(options_), log_(log) {
   open_producer();
   producer_->client().connect(stop);
 }
@@ -49,12 +49,11 @@ void KafkaSink::on_report(const rd_kafka_message_t& message) {
 }
 
 void KafkaSink::send(RecordBatch& batch) {
-  // A lingering request is sent early only if the queue stays full.
-  for (int waits = 0; !has_room_for(batch); ++waits) {
-    if (waits < 10) {
-      producer_->client().poll(Millis(2));
+  while (!has_room_for(batch)) {
+    if (linger_.is_stalled(now())) {
+      push();
     } else {
-      producer_->client().wait_for_reports(last_progress_);
+      producer_->client().poll(Millis(2));
     }
     poll();
   }
@@ -69,7 +68,23 @@ void KafkaSink::send(RecordBatch& batch) {
   std::swap(flight.batch, batch);
   queued_records_ += flight.batch.records.size();
   queued_bytes_ += flight.batch.bytes.size();
+  flight.sent = now();
   produce(flight);
+  linger_.note_sent(flight.batch.records.size(), flight.batch.bytes.size());
+  if (linger_.has_half_the_queue_waiting()) {
+    push();
+  }
+}
+
+void KafkaSink::push() {
+  rd_kafka_flush(producer_->client().handle(), 1);
+  linger_.note_movement(now());
+}
+
+void KafkaSink::hurry() {
+  if (!flights_.empty() && linger_.has_passed_since(flights_.front().sent, now())) {
+    push();
+  }
 }
 
 bool KafkaSink::has_room_for(const RecordBatch& batch) const {
@@ -129,18 +144,18 @@ void KafkaSink::drain() {
 
 void KafkaSink::release_acknowledged() {
   constexpr size_t kSpareBytesMax = size_t{1} << 20;
-  constexpr size_t kSparesMax = 16;
   while (!flights_.empty() && flights_.front().unacknowledged == 0) {
     RecordBatch& batch = flights_.front().batch;
     queued_records_ -= batch.records.size();
     queued_bytes_ -= batch.bytes.size();
-    if (batch.bytes.size() <= kSpareBytesMax && spares_.size() < kSparesMax) {
+    if (batch.bytes.size() <= kSpareBytesMax) {
       batch.clear();
       spares_.push_back(std::move(batch));
     }
     flights_.pop_front();
     ++acknowledged_;
     last_progress_ = now();
+    linger_.note_movement(last_progress_);
   }
 }
 

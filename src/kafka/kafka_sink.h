@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "kafka/linger.h"
 #include "kafka/record_producer.h"
 #include "sink/sink.h"
 
@@ -14,6 +15,7 @@ class KafkaSink : public sink::Sink {
 
   void send(RecordBatch& batch) override;
   void poll() override;
+  void hurry() override;
   void drain() override;
   [[nodiscard]] uint64_t acknowledged() const override { return acknowledged_; }
 
@@ -21,6 +23,7 @@ class KafkaSink : public sink::Sink {
   struct Flight {
     RecordBatch batch;
     size_t unacknowledged = 0;
+    Instant sent;
   };
 
   struct Failure {
@@ -32,6 +35,7 @@ class KafkaSink : public sink::Sink {
   void open_producer();
   void on_report(const rd_kafka_message_s& message);
   void produce(Flight& flight);
+  void push();
   [[nodiscard]] bool has_room_for(const RecordBatch& batch) const;
   void release_acknowledged();
   void handle_failure();
@@ -39,6 +43,7 @@ class KafkaSink : public sink::Sink {
   [[noreturn]] void refuse_locally(const Record& record, int code);
 
   SinkOptions options_;
+  Linger linger_;
   Log& log_;
   std::deque<Flight> flights_;
   // Their memory is used again.

@@ -31,7 +31,7 @@ struct SinkOptions {
   std::vector<TopicGroup> creation;
   // Bounds on what is sent and not yet acknowledged. One batch may always go.
   size_t queue_records_max = 8192;
-  size_t queue_bytes_max = size_t{32} << 20;
+  size_t queue_bytes_max = size_t{16} << 20;
 };
 
 struct StateTopicOptions {

@@ -107,6 +107,7 @@ void Delivery::reach_durably(const Offset& offset) {
 void Delivery::idle() {
   beat_if_due(clock_.now());
   flush();
+  destination_.sink->hurry();
 }
 
 void Delivery::beat_if_due(Instant now) {

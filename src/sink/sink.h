@@ -18,6 +18,8 @@ class Sink {
   virtual void send(RecordBatch& batch) = 0;
   // Notes the acknowledgements and failures that have come, without waiting.
   virtual void poll() = 0;
+  // No more is coming for now, so what is being held back to fill a request should go.
+  virtual void hurry() {}
   // Waits until all that was sent is acknowledged.
   virtual void drain() = 0;
 

@@ -1,4 +1,4 @@
-"""A Kafka Connect worker with Debezium's MySQL connector, and the config files both programs take."""
+"""Debezium on a Kafka Connect worker, and the config files that both programs take."""
 
 import json
 import urllib.error
