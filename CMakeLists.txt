@@ -10,6 +10,8 @@ option(BINWAKE_TESTS "Build the unit and property tests" OFF)
 option(BINWAKE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BINWAKE_WERROR "Treat compiler warnings as errors" OFF)
 
+option(BINWAKE_FUZZ "Build the libFuzzer targets; needs Clang and BINWAKE_SANITIZE" OFF)
+
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
@@ -26,7 +28,8 @@ binwake_layer(sink USES model LIBRARIES PkgConfig::sqlite)
 binwake_layer(kafka USES sink LIBRARIES PkgConfig::rdkafka)
 binwake_layer(pipeline USES format capture sink)
 binwake_layer(config USES pipeline kafka LIBRARIES nlohmann_json::nlohmann_json)
-binwake_layer(cli USES config LIBRARIES CLI11::CLI11)
+binwake_layer(inspect USES capture format LIBRARIES nlohmann_json::nlohmann_json)
+binwake_layer(cli USES config inspect LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 target_link_libraries(binwake_base PUBLIC fmt::fmt Threads::Threads)
 set_source_files_properties(src/base/version.cc PROPERTIES
@@ -44,4 +47,7 @@ endif()
 
 if(BINWAKE_TESTS)
   binwake_unit_tests()
+endif()
+if(BINWAKE_FUZZ)
+  binwake_fuzzers()
 endif()

@@ -1,6 +1,9 @@
 # make         the release binary, at build/binwake
 # make demo    shows changes streaming from a private MySQL
 # make test    unit, property and integration tests, on real MySQL, Kafka and Debezium
+# make test-servers  the integration tests on MySQL 5.7, 8.0, 8.4 and 9, and on MariaDB
+# make test-long     100,000 random statements, and a binlog file past 4 GB
+# make fuzz    the libFuzzer targets, for FUZZ_SECONDS each
 # make lint    formatters, linters, type checks and the layering check
 # make format  rewrites the sources as the formatters want them
 # make bench   binwake and Debezium side by side
@@ -11,10 +14,13 @@ PYTHON := scripts/python
 CMAKE_FLAGS ?=
 PYTEST_FLAGS ?=
 BENCH_FLAGS ?=
+FUZZ_SECONDS ?= 600
+SERVERS ?= 5.7 8.0 8.4 9 mariadb
 
 export CCACHE_DIR ?= $(or $(BINWAKE_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/binwake)/ccache
 
-.PHONY: all demo test unit-test integration-test lint format bench clean
+.PHONY: all demo test unit-test integration-test test-servers test-servers-short test-long fuzz
+.PHONY: lint format bench bench-memory clean
 
 all:
 	@scripts/install-packages build
@@ -42,6 +48,27 @@ integration-test: all
 	@scripts/install-packages java
 	$(PYTHON) -m pytest $(PYTEST_FLAGS)
 
+test-servers: all
+	@scripts/install-packages java
+	@status=0; for server in $(SERVERS); do \
+		echo "On $$server:"; \
+		BINWAKE_SERVER=$$server $(PYTHON) -m pytest $(PYTEST_FLAGS) || status=1; \
+	done; exit $$status
+
+test-servers-short:
+	@$(MAKE) --no-print-directory test-servers SERVERS="5.7 8.0 9 mariadb" PYTEST_FLAGS="-m short"
+
+test-long: all
+	BINWAKE_STATEMENTS=100000 $(PYTHON) -m pytest -m "long or not long" -k "random_statements or long"
+
+fuzz:
+	@scripts/install-packages build
+	@scripts/install-packages fuzz
+	@cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-16 \
+		-DCMAKE_BUILD_TYPE=Sanitized -DBINWAKE_SANITIZE=ON -DBINWAKE_FUZZ=ON >/dev/null
+	@cmake --build build/fuzz --parallel $(JOBS) --target fuzzers
+	$(PYTHON) tools/fuzz.py $(FUZZ_SECONDS)
+
 lint: build/sanitized/compile_commands.json
 	@scripts/install-packages lint
 	$(PYTHON) tools/lint.py
@@ -52,6 +79,9 @@ format:
 bench: all
 	@scripts/install-packages java
 	$(PYTHON) -m bench $(BENCH_FLAGS)
+
+bench-memory: all
+	$(PYTHON) -m bench.large_transaction
 
 clean:
 	rm -rf build

@@ -20,6 +20,10 @@ if(BINWAKE_WERROR)
   add_compile_options(-Werror)
 endif()
 
+if(BINWAKE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link -O1)
+endif()
+
 if(BINWAKE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)

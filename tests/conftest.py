@@ -7,10 +7,21 @@ import pytest
 from lab.connect import Connect, worker_config
 from lab.kafka import Kafka
 from lab.mysql import MySql
+from lab.releases import RELEASE
 from support.connector import Connector
 from support.program import Program
 
 NUMBERS = itertools.count(1)
+
+
+def pytest_collection_modifyitems(config, items):
+    """Leaves out the tests of what the chosen server does not have."""
+
+    def applies(item):
+        return all(mark.args[0] for mark in item.iter_markers("only_if"))
+
+    config.hook.pytest_deselected(items=[item for item in items if not applies(item)])
+    items[:] = filter(applies, items)
 
 
 def serve(server):
@@ -21,13 +32,14 @@ def serve(server):
 
 @pytest.fixture(scope="session")
 def mysql(tmp_path_factory):
-    options = ["--mysql-native-password=ON", "--max-allowed-packet=256M"]
+    options = ["--loose-mysql-native-password=ON", "--max-allowed-packet=256M"]
     yield from serve(MySql(tmp_path_factory.mktemp("mysql"), options))
 
 
 @pytest.fixture(scope="session")
 def mysql_without_gtids(tmp_path_factory):
-    options = ["--tls-version=", "--binlog-checksum=NONE"]
+    no_tls = "--tls-version=" if RELEASE.is_mysql_from(8) else "--skip-ssl"
+    options = [no_tls, "--binlog-checksum=NONE"]
     yield from serve(MySql(tmp_path_factory.mktemp("mysql"), options, gtids=False))
 
 
@@ -56,7 +68,7 @@ def connect(tmp_path_factory, kafka):
 @pytest.fixture
 def name(request):
     """Unique to the test, for its database, connector and topics."""
-    return re.sub(r"\W", "_", request.node.originalname[5:35]) + f"_{next(NUMBERS)}"
+    return re.sub(r"\W", "_", request.node.originalname[5:30]) + f"_{next(NUMBERS)}"
 
 
 @pytest.fixture
@@ -70,7 +82,7 @@ def connector(binwake, name):
     """Makes a connector that captures a new database, named like the test."""
 
     def make(mysql, kafka=None, **settings):
-        mysql.script(f"CREATE DATABASE IF NOT EXISTS {name}")
+        mysql.script(f"CREATE DATABASE {name}")
         return Connector(binwake, mysql, kafka, name, settings)
 
     return make

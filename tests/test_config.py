@@ -38,6 +38,8 @@ def test_unknown_key_warns_with_its_place_and_nearest(run):
         "table_exclude_list",
         "database.table.include.list",
         "column.exlude.list",
+        "column.exclude",
+        "table.includes",
         "colum.mask.with.12.chars",
         "column.mask.hahs.SHA-256.with.salt.x",
         "database.ssl.mod",
@@ -104,6 +106,13 @@ def test_kafka_history_needs_kafka_or_stdout(run):
 def test_malformed_file(binwake, tmp_path, content, phrase):
     (tmp_path / "c.json").write_text(content)
     binwake("run", tmp_path / "c.json").ends(2, phrase)
+
+
+def test_mistyped_secret_is_not_shown(run):
+    pasted = "ssl.keystore.key=-----BEGIN PRIVATE KEY-----\nMIIBVgIBADANBg\n2wR2IBwETE7yeXuw==\n"
+    assert "2wR2" not in run(pasted).ends(1, "c.properties:10").log
+    run("", "--set", "database.password", PASSWORD).ends(2, "key=value")
+    run("", "--set", f"database.password:{PASSWORD}==").ends(2, "key=value")
 
 
 def test_missing_file(binwake, tmp_path):

@@ -85,7 +85,7 @@ def test_kill_9_loses_nothing(connector, each_mysql, kafka):
     made.config["topic.creation.default.replication.factor"] = "1"
     made.sql(
         "CREATE TABLE t (id INT PRIMARY KEY, version INT NOT NULL, KEY i0 (version));"
-        f"SET cte_max_recursion_depth = {ROWS}; INSERT INTO t SELECT n, 0 FROM {numbers(ROWS)}"
+        f"INSERT INTO t SELECT n, 0 FROM {numbers(ROWS)}"
     )
     moments = random.Random(SEED)
 

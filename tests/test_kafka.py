@@ -51,6 +51,21 @@ def test_too_many_replicas_names_the_setting(connector, mysql, kafka):
     made.start().ends(1, "offset.storage.replication.factor")
 
 
+def test_state_topics_that_would_expire_are_noticed(connector, mysql, kafka, name):
+    made = connector(mysql, kafka)
+    create_topic(kafka, f"{name}-history", retention_ms="60000")
+    made.catch_up().ends(0, "expires its records")
+    create_topic(kafka, f"{name}-other", cleanup_policy="delete")
+    made.catch_up("--set", f"offset.storage.topic={name}-other").ends(1, "Set it to compact")
+
+
+def test_colliding_topic_names_are_explained(connector, mysql, kafka):
+    made = connector(mysql, kafka)
+    made.sql("CREATE TABLE `a.b` (i INT); CREATE TABLE a_b (i INT)")
+    made.sql("INSERT INTO `a.b` VALUES (1); INSERT INTO a_b VALUES (1)")
+    made.catch_up().ends(1, "only in '.' and '_'")
+
+
 def test_debezium_goes_on_from_our_offset_and_history(connector, mysql, kafka, connect, name):
     made = connector(mysql, kafka)
     worker = dict(line.split("=", 1) for line in connect.properties.read_text().splitlines())

@@ -63,6 +63,17 @@ def test_ddl_during_a_snapshot_starts_it_again(connector, mysql):
     assert "altered during the snapshot" in run.log
 
 
+def test_table_swapped_during_a_snapshot_is_read_again(connector, mysql):
+    made = connector(mysql, table_exclude_list=r".*\.shadow")
+    made.sql(f"{TWO_TABLES}; INSERT INTO b VALUES (2); CREATE TABLE shadow LIKE b")
+    run = start_and_stall(made)
+    made.sql(
+        "INSERT INTO shadow SELECT * FROM b; RENAME TABLE b TO old, shadow TO b; DROP TABLE old"
+    )
+    rows = [event for event in rest_of(run) if event["source"]["table"] == "b"]
+    assert changes(rows) == [("r", 1), ("r", 2)]
+
+
 def test_row_deleted_between_two_attempts_gets_its_delete(connector, each_mysql):
     made = connector(each_mysql)
     made.sql(TWO_TABLES)

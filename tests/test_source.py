@@ -6,6 +6,7 @@ import pytest
 
 from lab.mysql import GRANTS, PASSWORD, MySql
 from lab.process import free_port, wait_for
+from lab.releases import RELEASE
 from support.certificates import Authority
 from support.connector import changes
 from support.proxy import Proxy
@@ -91,6 +92,33 @@ def test_missing_grant_is_named(connector, mysql, name, grant):
     mysql.add_user(name, ", ".join(each for each in GRANTS.split(", ") if each != grant))
     run = connector(mysql, database_user=name).start()
     assert run.ends(1, f"GRANT {grant} ON *.* TO '{name}'@'%'").lines == []
+
+
+def test_named_table_that_the_user_cannot_see_stops_the_snapshot(connector, mysql, name):
+    made = connector(mysql, database_user=name, table_include_list=rf"{name}.a,{name}\.b")
+    mysql.add_user(name, GRANTS.removeprefix("SELECT, "))
+    made.sql(f"CREATE TABLE a (i INT); CREATE TABLE b (i INT); GRANT SELECT ON a TO {name}")
+    made.catch_up().ends(1, f"GRANT SELECT ON `{name}`.`b`")
+    made.sql(f"GRANT SELECT ON b TO {name}")
+    made.catch_up().ends(0, "no global SELECT")
+
+
+def test_database_that_is_not_logged_is_refused(connector, binwake, tmp_path, name):
+    with MySql(tmp_path / "mysql", [f"--binlog-ignore-db={name}"]) as mysql:
+        made = connector(mysql)
+        made.sql("CREATE TABLE t (id INT)")
+        made.start().ends(1, f"logs no changes of database {name}")
+        binwake.tail(mysql, "", "now").ends(0, "binlog-ignore-db")
+
+
+@pytest.mark.only_if(RELEASE.is_mysql_from(8))
+def test_earliest_works_on_a_server_restored_from_a_dump(binwake, own_mysql, name):
+    own_mysql.script(
+        f"SET sql_log_bin = 0; CREATE DATABASE {name}; CREATE TABLE {name}.t (id INT);"
+        "SET GLOBAL gtid_purged = '+11111111-1111-1111-1111-111111111111:1-9';"
+        f"SET sql_log_bin = 1; INSERT INTO {name}.t VALUES (1)"
+    )
+    assert changes(binwake.tail(own_mysql, name, "earliest").ends().lines) == [("c", 1)]
 
 
 def test_wrong_server_settings_are_reported_together(binwake, mysql):

@@ -146,3 +146,29 @@ def test_connectors_own_converter_drops_the_workers_settings(started):
     del started.config["key.converter"]
     started.sql("INSERT INTO t VALUES (2)")
     assert started.catch_up().ends().lines[0]["key"] == {"id": 2}
+
+
+@pytest.mark.parametrize("scope", ["tables", "databases"])
+def test_definition_outdated_while_uncaptured_is_not_trusted(started, name, scope):
+    started.config[f"schema.history.internal.store.only.captured.{scope}.ddl"] = "true"
+    started.sql("ALTER TABLE t ADD a INT, ADD b INT")
+    started.catch_up().ends()
+    started.sql("ALTER TABLE t MODIFY a INT AFTER b")
+    left_out = {"tables": f"table.exclude.list={name}.t", "databases": "database.include.list=none"}
+    started.catch_up("--set", left_out[scope]).ends()
+    started.sql("INSERT INTO t (id, a, b) VALUES (1, 10, 20)")
+    (event,) = started.printed(started.catch_up().ends(), "t")
+    assert event["after"] == {"id": 1, "a": 10, "b": 20}
+
+
+def test_snapshot_left_unread_in_a_pipe_is_taken_again(connector, mysql):
+    made = connector(mysql)
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)")
+    made.catch_up(stdout=subprocess.PIPE).ends(0, "repeats them").process.stdout.close()
+    assert next_changes(made) == [("r", 1)]
+
+
+def test_workers_group_heartbeat_is_not_the_connectors(started):
+    started.worker = {"group.id": "workers", "heartbeat.interval.ms": "1"}
+    started.sql("INSERT INTO t VALUES (1)")
+    assert len(started.catch_up().ends().lines) == 1

@@ -105,8 +105,7 @@ def read_terminal_until(terminal, text):
 
 def test_terminal_gets_a_prompt_and_progress(binwake, mysql, name):
     mysql.script(
-        f"CREATE DATABASE {name}; SET cte_max_recursion_depth = 5000;"
-        f"CREATE TABLE {name}.t AS SELECT n AS id FROM {numbers(5000)}"
+        f"CREATE DATABASE {name};CREATE TABLE {name}.t AS SELECT n AS id FROM {numbers(5000)}"
     )
     terminal, device = pty.openpty()
     url = f"mysql://{USER}@127.0.0.1:{mysql.port}/{name}"

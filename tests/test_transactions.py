@@ -93,6 +93,16 @@ def test_statement_format_stops_unless_told_otherwise(started, name):
     assert changes(started.printed(run.ends(0, "skipped the event"), "t")) == [("c", 3)]
 
 
+def test_statements_that_may_hide_rows_are_not_passed_in_silence(
+    connector, mysql_without_gtids, name
+):
+    made = connector(mysql_without_gtids, table_exclude_list=r".*\.v")
+    made.sql("CREATE TABLE t (id INT); CREATE VIEW v AS SELECT * FROM t")
+    made.catch_up().ends()
+    made.sql("SET binlog_format = STATEMENT; INSERT INTO v VALUES (1); CREATE TABLE c SELECT 1 a")
+    made.catch_up().ends(1, f"a change to {name}.v", f"a change to table {name}.c")
+
+
 def test_minimal_row_image_stops(started, name):
     started.sql("INSERT INTO t (id) VALUES (1); SET binlog_row_image = MINIMAL; UPDATE t SET v = 1")
     started.catch_up().ends(1, f"leaves out column {name}.t.id", "binlog_row_image")

@@ -1,12 +1,11 @@
 """SELECT is the judge: snapshot and stream both give the value that the server holds."""
 
-import base64
-import json
-import struct
 from decimal import Decimal
 
 import pytest
 
+from lab.releases import RELEASE
+from support.judge import Judge
 from support.sql import script
 
 # Where Debezium 3.7.1 changes a value, or gives different ones in snapshot and stream.
@@ -21,71 +20,21 @@ INSERT INTO departures VALUES
    _latin1 X'80819F', _sjis X'815F5C', '-838:59:58.9', '2021-02-31'),
   (2, 1999, 16777217, 2e23, 2e23, NULL, '{"k": "a b"}', '', '', '-00:00:00.1', '0042-03-04');
 """
-BYTES = ("binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob")
-SHAPES = ("point", "geometry", "linestring", "polygon", "geomcollection")
 
 
-def is_shape(kind):
-    return kind.removeprefix("multi") in SHAPES
-
-
-def expression(column, kind):
-    if kind in ("bit", "year", "tinyint", "smallint", "mediumint", "int", "bigint"):
-        return f"CAST(`{column}` + 0 AS CHAR)"
-    if kind in ("float", "double"):
-        return f"`{column}` * 1e0"
-    return f"`{column}`" if kind in BYTES or is_shape(kind) else f"CAST(`{column}` AS CHAR)"
-
-
-def as_selected(value, kind):
-    """One of tail's values, in the form that `expression` gives."""
-    if value is None:
-        return None
-    if kind in BYTES:
-        return base64.b64decode(value)
-    if is_shape(kind):
-        return struct.pack("<I", value["srid"] or 0) + base64.b64decode(value["wkb"])
-    if kind == "float":
-        return struct.unpack("f", struct.pack("f", value))[0]
-    if kind in ("datetime", "timestamp"):
-        return value.replace("T", " ").removesuffix("Z")
-    return str(value) if isinstance(value, int) else value
-
-
-def exact(document):
-    return None if document is None else json.loads(document, parse_float=str)
-
-
-def assert_equals_select(mysql, database, events):
-    tables = [table for (table,) in mysql.query(f"SHOW TABLES FROM {database}")]
-    assert {event["source"]["table"] for event in events} == set(tables)
-    for table in tables:
-        columns = mysql.query(
-            "SELECT column_name, data_type FROM information_schema.columns WHERE table_schema ="
-            f" '{database}' AND table_name = '{table}' ORDER BY ordinal_position"
-        )
-        items = ", ".join(expression(*column) for column in columns)
-        rows = mysql.query(f"SELECT {items} FROM {database}.{table} ORDER BY id")
-        images = [event["after"] for event in events if event["source"]["table"] == table]
-        for row, image in zip(rows, images, strict=True):
-            for selected, (column, kind) in zip(row, columns, strict=True):
-                ours = as_selected(image[column], kind)
-                if kind == "json":
-                    ours, selected = exact(ours), exact(selected)
-                assert ours == selected, (table, image["id"], column)
-
-
+@pytest.mark.short
 @pytest.mark.parametrize("start", ["snapshot", "log"])
 def test_tail_gives_what_select_gives(binwake, each_mysql, name, start):
-    position = each_mysql.position()
-    each_mysql.script(
-        f"CREATE DATABASE {name}; USE {name}; SET @base = 0;\n"
-        + script("types_schema")
-        + script("types_rows")
-        + DEPARTURES
-    )
-    run = binwake.tail(each_mysql, name, position if start == "log" else start).ends()
-    assert_equals_select(each_mysql, name, run.lines)
+    with Judge(each_mysql, name) as judge:
+        each_mysql.script(
+            f"CREATE DATABASE {name}; USE {name}; SET @base = 0;\n"
+            + script("types_schema")
+            + script("types_rows")
+            + DEPARTURES
+        )
+        judge.execute("DO 0")
+    run = binwake.tail(each_mysql, name, judge.start if start == "log" else start).ends()
+    judge.check_snapshot(run.lines)
 
 
 def snapshot_and_stream(connector, mysql, **settings):
@@ -99,6 +48,7 @@ def snapshot_and_stream(connector, mysql, **settings):
     return images, run.log
 
 
+@pytest.mark.only_if(not RELEASE.is_mariadb)
 def test_run_departs_from_debezium_to_keep_values(connector, mysql):
     (first, second), log = snapshot_and_stream(connector, mysql)
     assert first == {

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "base/text.h"
+
 namespace binwake {
 namespace {
 
@@ -47,6 +49,29 @@ void append_hex(Buffer& out, std::string_view bytes) {
     *end++ = kDigits[static_cast<uint8_t>(byte) & 0xF];
   }
   out.commit(end);
+}
+
+std::string take_base64(std::string_view& text) {
+  constexpr std::string_view kDigits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string bytes;
+  uint32_t bits = 0;
+  int bit_count = 0;
+  for (; !text.empty(); text.remove_prefix(1)) {
+    if (const size_t digit = kDigits.find(text[0]); digit != std::string_view::npos) {
+      bits = (bits << 6) | static_cast<uint32_t>(digit);
+      bit_count += 6;
+    } else if (text[0] == '=') {
+      bit_count = 0;
+    } else if (!is_space(text[0])) {
+      break;
+    }
+    if (bit_count >= 8) {
+      bit_count -= 8;
+      bytes += static_cast<char>(bits >> bit_count);
+    }
+  }
+  return bytes;
 }
 
 std::optional<std::string> parse_hex(std::string_view digits) {

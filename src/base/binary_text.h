@@ -12,6 +12,10 @@ void append_base64(Buffer& out, std::string_view bytes);
 void append_base64_url(Buffer& out, std::string_view bytes);
 void append_hex(Buffer& out, std::string_view bytes);
 
+// The bytes of base64 pieces, each padded, with any white space in and between them. It stops at
+// the first byte that does not belong, and leaves the rest in `text`.
+std::string take_base64(std::string_view& text);
+
 // The bytes that an even number of hexadecimal digits spell.
 std::optional<std::string> parse_hex(std::string_view digits);
 

@@ -68,6 +68,13 @@ GtidEvent parse_untagged(Cursor in) {
   return {gtid, static_cast<int64_t>(commit_time)};
 }
 
+GtidEvent parse_domain_gtid(Cursor in, uint32_t server_id) {
+  constexpr uint8_t kStandsAlone = 1;
+  Gtid gtid{.number = in.u64()};
+  gtid.domain = {in.u32(), server_id};
+  return {.gtid = gtid, .is_begin = (in.u8() & kStandsAlone) == 0};
+}
+
 void skip_database_names(Cursor& in) {
   constexpr uint8_t kTooManyToList = 254;
   const uint8_t count = in.u8();
@@ -95,7 +102,9 @@ bool read_status_variable(Cursor& in, QueryEvent& query) {
       in.skip(8);
       query.changed_dictionary = true;
       return true;
-    case 0:   // flags
+    case 0:
+      query.session_flags = in.u32();
+      return true;
     case 3:   // auto-increment step
     case 10:  // size on the source
       in.skip(4);
@@ -130,6 +139,9 @@ bool read_status_variable(Cursor& in, QueryEvent& query) {
 
 GtidEvent GtidEvent::parse(const Event& event) {
   const Cursor in(event.body);
+  if (event.type == EventType::kDomainGtid) {
+    return parse_domain_gtid(in, event.server_id);
+  }
   GtidEvent result = event.type == EventType::kTaggedGtid ? parse_tagged(in) : parse_untagged(in);
   if (event.type == EventType::kAnonymousGtid) {
     result.gtid.reset();
@@ -179,7 +191,33 @@ XaPrepareEvent XaPrepareEvent::parse(const Event& event) {
   return {one_phase, xid.str()};
 }
 
+GtidSet gtids_before_file(const Event& event) {
+  if (event.type != EventType::kGtidList) {
+    return GtidSet::decode(event.body);
+  }
+  constexpr uint32_t kCountBits = 0x0FFF'FFFF;
+  Cursor in(event.body);
+  GtidSet set;
+  // Of a domain's entries, the last is its latest.
+  for (uint32_t count = in.u32() & kCountBits; count > 0; --count) {
+    const GtidDomain domain{in.u32(), in.u32()};
+    set.add(Gtid{.number = in.u64(), .domain = domain});
+  }
+  return set;
+}
+
+std::string server_version(const Event& event) {
+  constexpr size_t kVersionSize = 50;
+  Cursor in(event.body);
+  in.skip(2);
+  const std::string_view text = in.bytes(kVersionSize);
+  return valid_utf8(text.substr(0, text.find('\0')));
+}
+
 std::string_view rows_query_text(const Event& event) {
+  if (event.type == EventType::kAnnotateRows) {
+    return event.body;
+  }
   Cursor in(event.body);
   in.skip(1);  // a length that is cut to one byte
   return in.rest();

@@ -15,6 +15,8 @@ struct GtidEvent {
   std::optional<Gtid> gtid;
   // When it committed on the server where it began. 0 before MySQL 8.0.
   int64_t commit_epoch_micros = 0;
+  // On MariaDB it stands for BEGIN too, unless a lone statement follows.
+  bool is_begin = false;
 
   static GtidEvent parse(const Event& event);
 };
@@ -24,7 +26,8 @@ struct QueryEvent {
   uint64_t sql_mode = 0;
   uint16_t client_collation = 0;
   uint16_t server_collation = 0;
-  bool explicit_timestamp_defaults = true;
+  uint32_t session_flags = 0;
+  std::optional<bool> explicit_timestamp_defaults;
   // DDL that committed a change to the dictionary, as a no-op IF NOT EXISTS does not. From 8.0 on.
   bool changed_dictionary = false;
   std::string_view database;
@@ -44,7 +47,11 @@ struct XaPrepareEvent {
   static XaPrepareEvent parse(const Event& event);
 };
 
-// The statement that a ROWS_QUERY event quotes.
+// All GTIDs before this file, from a Previous_gtids event or MariaDB's list.
+GtidSet gtids_before_file(const Event& event);
+// From a format description.
+std::string server_version(const Event& event);
+// The statement that a ROWS_QUERY or ANNOTATE_ROWS event quotes.
 std::string_view rows_query_text(const Event& event);
 std::string incident_text(const Event& event);
 

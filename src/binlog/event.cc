@@ -2,6 +2,8 @@
 
 #include <libdeflate.h>
 
+#include <algorithm>
+
 #include "base/cursor.h"
 
 namespace binwake::binlog {
@@ -49,6 +51,12 @@ Event Event::parse(std::string_view bytes) {
     throw Error("damaged data: an event of {} bytes that states {}", bytes.size(), event.size);
   }
   return event;
+}
+
+void EventParser::guess_checksums(std::string_view bytes) {
+  const size_t covered = bytes.size() - std::min(bytes.size(), kChecksumSize);
+  has_checksums_ = covered >= kHeaderSize && libdeflate_crc32(0, bytes.data(), covered) ==
+                                                 Cursor(bytes.substr(covered)).u32();
 }
 
 Event EventParser::parse(std::string_view bytes) {

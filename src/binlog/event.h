@@ -39,6 +39,19 @@ enum class EventType : uint8_t {
   kTransactionPayload = 40,
   kHeartbeatV2 = 41,
   kTaggedGtid = 42,
+  // MariaDB's.
+  kAnnotateRows = 160,
+  kCheckpoint = 161,
+  kDomainGtid = 162,
+  kGtidList = 163,
+  kStartEncryption = 164,
+  kCompressedQuery = 165,
+  kCompressedWriteRowsV1 = 166,
+  kCompressedUpdateRowsV1 = 167,
+  kCompressedDeleteRowsV1 = 168,
+  kCompressedWriteRows = 169,
+  kCompressedUpdateRows = 170,
+  kCompressedDeleteRows = 171,
 };
 
 constexpr size_t kHeaderSize = 19;
@@ -71,6 +84,8 @@ struct Event {
 class EventParser {
  public:
   Event parse(std::string_view bytes);
+  // For events that come with no format description: takes this one's word for it.
+  void guess_checksums(std::string_view bytes);
 
  private:
   bool has_checksums_ = true;

@@ -5,6 +5,7 @@
 namespace binwake::binlog {
 
 void LogTracker::place(Event& event) {
+  constexpr uint16_t kArtificial = 0x20;
   event.offset = position_.offset;
   switch (event.type) {
     case EventType::kRotate: {
@@ -28,6 +29,12 @@ void LogTracker::place(Event& event) {
       }
       break;
     default:
+      // MariaDB makes some up for the reader. They have no size in the file.
+      if ((event.flags & kArtificial) != 0) {
+        move_to(event.end_low_bits == 0 ? static_cast<uint32_t>(position_.offset)
+                                        : event.end_low_bits);
+        break;
+      }
       move_to(event.end_low_bits);
       event.offset = position_.offset - event.size;
   }

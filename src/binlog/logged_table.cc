@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <span>
 
 #include "base/unicode.h"
 #include "model/charset.h"
@@ -120,6 +122,9 @@ Column logged_column(const Field& field) {
 ColumnType storage_of(ColumnType type) {
   switch (type) {
     case ColumnType::kBinary:
+    case ColumnType::kUuid:
+    case ColumnType::kInet4:
+    case ColumnType::kInet6:
       return ColumnType::kChar;
     case ColumnType::kVarBinary:
       return ColumnType::kVarChar;
@@ -155,7 +160,7 @@ std::optional<std::string> column_mismatch(const Field& field, const Column& col
     return "is named " + logged.name;
   }
   if (storage_of(logged.type) != storage_of(column.type) ||
-      (knows_text && logged.type != column.type) ||
+      (knows_text && has_charset(logged.type) != has_charset(column.type)) ||
       (field.is_unsigned && is_integer(logged.type) && logged.is_unsigned != column.is_unsigned)) {
     return fmt::format("is {}, not {},", logged.type_name, column.type_name);
   }
@@ -176,29 +181,47 @@ std::optional<std::string> column_mismatch(const Field& field, const Column& col
 
 Table logged_table(const TableMap& map) {
   Table table{.id = map.id};
-  for (const Field& field : map.fields) {
+  for (const Field& field : std::span(map.fields).first(map.fields.size() - map.hidden_count)) {
     Column& column = table.columns.emplace_back(logged_column(field));
     if (column.name.empty()) {
       column.name = fmt::format("@{}", table.columns.size());
     }
   }
   for (const size_t index : map.key) {
-    table.key.push_back(table.columns[index].name);
+    table.key.push_back(valid_utf8(map.fields[index].name));
   }
   return table;
 }
 
 std::optional<std::string> find_mismatch(const TableMap& map, const Table& table) {
-  if (map.fields.size() != table.columns.size()) {
+  if (map.fields.size() - map.hidden_count != table.columns.size()) {
     return fmt::format("it has {} columns in the binlog, not {}", map.fields.size(),
                        table.columns.size());
   }
-  for (size_t i = 0; i < map.fields.size(); ++i) {
+  for (size_t i = 0; i < table.columns.size(); ++i) {
     if (const auto mismatch = column_mismatch(map.fields[i], table.columns[i])) {
       return fmt::format("column {} {} in the binlog", table.columns[i].name, *mismatch);
     }
   }
+  // The server also reports a unique key that stands in for a primary one.
+  if (map.has_names() && table.key_is_primary && (!table.key.empty() || !map.key.empty())) {
+    const auto name_at = [&](size_t index) { return map.fields[index].name; };
+    if (!std::ranges::equal(map.key, table.key, {}, name_at)) {
+      return "it has another key in the binlog";
+    }
+  }
   return std::nullopt;
+}
+
+size_t count_hash_columns(const TableMap& map, size_t known_columns) {
+  size_t count = 0;
+  for (; known_columns + count < map.fields.size(); ++count) {
+    const Field& field = map.fields[map.fields.size() - 1 - count];
+    if (field.type != kLongLong || (map.has_names() && !field.name.starts_with("DB_ROW_HASH_"))) {
+      break;
+    }
+  }
+  return count;
 }
 
 Table reconcile(const TableMap& map, const Table* known) {
@@ -208,7 +231,7 @@ Table reconcile(const TableMap& map, const Table* known) {
   }
   table.charset = known->charset;
   table.comment = known->comment;
-  for (size_t i = 0; i < map.fields.size(); ++i) {
+  for (size_t i = 0; i < table.columns.size(); ++i) {
     const auto index = known->find_column(table.columns[i].name);
     if (index && !column_mismatch(map.fields[i], known->columns[*index])) {
       table.columns[i] = known->columns[*index];

@@ -2,7 +2,9 @@
 
 #include <bit>
 
+#include "binlog/address_text.h"
 #include "binlog/binary_json.h"
+#include "binlog/compression.h"
 #include "binlog/decimal.h"
 #include "binlog/json_diff.h"
 #include "binlog/temporal.h"
@@ -41,10 +43,10 @@ std::string_view set_text(uint64_t members, const Column& column, Buffer& scratc
 RowDecoder::RowDecoder(const TableMap& map, TablePtr table) : table_(std::move(table)) {
   for (size_t i = 0; i < map.fields.size(); ++i) {
     const Field& field = map.fields[i];
-    const Column& column = table_->columns.at(i);
+    const Column& column = i < table_->columns.size() ? table_->columns[i] : hidden_column_;
     const bool is_text = has_charset(column.type) && !column.charset.empty();
     const Charset* charset = is_text ? &Charset::named(column.charset) : nullptr;
-    plans_.push_back({field.type, field.size, field.scale, &column, charset});
+    plans_.push_back({field.type, field.size, field.scale, &column, charset, field.is_compressed});
     json_columns_ += field.type == kJson ? 1 : 0;
   }
   for (Image* image : {&before_, &after_}) {
@@ -119,8 +121,23 @@ std::string_view RowDecoder::read_string(Cursor& in, const Plan& plan, Buffer& s
   const bool is_short = plan.type == kString || plan.type == kVarChar;
   const size_t short_length_size = plan.size > 255 ? 2 : 1;
   const std::string_view bytes = in.bytes(in.little(is_short ? short_length_size : plan.size));
+  if (plan.is_compressed) [[unlikely]] {
+    expand_column(bytes, expanded_);
+    const std::string_view text = plan.charset == nullptr
+                                      ? expanded_.view()
+                                      : plan.charset->to_utf8(expanded_.view(), scratch);
+    if (text.data() == expanded_.view().data()) {
+      scratch.swap(expanded_);
+    }
+    return text;
+  }
   if (plan.charset != nullptr) {
     return plan.charset->to_utf8(bytes, scratch);
+  }
+  if (plan.column->type >= ColumnType::kUuid) [[unlikely]] {
+    scratch.clear();
+    append_address_text(scratch, plan.column->type, bytes);
+    return scratch.view();
   }
   if (plan.column->type != ColumnType::kBinary || bytes.size() >= plan.size) {
     return bytes;
@@ -192,11 +209,14 @@ void RowDecoder::read_value(Cursor& in, const Plan& plan, Value& value, Buffer& 
       break;
     case kEnum: {
       const uint64_t number = in.little(plan.size);
-      value.bytes = number == 0 ? std::string_view() : label_at(column, number - 1);
+      value.integer = static_cast<int64_t>(number);
+      const bool has_label = number != 0 && !column.labels.empty();
+      value.bytes = has_label ? std::string_view(label_at(column, number - 1)) : "";
       break;
     }
     case kSet:
-      value.bytes = set_text(in.little(plan.size), column, scratch);
+      value.integer = static_cast<int64_t>(in.little(plan.size));
+      value.bytes = column.labels.empty() ? "" : set_text(value.integer, column, scratch);
       break;
     default:
       value.bytes = read_string(in, plan, scratch);

@@ -28,6 +28,7 @@ class RowDecoder {
     const Column* column;
     // Null for bytes.
     const Charset* charset;
+    bool is_compressed;
   };
 
   struct Image {
@@ -39,12 +40,14 @@ class RowDecoder {
 
   void read_image(Cursor& in, ImageColumns columns, std::string_view json_diffs, Image& image);
   void read_json(Cursor& in, size_t index, bool is_diff, Image& image);
-  static void read_value(Cursor& in, const Plan& plan, Value& value, Buffer& scratch);
-  static std::string_view read_string(Cursor& in, const Plan& plan, Buffer& scratch);
+  void read_value(Cursor& in, const Plan& plan, Value& value, Buffer& scratch);
+  std::string_view read_string(Cursor& in, const Plan& plan, Buffer& scratch);
 
   TablePtr table_;
   std::vector<Plan> plans_;
   size_t json_columns_ = 0;
+  Column hidden_column_;
+  Buffer expanded_;
   Image before_;
   Image after_;
 };

@@ -46,6 +46,12 @@ void read_string_layout(Cursor& in, Field& field) {
 }
 
 void read_layout(Cursor& in, Field& field) {
+  constexpr FieldType kCompressedBlob{140};
+  constexpr FieldType kCompressedVarChar{141};
+  if (field.type == kCompressedBlob || field.type == kCompressedVarChar) {
+    field.is_compressed = true;
+    field.type = field.type == kCompressedBlob ? kBlob : kVarChar;
+  }
   switch (field.type) {
     case kFloat:
     case kDouble:
@@ -163,8 +169,10 @@ void read_key(Cursor in, TableMap& map, bool with_prefixes) {
   }
 }
 
-void read_metadata(Metadata kind, Cursor in, TableMap& map) {
-  const auto texts = [&] { return of_types(map, {kString, kVarChar, kBlob, kVector}); };
+void read_metadata(Metadata kind, Cursor in, TableMap& map, bool is_mariadb) {
+  const auto texts = [&] {
+    return of_types(map, {kString, kVarChar, kBlob, is_mariadb ? kGeometry : kVector});
+  };
   switch (kind) {
     case Metadata::kSignedness:
       read_flags(in,
@@ -227,7 +235,7 @@ TableMapHead TableMapHead::parse(std::string_view body) {
   return head;
 }
 
-TableMap TableMap::parse(std::string_view body) {
+TableMap TableMap::parse(std::string_view body, bool is_mariadb) {
   const TableMapHead head = TableMapHead::parse(body);
   Cursor in(head.description.substr(head.names.size()));
   const std::string_view types = in.packed_bytes();
@@ -245,7 +253,7 @@ TableMap TableMap::parse(std::string_view body) {
   }
   while (!in.empty()) {
     const auto kind = static_cast<Metadata>(in.u8());
-    read_metadata(kind, Cursor(in.packed_bytes()), map);
+    read_metadata(kind, Cursor(in.packed_bytes()), map, is_mariadb);
   }
   return map;
 }

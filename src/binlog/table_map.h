@@ -46,6 +46,8 @@ struct Field {
   uint16_t size = 0;
   uint8_t scale = 0;
   bool nullable = false;
+  // MariaDB's COMPRESSED, on a VARCHAR or a blob.
+  bool is_compressed = false;
 
   // With binlog_row_metadata=MINIMAL and FULL.
   std::optional<bool> is_unsigned;
@@ -77,8 +79,10 @@ struct TableMap {
   std::vector<Field> fields;
   // With FULL metadata: indexes of the primary key's columns.
   std::vector<size_t> key;
+  // How many of the last fields are no columns of the table. The event itself does not tell.
+  size_t hidden_count = 0;
 
-  static TableMap parse(std::string_view body);
+  static TableMap parse(std::string_view body, bool is_mariadb = false);
   [[nodiscard]] bool has_names() const { return !fields.empty() && !fields[0].name.empty(); }
 };
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "binlog/compression.h"
 #include "binlog/payload.h"
 #include "binlog/rows_event.h"
 #include "binlog/table_map.h"
@@ -39,6 +40,9 @@ bool carries_no_data(const Event& event) {
     case kIgnorable:
     case kTransactionContext:
     case kViewChange:
+    case kCheckpoint:
+    case kGtidList:
+    case kStartEncryption:
     // These only prepare a statement, which is judged when it comes.
     case kIntVar:
     case kRand:
@@ -59,7 +63,8 @@ bool Assembler::add(const Event& event, const std::string& file) {
     case kGtid:
     case kTaggedGtid:
     case kAnonymousGtid:
-      return add_gtid(event);
+    case kDomainGtid:
+      return add_gtid(event, file);
     case kQuery:
     case kExecuteLoadQuery:
       return add_query(event, file);
@@ -69,6 +74,7 @@ bool Assembler::add(const Event& event, const std::string& file) {
       add_table_map(event);
       return false;
     case kRowsQuery:
+    case kAnnotateRows:
       if (interest_.row_queries && state_ == State::kInside) {
         transaction_.events.append(event);
       }
@@ -95,6 +101,8 @@ bool Assembler::add(const Event& event, const std::string& file) {
   }
   if (binlog::is_rows_event(event.type)) {
     add_rows(event);
+  } else if (binlog::is_compressed_event(event.type)) {
+    return add(binlog::expand_event(event, expanded_), file);
   } else if (!carries_no_data(event)) {
     throw Error("an event of the unknown type {} may carry data. A newer binwake may read it",
                 static_cast<int>(event.type));
@@ -104,6 +112,7 @@ bool Assembler::add(const Event& event, const std::string& file) {
 
 void Assembler::announce() {
   transaction_.gtid.reset();
+  transaction_.thread.reset();
   transaction_.commit_epoch_micros = 0;
   transaction_.events.truncate(0);
   savepoints_.clear();
@@ -111,7 +120,7 @@ void Assembler::announce() {
   state_ = State::kAnnounced;
 }
 
-bool Assembler::add_gtid(const Event& event) {
+bool Assembler::add_gtid(const Event& event, const std::string& file) {
   if (state_ != State::kOutside) {
     throw Error("damaged data: a transaction starts before the one before it has ended");
   }
@@ -119,6 +128,9 @@ bool Assembler::add_gtid(const Event& event) {
   binlog::GtidEvent gtid = binlog::GtidEvent::parse(event);
   transaction_.gtid = std::move(gtid.gtid);
   transaction_.commit_epoch_micros = gtid.commit_epoch_micros;
+  if (gtid.is_begin) {
+    start(event, file);
+  }
   return false;
 }
 

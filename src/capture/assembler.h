@@ -18,7 +18,7 @@ struct Interest {
 
 // Groups a log's events into whole transactions, without what was rolled back inside them:
 //   group = [GTID] (statement | incident | payload | begin event* end)
-//   begin = "BEGIN" | "XA START"
+//   begin = "BEGIN" | "XA START" | on MariaDB, the GTID itself
 //   end   = XID | "COMMIT" | "ROLLBACK" | "XA END" XA_PREPARE
 class Assembler {
  public:
@@ -39,7 +39,7 @@ class Assembler {
   bool finish(Transaction::Kind kind, const binlog::Event& event);
   void require_inside() const;
 
-  bool add_gtid(const binlog::Event& event);
+  bool add_gtid(const binlog::Event& event, const std::string& file);
   bool add_query(const binlog::Event& event, const std::string& file);
   bool add_query_inside(const binlog::Event& event, std::string_view text);
   bool add_payload(const binlog::Event& event, const std::string& file);
@@ -50,6 +50,7 @@ class Assembler {
   State state_ = State::kOutside;
   Transaction transaction_;
   std::map<std::string, uint64_t> savepoints_;
+  Buffer expanded_;
 
   // Whether each table is wanted: by the bytes of its names, and by its number in this group.
   std::map<std::string, bool, std::less<>> wanted_names_;

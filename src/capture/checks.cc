@@ -12,22 +12,22 @@ namespace {
 using Problems = std::vector<std::string>;
 
 void check_settings(const mysql::Server& server, Problems& problems) {
-  if (server.version.find("MariaDB") != std::string::npos) {
-    problems.emplace_back("it is MariaDB, which is not supported yet");
-  }
+  // Before 8.0, and on MariaDB, the setting also has to go into the server's option file.
+  const char* scope = server.is_mariadb || server.version_number < 80000 ? "GLOBAL" : "PERSIST";
   if (!server.has_binlog) {
     problems.emplace_back("log_bin is OFF: restart it with --log-bin");
   }
   if (server.binlog_format != "ROW") {
-    problems.push_back(fmt::format(
-        "binlog_format is {}, not ROW: run SET PERSIST binlog_format = 'ROW', then reconnect the "
-        "writers",
-        server.binlog_format));
+    problems.push_back(
+        fmt::format("binlog_format is {}, not ROW: run SET {} binlog_format = 'ROW', then "
+                    "reconnect the writers",
+                    server.binlog_format, scope));
   }
   if (server.row_image == "MINIMAL") {
-    problems.emplace_back(
-        "binlog_row_image is MINIMAL, not FULL: run SET PERSIST binlog_row_image = 'FULL', then "
-        "reconnect the writers");
+    problems.push_back(fmt::format(
+        "binlog_row_image is MINIMAL, not FULL: run SET {} binlog_row_image = 'FULL', then "
+        "reconnect the writers",
+        scope));
   }
 }
 
@@ -41,16 +41,24 @@ bool is_allowed(const std::function<void()>& attempt) {
 }
 
 bool may_select_anything(mysql::Connection& connection) {
-  return std::ranges::any_of(connection.query("SHOW GRANTS"), [](const auto& row) {
-    return row.at(0).starts_with("GRANT SELECT") || row.at(0).starts_with("GRANT ALL");
-  });
+  return std::ranges::any_of(connection.query("SHOW GRANTS"),
+                             [](const auto& row) { return mysql::grants_select(row.at(0)); });
 }
 
-void ask_for_dump(const Context& context) {
-  // A file that no server has: the privilege is checked first, and nothing is sent.
-  const mysql::DumpRequest request{.start = {"no-such-file", kFirstEventOffset}};
+void ask_for_dump(const Context& context, const mysql::DumpRequest& request) {
   mysql::BinlogStream stream(context.options.endpoint, request, context.stop);
   while (stream.next(Millis(1000)).empty() && !stream.has_ended()) {
+  }
+}
+
+std::optional<std::string> find_dump_refusal(const Context& context,
+                                             const mysql::DumpRequest& request) {
+  try {
+    ask_for_dump(context, request);
+    return std::nullopt;
+  } catch (const mysql::Refusal& refusal) {
+    return fmt::format("the server has purged the transactions after it, or never had them ({})",
+                       refusal.what());
   }
 }
 
@@ -60,7 +68,8 @@ void check_grants(const Context& context, mysql::Connection& connection, Problem
   if (!may_select_anything(connection)) {
     missing.emplace_back("SELECT");
   }
-  if (!is_allowed([&] { ask_for_dump(context); })) {
+  // A file that no server has: the privilege is checked first, and nothing is sent.
+  if (!is_allowed([&] { ask_for_dump(context, {.start = {"no-such-file", kFirstEventOffset}}); })) {
     missing.emplace_back("REPLICATION SLAVE");
   }
   if (!is_allowed([&] { mysql::read_log_files(connection); })) {
@@ -73,13 +82,17 @@ void check_grants(const Context& context, mysql::Connection& connection, Problem
   }
 }
 
-std::optional<std::string> find_gtid_gap(mysql::Connection& connection, const GtidSet& passed,
-                                         const GtidSet& executed) {
+std::optional<std::string> find_gtid_gap(const Context& context, mysql::Connection& connection,
+                                         const GtidSet& passed, const GtidSet& executed) {
   if (const GtidSet unknown = passed.without(executed); !unknown.empty()) {
     return fmt::format(
         "the server does not have the transactions {}, so it is another server, a replica that is "
         "behind, or one whose log was reset",
         unknown.to_string());
+  }
+  if (context.server.is_mariadb) {
+    // It lists no purged GTIDs, but refuses the dump.
+    return find_dump_refusal(context, {.gtids = passed, .is_mariadb = true});
   }
   if (const GtidSet lost = mysql::read_purged_gtids(connection).without(passed); !lost.empty()) {
     return fmt::format("the server has purged the transactions {}, which come after it",
@@ -104,7 +117,7 @@ std::optional<std::string> find_gap(const Context& context, mysql::Connection& c
                                     const Position& from) {
   const Position end = mysql::read_end_of_log(connection, context.server);
   if (from.gtids && end.gtids) {
-    return find_gtid_gap(connection, *from.gtids, *end.gtids);
+    return find_gtid_gap(context, connection, *from.gtids, *end.gtids);
   }
   if (from.in_log.file.empty()) {
     return "the server has GTIDs off, so it needs a file and a position";

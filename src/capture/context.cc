@@ -5,6 +5,37 @@
 #include "model/charset.h"
 
 namespace binwake::capture {
+namespace {
+
+schema::StatementContext plain_statement_context(const mysql::Server& server,
+                                                 std::string database) {
+  return {
+      .database = server.folds_table_names ? fold_name(database) : std::move(database),
+      .server_charset = server.charset,
+      .dialect = {.server_version = server.version_number, .is_mariadb = server.is_mariadb},
+      .fold_table_names = server.folds_table_names,
+  };
+}
+
+}  // namespace
+
+schema::StatementContext logged_statement_context(const mysql::Server& server,
+                                                  const binlog::QueryEvent& query) {
+  constexpr uint32_t kMariaDbExplicitDefaults = 1U << 24;
+  schema::StatementContext context = plain_statement_context(server, valid_utf8(query.database));
+  context.is_logged = true;
+  context.dialect.set_sql_mode(query.sql_mode);
+  context.dialect.explicit_timestamp_defaults =
+      server.is_mariadb
+          ? (query.session_flags & kMariaDbExplicitDefaults) != 0
+          : query.explicit_timestamp_defaults.value_or(server.version_number >= 80000);
+  // MariaDB does not log a CREATE TABLE that did nothing.
+  context.took_effect = query.changed_dictionary || server.is_mariadb;
+  if (const Charset* charset = Charset::of_collation(query.server_collation)) {
+    context.server_charset = charset->name();
+  }
+  return context;
+}
 
 mysql::Connection Context::connect() const {
   return {options.endpoint, kQuerySilenceMax, stop};
@@ -17,37 +48,7 @@ void Context::throw_if_stopped() const {
 }
 
 schema::StatementContext Context::statement_context(std::string database) const {
-  return {
-      .database = server.folds_table_names ? fold_name(database) : std::move(database),
-      .server_charset = server.charset,
-      .dialect = {.server_version = server.version_number},
-      .fold_table_names = server.folds_table_names,
-  };
-}
-
-schema::StatementContext Context::statement_context(const binlog::QueryEvent& query) const {
-  schema::StatementContext context = statement_context(valid_utf8(query.database));
-  context.dialect.set_sql_mode(query.sql_mode);
-  context.dialect.explicit_timestamp_defaults = query.explicit_timestamp_defaults;
-  context.took_effect = query.changed_dictionary;
-  if (const Charset* charset = Charset::of_collation(query.server_collation)) {
-    context.server_charset = charset->name();
-  }
-  return context;
-}
-
-bool Context::records(const SchemaChange& change) const {
-  const Selection& selection = options.selection;
-  if (options.only_captured_database_ddl && !change.database.empty() &&
-      !selection.has_database(change.database)) {
-    return false;
-  }
-  if (!options.only_captured_table_ddl || !change.table_change) {
-    return true;
-  }
-  const TableChange& table = *change.table_change;
-  return selection.has_table(table.id) ||
-         (table.previous_id && selection.has_table(*table.previous_id));
+  return plain_statement_context(server, std::move(database));
 }
 
 }  // namespace binwake::capture

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "binlog/control_events.h"
+#include "capture/history_filter.h"
 #include "capture/options.h"
 #include "model/change.h"
 #include "mysql/server.h"
@@ -12,11 +13,16 @@
 
 namespace binwake::capture {
 
+// How `server` read a statement that it logged.
+schema::StatementContext logged_statement_context(const mysql::Server& server,
+                                                  const binlog::QueryEvent& query);
+
 // What all parts of one source share.
 struct Context {
   const Options& options;
   Clock& clock;
   Log& log;
+  HistoryFilter& history;
   std::stop_token stop;
   // As of the latest connection.
   mysql::Server server;
@@ -28,9 +34,9 @@ struct Context {
 
   // How to read a statement that the server wrote itself, and one from the log.
   [[nodiscard]] schema::StatementContext statement_context(std::string database) const;
-  [[nodiscard]] schema::StatementContext statement_context(const binlog::QueryEvent& query) const;
-  // Whether the history and the schema change topic take this change.
-  [[nodiscard]] bool records(const SchemaChange& change) const;
+  [[nodiscard]] schema::StatementContext statement_context(const binlog::QueryEvent& query) const {
+    return logged_statement_context(server, query);
+  }
 };
 
 }  // namespace binwake::capture

@@ -1,68 +1,99 @@
 #include "capture/definition_finder.h"
 
+#include <algorithm>
+
 #include "capture/definitions.h"
-#include "capture/log_reader.h"
+#include "capture/statement_scan.h"
 #include "schema/parser.h"
 
 namespace binwake::capture {
 namespace {
 
-using StatementVisitor =
-    std::function<void(const schema::Statement&, const schema::StatementContext&, const Position&)>;
-
-void scan_statements(const Context& context, const Position& from, const Position& until,
-                     const StatementVisitor& visit) {
-  scan_log(context, from, until, {}, [&](Transaction& transaction, const Position& after) {
-    transaction.events.replay([&](const binlog::Event& event) {
-      if (event.type == binlog::EventType::kQuery) {
-        const auto query = binlog::QueryEvent::parse(event);
-        const schema::StatementContext session = context.statement_context(query);
-        visit(schema::parse_statement(query.text_in_utf8(), session), session, after);
-      }
-    });
-  });
-}
-
-// An IF NOT EXISTS that the log shows to have done nothing changes no definition.
-bool is_proved_idle(const Context& context, const schema::Statement& statement,
-                    const schema::StatementContext& session) {
+// The tables whose definitions a statement may change, or its database, with no table's name.
+std::vector<TableId> changed_by(const Context& context, const schema::Statement& statement,
+                                const schema::StatementContext& session) {
   constexpr uint32_t kAtomicDdlSince = 80000;
+  if (const auto* database = std::get_if<schema::DatabaseStatement>(&statement.body)) {
+    return {{database->name, ""}};
+  }
   const auto* create = std::get_if<schema::CreateTable>(&statement.body);
-  return create != nullptr && create->if_not_exists && !session.took_effect &&
-         context.server.version_number >= kAtomicDdlSince;
+  const bool did_nothing = create != nullptr && create->if_not_exists && !session.took_effect &&
+                           context.server.version_number >= kAtomicDdlSince;
+  return did_nothing ? std::vector<TableId>() : statement.defined_tables();
 }
 
 }  // namespace
 
 std::optional<Table> DefinitionFinder::find(const TableId& id, const Position& at) {
-  std::optional<Table> table = from_server(id, at);
-  return table ? table : from_earlier_log(id, at);
+  if (std::optional<Table> table = from_server(id, at)) {
+    return table;
+  }
+  replay_until(at);
+  const TablePtr table = replayed_.find(id);
+  return table ? std::optional(*table) : std::nullopt;
 }
 
-// Today's definition held at `at` if the log shows no DDL on the table since. DDL is logged before
-// others can see it, so reading the end of the log second covers all that the definition shows.
+std::string DefinitionFinder::find_charset(const std::string& database, const Position& at) {
+  mysql::Connection connection = context_.connect();
+  const std::vector<ListedDatabase> listed = list_databases(context_, connection);
+  const auto found = std::ranges::find(listed, database, &ListedDatabase::name);
+  if (found != listed.end() && is_unchanged_since({database, ""}, at, connection)) {
+    return found->charset;
+  }
+  replay_until(at);
+  return replayed_.database_charset(database);
+}
+
 std::optional<Table> DefinitionFinder::from_server(const TableId& id, const Position& at) {
   mysql::Connection connection = context_.connect();
   const std::optional<std::string> statement = read_create_table(context_, connection, id);
-  if (!statement) {
+  if (!statement || !is_unchanged_since(id, at, connection)) {
     return std::nullopt;
   }
+  const schema::StatementContext session = context_.statement_context(id.database);
+  warn_of_limits(context_, schema::parse_statement(*statement, session), session);
+  return parse_create_table(context_, id, *statement);
+}
+
+// To be asked after today's definition was read. DDL is logged before others can see it, so the
+// log up to its present end covers all that the definition shows.
+bool DefinitionFinder::is_unchanged_since(const TableId& id, const Position& at,
+                                          mysql::Connection& connection) {
   const bool can_go_on = searched_until_ && searched_until_->in_log >= at.in_log;
   note_changes(can_go_on ? *searched_until_ : at,
                mysql::read_end_of_log(connection, context_.server));
   const auto change = last_changes_.find(id);
-  if (change != last_changes_.end() && change->second > at.in_log) {
-    return std::nullopt;
-  }
-  return parse_create_table(context_, id, *statement);
+  return change == last_changes_.end() || change->second <= at.in_log;
 }
 
-std::optional<Table> DefinitionFinder::from_earlier_log(const TableId& id, const Position& at) {
+void DefinitionFinder::note_changes(const Position& from, const Position& until) {
+  scan_statements(context_, from, until,
+                  [&](const auto& statement, const auto& session, const Position& after) {
+                    for (const TableId& id : changed_by(context_, statement, session)) {
+                      last_changes_[id] = after.in_log;
+                    }
+                  });
+  searched_until_ = until;
+}
+
+// A database that no statement in the whole log names had today's character set all along.
+void DefinitionFinder::start_replay() {
+  context_.log.info("searching the earlier binlog for a definition");
+  mysql::Connection connection = context_.connect();
+  const std::vector<ListedDatabase> databases = list_databases(context_, connection);
+  const Position start{{mysql::read_log_files(connection).at(0).name, kFirstEventOffset}};
+  note_changes(start, mysql::read_end_of_log(connection, context_.server));
+  for (const ListedDatabase& database : databases) {
+    if (!last_changes_.contains({database.name, ""})) {
+      replayed_.adopt_database(database.name, database.charset);
+    }
+  }
+  replayed_until_ = start;
+}
+
+void DefinitionFinder::replay_until(const Position& at) {
   if (!replayed_until_) {
-    context_.log.info("searching the earlier binlog for the definition of {}", id.to_string());
-    mysql::Connection connection = context_.connect();
-    load_databases(context_, connection, replayed_);
-    replayed_until_ = {{mysql::read_log_files(connection).at(0).name, kFirstEventOffset}};
+    start_replay();
   }
   scan_statements(context_, *replayed_until_, {at.in_log},
                   [&](const auto& statement, const auto& session, const Position& after) {
@@ -70,55 +101,33 @@ std::optional<Table> DefinitionFinder::from_earlier_log(const TableId& id, const
                     replayed_until_ = {after.in_log};
                   });
   replayed_until_ = {at.in_log};
-  const TablePtr table = replayed_.find(id);
-  return table ? std::optional(*table) : std::nullopt;
-}
-
-void DefinitionFinder::note_changes(const Position& from, const Position& until) {
-  scan_statements(context_, from, until,
-                  [&](const auto& statement, const auto& session, const Position& after) {
-                    if (!is_proved_idle(context_, statement, session)) {
-                      for (const TableId& id : statement.defined_tables()) {
-                        last_changes_[id] = after.in_log;
-                      }
-                    }
-                  });
-  searched_until_ = until;
 }
 
 Position DefinitionFinder::load_current(mysql::Connection& connection, schema::Catalog& catalog) {
-  const Position start = mysql::read_end_of_log(connection, context_.server);
-  load_databases(context_, connection, catalog);
-  size_t captured = 0;
+  Position start = mysql::read_end_of_log(connection, context_.server);
+  const std::vector<ListedDatabase> databases = list_databases(context_, connection);
   for (const ListedTable& listed : list_tables(context_, connection, false)) {
     const bool is_captured = context_.options.selection.has_table(listed.id);
     if (const auto statement =
             is_captured ? read_create_table(context_, connection, listed.id) : std::nullopt) {
       catalog.adopt(parse_create_table(context_, listed.id, *statement));
       const auto session = context_.statement_context(listed.id.database);
-      warn_of_cascades(context_, schema::parse_statement(*statement, session));
-      ++captured;
+      warn_of_limits(context_, schema::parse_statement(*statement, session), session);
     } else {
       catalog.mark_unknown(listed.id);
     }
-  }
-  if (captured == 0) {
-    warn_of_no_tables(context_);
   }
   note_changes(start, mysql::read_end_of_log(connection, context_.server));
   for (const auto& [id, position] : last_changes_) {
     catalog.mark_unknown(id);
   }
+  for (const ListedDatabase& database : databases) {
+    if (!last_changes_.contains({database.name, ""})) {
+      catalog.adopt_database(database.name, database.charset);
+    }
+  }
   catalog.set_complete(true);
   return start;
-}
-
-void load_databases(const Context& context, mysql::Connection& connection,
-                    schema::Catalog& catalog) {
-  const schema::StatementContext session = context.statement_context("");
-  for (const ListedDatabase& database : list_databases(context, connection)) {
-    catalog.apply(schema::parse_statement(database.create_statement, session), session);
-  }
 }
 
 }  // namespace binwake::capture

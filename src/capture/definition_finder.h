@@ -16,25 +16,28 @@ class DefinitionFinder {
 
   std::optional<Table> find(const TableId& id, const Position& at);
 
+  // The same for a database's character set. Empty if nothing proves it.
+  std::string find_charset(const std::string& database, const Position& at);
+
   // Fills `catalog` with what can be proved to hold at the end of the log, and returns that end.
   Position load_current(mysql::Connection& connection, schema::Catalog& catalog);
 
  private:
   std::optional<Table> from_server(const TableId& id, const Position& at);
-  std::optional<Table> from_earlier_log(const TableId& id, const Position& at);
+  // `id` has no name where a database is meant.
+  bool is_unchanged_since(const TableId& id, const Position& at, mysql::Connection& connection);
   void note_changes(const Position& from, const Position& until);
+  void start_replay();
+  void replay_until(const Position& at);
 
   const Context& context_;
-  // Just after the latest DDL on each table, as far as the log has been searched ahead.
+  // Just after the latest DDL on each table and database, as far as the log has been searched
+  // ahead.
   std::map<TableId, FilePosition> last_changes_;
   std::optional<Position> searched_until_;
   // What the log's DDL gives, from its start up to `replayed_until_`.
   schema::Catalog replayed_;
   std::optional<Position> replayed_until_;
 };
-
-// Puts the server's databases, with their character sets, into `catalog`.
-void load_databases(const Context& context, mysql::Connection& connection,
-                    schema::Catalog& catalog);
 
 }  // namespace binwake::capture

@@ -22,6 +22,23 @@ bool is_listed(const Context& context, const std::string& database) {
          (has_rows_in_log && context.options.selection.has_database(database));
 }
 
+// SHOW CREATE TABLE shows a character past U+FFFF as `?`, and no query gives a label that no row
+// has.
+void warn_of_masked_labels(const Context& context, const schema::CreateTable& create) {
+  for (const schema::ColumnDefinition& definition : create.columns) {
+    const auto is_suspect = [](const std::string& label) {
+      return label.find('?') != std::string::npos;
+    };
+    if (!context.server.has_full_metadata &&
+        std::ranges::any_of(definition.column.labels, is_suspect)) {
+      context.log.warn_once(
+          "the server shows a ? in a label of column {}.{}. If it stands for an emoji, streamed "
+          "values will have the ? too; binlog_row_metadata=FULL prevents this",
+          create.id.to_string(), definition.column.name);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<ListedDatabase> list_databases(const Context& context, mysql::Connection& connection) {
@@ -30,8 +47,7 @@ std::vector<ListedDatabase> list_databases(const Context& context, mysql::Connec
        connection.query("SELECT schema_name, default_character_set_name, default_collation_name "
                         "FROM information_schema.schemata")) {
     if (is_listed(context, row.at(0))) {
-      databases.push_back({row[0], fmt::format("CREATE DATABASE {} CHARSET {} COLLATE {}",
-                                               quote(row[0], '`'), row.at(1), row.at(2))});
+      databases.push_back({row[0], row.at(1), row.at(2)});
     }
   }
   std::ranges::sort(databases, {}, &ListedDatabase::name);
@@ -90,26 +106,25 @@ Table parse_create_table(const Context& context, const TableId& id, const std::s
   return *scratch.tables().begin()->second;
 }
 
-void warn_of_no_tables(const Context& context) {
-  context.log.warn_once(
-      "no table that user {} can see is captured at present. Check the table filters and the "
-      "grants",
-      context.options.endpoint.user);
-}
-
-void warn_of_cascades(const Context& context, const schema::Statement& statement) {
+void warn_of_limits(const Context& context, const schema::Statement& statement,
+                    const schema::StatementContext& session) {
   const auto* create = std::get_if<schema::CreateTable>(&statement.body);
   const auto* alter = std::get_if<schema::AlterTable>(&statement.body);
-  if ((create == nullptr || !create->elements.cascades) &&
-      (alter == nullptr || !alter->elements.cascades)) {
+  if (create == nullptr && alter == nullptr) {
     return;
   }
   const TableId& id = create != nullptr ? create->id : alter->id;
-  if (context.options.selection.has_table(id)) {
+  if (!context.options.selection.has_table(id)) {
+    return;
+  }
+  if ((create != nullptr ? create->elements : alter->elements).cascades) {
     context.log.warn_once(
         "table {} has a foreign key that cascades. InnoDB logs no rows for such changes, so they "
         "give no events",
         id.to_string());
+  }
+  if (create != nullptr && !session.is_logged) {
+    warn_of_masked_labels(context, *create);
   }
 }
 

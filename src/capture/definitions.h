@@ -13,7 +13,8 @@ namespace binwake::capture {
 
 struct ListedDatabase {
   std::string name;
-  std::string create_statement;
+  std::string charset;
+  std::string collation;
 };
 
 struct ListedTable {
@@ -35,7 +36,8 @@ Table parse_create_table(const Context& context, const TableId& id, const std::s
 
 [[noreturn]] void throw_may_not_read(const Context& context, mysql::Connection& connection,
                                      const TableId& id);
-void warn_of_no_tables(const Context& context);
-void warn_of_cascades(const Context& context, const schema::Statement& statement);
+// Warns of what in a captured table's DDL keeps its events from being whole.
+void warn_of_limits(const Context& context, const schema::Statement& statement,
+                    const schema::StatementContext& session);
 
 }  // namespace binwake::capture

@@ -5,8 +5,9 @@
 namespace binwake::capture {
 namespace {
 
-mysql::DumpRequest dump_request(const Position& from, bool by_gtid, uint32_t replica_id) {
-  mysql::DumpRequest request{.start = from.in_log, .replica_id = replica_id};
+mysql::DumpRequest dump_request(const mysql::Server& server, const Position& from, bool by_gtid,
+                                uint32_t replica_id) {
+  mysql::DumpRequest request{std::nullopt, from.in_log, replica_id, server.is_mariadb};
   if (by_gtid) {
     request.gtids = from.gtids;
   } else if (request.start.offset > UINT32_MAX) {
@@ -40,8 +41,8 @@ LogReader::LogReader(const Context& context, Position from, uint32_t replica_id,
       position_(std::move(from)),
       skip_until_(by_gtid_ ? FilePosition() : position_.in_log),
       boundary_(skip_until_),
-      stream_(context.options.endpoint, dump_request(position_, by_gtid_, replica_id),
-              context.stop),
+      stream_(context.options.endpoint,
+              dump_request(context.server, position_, by_gtid_, replica_id), context.stop),
       tracker_(skip_until_),
       assembler_(std::move(interest), context.options.spill_folder) {}
 
@@ -101,9 +102,12 @@ void LogReader::pass_transaction() {
 void LogReader::pass_other(const binlog::Event& event) {
   boundary_ = tracker_.position();
   position_.in_log = std::max(position_.in_log, boundary_);
-  if (event.type == binlog::EventType::kPreviousGtids && context_.server.has_gtids &&
-      !position_.gtids) {
-    position_.gtids = GtidSet::decode(event.body);
+  const bool lists_gtids =
+      event.type == binlog::EventType::kPreviousGtids || event.type == binlog::EventType::kGtidList;
+  if (lists_gtids && context_.server.has_gtids && !position_.gtids) {
+    position_.gtids = binlog::gtids_before_file(event);
+    // Those that came with a restored dump are in no file.
+    position_.gtids->add(context_.server.purged);
   }
 }
 

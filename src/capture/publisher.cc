@@ -47,7 +47,10 @@ void Publisher::pass_over(Transaction& transaction) {
       const auto query = binlog::QueryEvent::parse(event);
       const schema::StatementContext session = context_.statement_context(query);
       const schema::Statement statement = schema::parse_statement(query.text_in_utf8(), session);
-      decoders_.forget(catalog_.apply(statement, session).changes);
+      const std::vector<SchemaChange> changes = catalog_.apply(statement, session).changes;
+      decoders_.forget(changes);
+      // They are in the history already, which the filter only has to know.
+      context_.history.filter(changes);
     }
   });
 }
@@ -70,11 +73,12 @@ void Publisher::publish_event(const Event& event, const Position& before, const 
       map_table(event, before);
       break;
     case EventType::kRowsQuery:
+    case EventType::kAnnotateRows:
       query_ = valid_utf8(binlog::rows_query_text(event));
       break;
     case EventType::kQuery:
     case EventType::kExecuteLoadQuery:
-      publish_statement(event, after);
+      publish_statement(event, before, after);
       break;
     case EventType::kIncident:
       report_missing_rows(fmt::format("the server logged an incident ({}), so changes are missing",
@@ -88,9 +92,8 @@ void Publisher::publish_event(const Event& event, const Position& before, const 
 
 void Publisher::map_table(const Event& event, const Position& before) {
   const uint64_t number = binlog::TableMapHead::parse(event.body).number;
-  auto decoder = decoders_.find(event.body, before, [&](const SchemaChange& change) {
-    listener_.change_schema({&change, 1}, origin_at(event.offset, event.epoch_seconds), before);
-  });
+  auto decoder = decoders_.find(event.body, before,
+                                [&](const SchemaChange& change) { record_learnt(change, before); });
   std::erase_if(mapped_, [&](const MappedTable& each) { return each.number == number; });
   mapped_.push_back({number, std::move(decoder)});
 }
@@ -118,19 +121,29 @@ void Publisher::publish_rows(const Event& event) {
   }
 }
 
-void Publisher::publish_statement(const Event& event, const Position& after) {
+void Publisher::record_learnt(const SchemaChange& change, const Position& before) {
+  listener_.change_schema(context_.history.filter({change}), {}, before);
+}
+
+void Publisher::publish_statement(const Event& event, const Position& before,
+                                  const Position& after) {
   const auto query = binlog::QueryEvent::parse(event);
   const schema::StatementContext session = context_.statement_context(query);
   const schema::Statement statement = schema::parse_statement(query.text_in_utf8(), session);
   const Origin origin = origin_at(event.offset, event.epoch_seconds);
   if (const auto* rows = std::get_if<schema::RowStatement>(&statement.body)) {
     check_row_statement(*rows, origin);
+  } else if (const auto* unread = std::get_if<schema::UnreadStatement>(&statement.body);
+             unread != nullptr && unread->adds_rows) {
+    check_row_statement({unread->tables}, origin);
   } else if (const auto* truncate = std::get_if<schema::TruncateTable>(&statement.body)) {
     publish_truncate(truncate->id, origin);
   }
-  warn_of_cascades(context_, statement);
+  warn_of_limits(context_, statement, session);
   warn_of_unlogged_rows(statement, origin);
 
+  decoders_.prepare_for(statement, before,
+                        [&](const SchemaChange& change) { record_learnt(change, before); });
   schema::Catalog::Outcome outcome = catalog_.apply(statement, session);
   for (const TableId& id : outcome.lost_tables) {
     if (context_.options.selection.has_table(id)) {
@@ -141,8 +154,7 @@ void Publisher::publish_statement(const Event& event, const Position& after) {
     }
   }
   decoders_.forget(outcome.changes);
-  std::erase_if(outcome.changes, [&](const SchemaChange& each) { return !context_.records(each); });
-  listener_.change_schema(outcome.changes, origin, after);
+  listener_.change_schema(context_.history.filter(std::move(outcome.changes)), origin, after);
 }
 
 void Publisher::publish_truncate(const TableId& id, const Origin& origin) {
@@ -162,6 +174,11 @@ void Publisher::check_row_statement(const schema::RowStatement& statement, const
                     "made it needs binlog_format=ROW",
                     statement.tables.empty() ? "some table" : "table " + captured->to_string()),
         origin);
+  } else if (!is_system_database(statement.tables[0].database)) {
+    context_.log.warn_once(
+        "a change to {} was logged as a statement. It is not captured, but if it is a view of a "
+        "captured table, or has a trigger that changes one, those changes give no events",
+        statement.tables[0].to_string());
   }
 }
 
@@ -184,7 +201,7 @@ void Publisher::warn_of_unlogged_rows(const schema::Statement& statement,
 void Publisher::report_missing_rows(const std::string& cause, const Origin& origin) {
   if (!context_.options.skips_missing_rows) {
     throw Error(
-        "{}. Take a new snapshot, or accept the gap with "
+        "{}. Take a new snapshot under a new connector name, or accept the gap with "
         "event.processing.failure.handling.mode=warn",
         cause);
   }

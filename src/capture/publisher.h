@@ -26,7 +26,8 @@ class Publisher {
   void publish_event(const binlog::Event& event, const Position& before, const Position& after);
   void map_table(const binlog::Event& event, const Position& before);
   void publish_rows(const binlog::Event& event);
-  void publish_statement(const binlog::Event& event, const Position& after);
+  void record_learnt(const SchemaChange& change, const Position& before);
+  void publish_statement(const binlog::Event& event, const Position& before, const Position& after);
   void publish_truncate(const TableId& id, const Origin& origin);
   void check_row_statement(const schema::RowStatement& statement, const Origin& origin);
   void warn_of_unlogged_rows(const schema::Statement& statement, const Origin& origin) const;

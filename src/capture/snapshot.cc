@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "capture/snapshot_schema.h"
+#include "capture/statement_scan.h"
 #include "capture/text_rows.h"
 
 namespace binwake::capture {
@@ -32,7 +33,8 @@ Snapshot::Snapshot(const Context& context, bool with_rows)
     estimated_rows_ += context.options.selection.has_table(table.id) ? table.estimated_rows : 0;
   }
   connection_.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
-  connection_.execute("/*!50708 SET max_execution_time = 0 */");
+  connection_.execute(context.server.is_mariadb ? "SET max_statement_time = 0"
+                                                : "SET max_execution_time = 0");
   lock();
   connection_.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
   position_ = mysql::read_end_of_log(connection_, context.server);
@@ -90,9 +92,6 @@ void Snapshot::choose_tables(const std::vector<ListedTable>& listed, bool with_r
           table.id.to_string(), table.engine);
     }
   }
-  if (to_read_.empty()) {
-    warn_of_no_tables(context_);
-  }
   // In the order of the include list, as Debezium reads them.
   std::ranges::stable_sort(to_read_, {}, [&](const TableId& id) {
     const auto matches = [&](const Pattern& pattern) { return pattern.matches(id.to_string()); };
@@ -132,6 +131,7 @@ void Snapshot::publish_schema(schema::Catalog& catalog, ChangeListener& listener
 
 void Snapshot::publish_rows(const schema::Catalog& catalog, ChangeListener& listener) {
   if (to_read_.empty()) {
+    require_no_swaps();
     return;
   }
   Progress progress(context_.clock, context_.log, estimated_rows_, to_read_.size());
@@ -148,10 +148,36 @@ void Snapshot::publish_rows(const schema::Catalog& catalog, ChangeListener& list
     }
     listener.idle();
   }
+  require_no_swaps();
   progress.finish();
 }
 
+// A table that was renamed into place has the same definition, but the view shows the rows that it
+// had under its old name. Online schema changes end so, and only the log tells.
+void Snapshot::require_no_swaps() {
+  Position until{position_.in_log};
+  for (const auto& [id, position] : read_at_) {
+    until.in_log = std::max(until.in_log, position);
+  }
+  scan_statements(
+      context_, {position_.in_log}, until,
+      [&](const schema::Statement& statement, const auto& /*session*/, const Position& after) {
+        const auto* alter = std::get_if<schema::AlterTable>(&statement.body);
+        if (!std::holds_alternative<schema::RenameTables>(statement.body) &&
+            (alter == nullptr || !alter->new_id)) {
+          return;
+        }
+        for (const TableId& id : statement.defined_tables()) {
+          if (const auto read = read_at_.find(id);
+              read != read_at_.end() && after.in_log <= read->second) {
+            throw TransientError("table {} was replaced during the snapshot", id.to_string());
+          }
+        }
+      });
+}
+
 void Snapshot::require_unchanged(const TableId& id) {
+  read_at_[id] = mysql::read_end_of_log(connection_, context_.server, false).in_log;
   const std::string& then = create_statements_.at(id);
   const std::optional<std::string> now = read_create_table(context_, connection_, id);
   // The text also changes with the AUTO_INCREMENT counter.

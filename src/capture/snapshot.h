@@ -29,6 +29,7 @@ class Snapshot {
   [[nodiscard]] Origin origin() const;
   void require_unchanged(const TableId& id);
   void release_table();
+  void require_no_swaps();
   void publish_table(const TablePtr& table, ChangeListener& listener, Progress& progress);
   [[noreturn]] void explain(const mysql::Refusal& refusal, const TableId& id);
 
@@ -39,6 +40,8 @@ class Snapshot {
   std::map<TableId, std::string> create_statements_;
   // The tables to read, in order. The last has rows.
   std::vector<TableId> to_read_;
+  // The end of the log when each table was read.
+  std::map<TableId, FilePosition> read_at_;
   uint64_t estimated_rows_ = 0;
 };
 

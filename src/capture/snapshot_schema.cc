@@ -13,13 +13,11 @@ std::vector<SchemaChange> describe_schema(const Context& context,
   const auto apply = [&](const std::string& database, const std::string& sql, bool is_event) {
     const schema::StatementContext session = context.statement_context(database);
     const schema::Statement statement = schema::parse_statement(sql, session);
-    warn_of_cascades(context, statement);
+    warn_of_limits(context, statement, session);
     for (SchemaChange& change : catalog.apply(statement, session).changes) {
       change.mark = SnapshotMark::kMiddle;
       change.history_only = change.history_only || !is_event;
-      if (context.records(change)) {
-        changes.push_back(std::move(change));
-      }
+      changes.push_back(std::move(change));
     }
   };
 
@@ -32,7 +30,7 @@ std::vector<SchemaChange> describe_schema(const Context& context,
   for (const auto& [id, statement] : create_statements) {
     apply(id.database, "DROP TABLE IF EXISTS " + id.to_sql(), true);
   }
-  for (const auto& [name, create_database] : databases) {
+  for (const auto& [name, charset, collation] : databases) {
     auto table = create_statements.lower_bound({name, ""});
     const auto is_inside = [&, &name = name] {
       return table != create_statements.end() && table->first.database == name;
@@ -40,7 +38,10 @@ std::vector<SchemaChange> describe_schema(const Context& context,
     // Debezium leaves out a database with no tables, but later ones need its character set.
     const bool is_event = is_inside();
     apply(name, "DROP DATABASE IF EXISTS " + quote(name, '`'), is_event);
-    apply(name, create_database, is_event);
+    apply(name,
+          fmt::format("CREATE DATABASE {} CHARSET {} COLLATE {}", quote(name, '`'), charset,
+                      collation),
+          is_event);
     apply(name, "USE " + quote(name, '`'), is_event);
     for (; is_inside(); ++table) {
       apply(name, table->second, true);
@@ -49,9 +50,8 @@ std::vector<SchemaChange> describe_schema(const Context& context,
       }
     }
   }
-  catalog.set_complete(!context.options.only_captured_table_ddl &&
-                       !context.options.only_captured_database_ddl);
-  return changes;
+  catalog.set_complete(context.history.records_all());
+  return context.history.filter(std::move(changes));
 }
 
 }  // namespace binwake::capture

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "capture/checks.h"
+#include "capture/coverage.h"
 #include "capture/snapshot.h"
 
 namespace binwake::capture {
@@ -18,7 +19,9 @@ Millis back_off(int64_t failures) {
 
 Source::Source(const Options& options, ChangeListener& listener, Clock& clock, Log& log,
                std::stop_token stop)
-    : context_{options, clock, log, std::move(stop)}, listener_(listener) {}
+    : history_(options),
+      context_{options, clock, log, history_, std::move(stop)},
+      listener_(listener) {}
 
 mysql::Connection& Source::connection() {
   if (!connection_) {
@@ -30,6 +33,7 @@ mysql::Connection& Source::connection() {
 void Source::connect() {
   context_.server = mysql::Server::read(connection());
   check_server(context_, connection());
+  check_coverage(context_, connection());
   if (context_.options.until_caught_up) {
     end_ = mysql::read_end_of_log(connection(), context_.server);
   }
@@ -39,12 +43,16 @@ void Source::connect() {
 
 void Source::resume_from(const Offset& offset) {
   start_ = offset;
-  catalog_.set_complete(!context_.options.only_captured_table_ddl &&
-                        !context_.options.only_captured_database_ddl);
+  catalog_.set_complete(history_.records_all());
 }
 
 bool Source::recall(const HistoryRecord& record) {
   const bool is_in_force = start_ && start_->resume.has_reached(record.position);
+  for (const TableChange& change : record.table_changes) {
+    if (is_in_force || change.table) {
+      history_.note(change);
+    }
+  }
   if (is_in_force) {
     catalog_.replay(record, context_.statement_context(""));
   }
@@ -79,7 +87,7 @@ void Source::reconnect() {
   if (server.uuid != context_.server.uuid && !by_gtid) {
     throw Error(
         "another server now answers at {}, and a file position means nothing there. Point the "
-        "connector at the first one again, or take a new snapshot",
+        "connector at the first one again, or take a new snapshot under a new connector name",
         context_.options.endpoint.address());
   }
   context_.server = std::move(server);
@@ -104,12 +112,7 @@ void Source::begin() {
     start_ = Offset{DefinitionFinder(context_).load_current(connection(), catalog_)};
     return;
   }
-  load_databases(context_, connection(), catalog_);
-  if (std::ranges::none_of(
-          list_tables(context_, connection(), false),
-          [&](const ListedTable& each) { return context_.options.selection.has_table(each.id); })) {
-    warn_of_no_tables(context_);
-  }
+
   const auto* position = std::get_if<Position>(&start);
   start_ =
       Offset{position != nullptr
@@ -161,7 +164,7 @@ void Source::follow() {
   if (const auto gap = find_gap(context_, connection(), follower_->position())) {
     throw Error(
         "cannot read the binlog from {}: {}. Check that this is the right server; if the log is "
-        "gone, take a new snapshot",
+        "gone, take a new snapshot under a new connector name",
         from, *gap);
   }
   connection_.reset();

@@ -33,6 +33,7 @@ class Source {
   void follow();
   void wait(Millis duration);
 
+  HistoryFilter history_;
   Context context_;
   ChangeListener& listener_;
   // For the queries before a snapshot or a stream, which would otherwise each cost a login.

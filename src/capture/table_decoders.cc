@@ -15,13 +15,30 @@ std::shared_ptr<binlog::RowDecoder> TableDecoders::find(std::string_view table_m
   if (found != entries_.end() && found->second.description == head.description) {
     return found->second.decoder;
   }
-  binlog::TableMap map = binlog::TableMap::parse(table_map);
+  binlog::TableMap map = binlog::TableMap::parse(table_map, context_.server.is_mariadb);
   if (context_.server.folds_table_names) {
     map.id = {fold_name(map.id.database), fold_name(map.id.name)};
+  }
+  if (context_.server.is_mariadb) {
+    find_hidden_columns(map, before);
   }
   auto decoder = std::make_shared<binlog::RowDecoder>(map, resolve(map, before, learnt));
   entries_[std::string(head.names)] = {std::string(head.description), decoder};
   return decoder;
+}
+
+void TableDecoders::prepare_for(const schema::Statement& statement, const Position& before,
+                                const Learnt& learnt) {
+  const auto* create = std::get_if<schema::CreateTable>(&statement.body);
+  if (create == nullptr || create->like || create->elements.charset) {
+    return;
+  }
+  const std::string& database = create->id.database;
+  if (!catalog_.has_database(database) && context_.options.selection.has_database(database)) {
+    if (const std::string charset = finder_.find_charset(database, before); !charset.empty()) {
+      learnt(catalog_.adopt_database(database, charset));
+    }
+  }
 }
 
 void TableDecoders::forget(const std::vector<SchemaChange>& changes) {
@@ -33,6 +50,19 @@ void TableDecoders::forget(const std::vector<SchemaChange>& changes) {
       const TablePtr& table = entry.second.decoder->table();
       return catalog_.find(table->id) != table;
     });
+  }
+}
+
+// Without their names, hashes look like columns that were added with no trace in the log. The
+// server's own definition would show such columns.
+void TableDecoders::find_hidden_columns(binlog::TableMap& map, const Position& before) {
+  const TablePtr known = catalog_.find(map.id);
+  const size_t known_columns = known && !map.has_names() ? known->columns.size() : 1;
+  map.hidden_count = binlog::count_hash_columns(map, known_columns);
+  if (map.hidden_count > 0 && !map.has_names()) {
+    const std::optional<Table> found = finder_.find(map.id, before);
+    map.hidden_count = binlog::count_hash_columns(
+        map, found ? found->columns.size() : (known ? known_columns : map.fields.size()));
   }
 }
 
@@ -67,7 +97,8 @@ TablePtr TableDecoders::resolve(const binlog::TableMap& map, const Position& bef
   }
   throw Error(
       "table {} differs from its known definition: {}. It may have been altered with "
-      "sql_log_bin=0. Take a new snapshot; binlog_row_metadata=FULL prevents this",
+      "sql_log_bin=0. Take a new snapshot under a new connector name; binlog_row_metadata=FULL "
+      "prevents this",
       name, *mismatch);
 }
 

@@ -21,7 +21,10 @@ class TableDecoders {
   // `before` is the position before the event's transaction.
   std::shared_ptr<binlog::RowDecoder> find(std::string_view table_map, const Position& before,
                                            const Learnt& learnt);
-  // To be called after DDL.
+  // To be called before DDL, which may need the character set of a database.
+  void prepare_for(const schema::Statement& statement, const Position& before,
+                   const Learnt& learnt);
+  // To be called after it.
   void forget(const std::vector<SchemaChange>& changes);
 
  private:
@@ -30,6 +33,7 @@ class TableDecoders {
     std::shared_ptr<binlog::RowDecoder> decoder;
   };
 
+  void find_hidden_columns(binlog::TableMap& map, const Position& before);
   TablePtr resolve(const binlog::TableMap& map, const Position& before, const Learnt& learnt);
   TablePtr adopt(Table table, const Learnt& learnt);
 

@@ -31,7 +31,7 @@ struct Transaction {
   // Of its BEGIN, or of its one statement.
   std::string file;
   uint64_t offset = 0;
-  uint32_t thread = 0;
+  std::optional<uint32_t> thread;
   uint32_t server_id = 0;
   uint32_t begin_epoch_seconds = 0;
   uint32_t end_epoch_seconds = 0;

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/version.h"
+#include "cli/inspect_command.h"
 #include "cli/run_command.h"
 #include "cli/tail_command.h"
 #include "config/mysql_url.h"
@@ -62,6 +63,33 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   return run;
 }
 
+CLI::App* add_inspect(CLI::App& app, InspectArguments& arguments) {
+  CLI::App* inspect = app.add_subcommand("inspect", "Read binlog files, with no server");
+  inspect->add_option("FILE", arguments.paths, "Binlog files in order, or - for stdin")
+      ->required()
+      ->type_name("");
+  inspect->add_flag("--json", arguments.json, "One JSON object a line");
+  inspect->add_flag("--summary", arguments.summary,
+                    "Only rows and bytes by table, and the largest transactions");
+  inspect->add_flag("--print-table-metadata", arguments.table_metadata,
+                    "Show all that each table map holds");
+  inspect
+      ->add_option("--table", arguments.tables, "Only this table; repeatable, and * is a wildcard")
+      ->type_name("DB.TABLE")
+      ->allow_extra_args(false);
+  inspect->add_option("--since", arguments.since, "Only what committed at or after this time")
+      ->type_name("TIME");
+  inspect->add_option("--until", arguments.until, "Only what committed before this time")
+      ->type_name("TIME");
+  inspect->add_option("--gtid", arguments.gtids, "Only these transactions")->type_name("SET");
+  inspect->footer(
+      "A FILE may also hold the BINLOG '...' blocks that mysqlbinlog prints.\n\n"
+      "Examples:\n"
+      "  binwake inspect mysql-bin.000042 --table shop.orders --since 2030-01-02T09:30:00Z\n"
+      "  binwake inspect mysql-bin.0000* --summary");
+  return inspect;
+}
+
 Command print(std::string text) {
   return [text = std::move(text)](Log& /*log*/, const std::stop_token& /*stop*/) {
     std::cout << text << std::flush;
@@ -97,6 +125,8 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   RunArguments run_arguments;
   const CLI::App* tail = add_tail(app, tail_arguments);
   add_run(app, run_arguments);
+  InspectArguments inspect_arguments;
+  const CLI::App* inspect = add_inspect(app, inspect_arguments);
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
@@ -105,6 +135,9 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
     return print(app.version() + '\n');
   } catch (const CLI::ParseError& error) {
     throw UsageError("{}", describe(app, error, arguments));
+  }
+  if (inspect->parsed()) {
+    return std::bind_front(inspect_command, inspect_arguments);
   }
   if (tail->parsed()) {
     return std::bind_front(tail_command, tail_arguments);

@@ -1,10 +1,13 @@
 #include "config/config_files.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/file.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "config/converter_scope.h"
+#include "config/file_scope.h"
 #include "model/charset.h"
 
 namespace binwake::config {
@@ -33,9 +36,7 @@ void load_file(const std::string& path, Settings& settings, Findings& findings) 
   } else {
     read_properties(text, path, file, findings);
   }
-  scope_converters(file, settings, findings);
-  file.merge(settings);
-  settings = std::move(file);
+  merge_file(std::move(file), settings, findings);
 }
 
 }  // namespace
@@ -63,6 +64,12 @@ std::string read_text_file(const std::string& path) {
 
 Settings load_settings(std::span<const std::string> paths, std::span<const std::string> overrides,
                        Findings& findings) {
+  // What follows a mistyped --set may be its secret value, taken for a file's name.
+  static const Pattern assignment(R"((?s)\s*[\w.-]+\s*=.*)");
+  if (!std::ranges::all_of(overrides,
+                           [](const std::string& each) { return assignment.matches(each); })) {
+    throw UsageError("--set takes key=value, as in --set snapshot.mode=no_data");
+  }
   Settings settings;
   for (const std::string& path : paths) {
     try {
@@ -74,11 +81,7 @@ Settings load_settings(std::span<const std::string> paths, std::span<const std::
   }
   for (const std::string& text : overrides) {
     const size_t equals = text.find('=');
-    if (equals == std::string::npos || equals == 0) {
-      findings.errors.emplace_back("--set takes key=value, as in --set snapshot.mode=no_data");
-    } else {
-      settings[std::string(trim(text.substr(0, equals)))] = {text.substr(equals + 1), "--set"};
-    }
+    settings[std::string(trim(text.substr(0, equals)))] = {text.substr(equals + 1), "--set"};
   }
   return settings;
 }

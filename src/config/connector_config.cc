@@ -10,15 +10,6 @@
 namespace binwake::config {
 namespace {
 
-void check_connector_class(Reader& reader) {
-  constexpr std::string_view kClass = "io.debezium.connector.mysql.MySqlConnector";
-  const std::string name = reader.text("connector.class").value_or("MySql");
-  if (name != kClass && name != "MySqlConnector" && name != "MySql") {
-    reader.error("connector.class",
-                 fmt::format("is {}, and binwake stands in for {}", name, kClass));
-  }
-}
-
 // Returns max.queue.size.
 size_t read_flow(Reader& reader, pipeline::Options& options) {
   constexpr int64_t kDebeziumQueueSize = 8192;
@@ -40,10 +31,14 @@ size_t read_flow(Reader& reader, pipeline::Options& options) {
 
 ConnectorConfig read_config(Reader& reader, bool to_stdout) {
   ConnectorConfig config;
-  check_connector_class(reader);
   config.pipeline.name = reader.required("name", "the connector's name, which keys its offset");
   config.pipeline.source = read_source_settings(reader);
   config.pipeline.format = read_format_settings(reader);
+  config.pipeline.format.connector = reader.choice<const char*>(
+      "connector.class", {{"io.debezium.connector.mysql.MySqlConnector", "mysql"},
+                          {"io.debezium.connector.mariadb.MariaDbConnector", "mariadb"},
+                          {"MySqlConnector", "mysql"},
+                          {"MariaDbConnector", "mariadb"}});
   config.kafka = read_kafka_settings(reader, to_stdout);
   const size_t queue_records = read_flow(reader, config.pipeline);
   if (config.kafka) {

@@ -65,7 +65,7 @@ const OtherKey* find_other_key(const std::string& name) {
 
 bool is_harmless(const OtherKey& key, std::string_view value) {
   return key.refusal.empty() || value.empty() ||
-         std::ranges::any_of(split(key.harmless_values, ','), [&](const std::string& each) {
+         std::ranges::any_of(split(key.harmless_values, ' '), [&](const std::string& each) {
            return equal_ignoring_case(each, value);
          });
 }
@@ -114,8 +114,12 @@ Nearest find_nearest(const std::string& name, const std::set<std::string>& worki
 
 bool nearly_spells_guarded(const std::string& name, const Nearest& nearest) {
   const size_t tolerance = std::clamp<size_t>(nearest.key.size() / 5, 2, 5);
-  const bool is_near = nearest.distance <= tolerance || name.ends_with(nearest.key) ||
-                       name.find("clude.list") != std::string::npos;
+  static const Pattern like_a_filter(
+      R"(.*(table|column|database|db|schema).*((in|ex)clud|whitelist|blacklist|mask).*)");
+  if (like_a_filter.matches(name)) {
+    return true;
+  }
+  const bool is_near = nearest.distance <= tolerance || name.ends_with(nearest.key);
   return is_near && std::ranges::any_of(kGuardedParts, [&](std::string_view part) {
            return nearest.key.find(part) != std::string::npos;
          });
@@ -138,7 +142,7 @@ std::vector<std::string> review_keys(const Settings& settings, Reader& reader, b
         reader.error(name,
                      fmt::format("{}. Remove it{}{}", key->refusal,
                                  key->harmless_values.empty() ? "" : ", or set it to ",
-                                 key->harmless_values.substr(0, key->harmless_values.find(','))));
+                                 key->harmless_values.substr(0, key->harmless_values.find(' '))));
       }
       continue;
     }
@@ -150,7 +154,8 @@ std::vector<std::string> review_keys(const Settings& settings, Reader& reader, b
     const Nearest nearest = find_nearest(name, reader.asked());
     const std::string problem = fmt::format("is an unknown key. The nearest is {}", nearest.key);
     if (nearly_spells_guarded(name, nearest)) {
-      reader.error(name, problem + ", which guards data, so correct or remove it");
+      reader.error(name,
+                   problem + ". It looks like a key that guards data, so correct or remove it");
     } else if (strict) {
       reader.error(name, problem);
     } else {

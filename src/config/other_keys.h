@@ -10,7 +10,7 @@ struct OtherKey {
   std::string_view name;
   // Why it is refused. Empty for a key that has no meaning here, and is accepted.
   std::string_view refusal;
-  // The values with which it is accepted all the same, with commas between them.
+  // The values with which it is accepted all the same, with spaces between them.
   std::string_view harmless_values;
 };
 

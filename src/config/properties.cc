@@ -2,6 +2,7 @@
 
 #include "base/binary_text.h"
 #include "base/cursor.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "config/config_files.h"
@@ -68,6 +69,7 @@ std::optional<std::string> unescape(std::string_view text) {
 
 void read_entry(std::string_view line, const std::string& place, Settings& settings,
                 Findings& findings) {
+  static const Pattern looks_like_base64(R"((?=.*[A-Z0-9+/])[A-Za-z0-9+/]+={1,2}\s*\\?)", false);
   size_t key_end = 0;
   while (key_end < line.size() &&
          std::string_view("=: \t\f").find(line[key_end]) == std::string_view::npos) {
@@ -81,7 +83,7 @@ void read_entry(std::string_view line, const std::string& place, Settings& setti
   if (!key || !value) {
     findings.errors.push_back(
         place + R"(: \u needs four hexadecimal digits after it. Write a backslash as \\)");
-  } else if (!has_separator && rest.empty()) {
+  } else if ((!has_separator && rest.empty()) || looks_like_base64.matches(line)) {
     // It may be a secret that slipped onto a line of its own, so it is not shown.
     findings.warnings.push_back(place +
                                 ": this line is not of the form key=value, and is left out");

@@ -47,7 +47,12 @@ mysql::Endpoint read_endpoint(Reader& reader) {
                                                    {"disabled", SslMode::kDisabled},
                                                    {"required", SslMode::kRequired},
                                                    {"verify_ca", SslMode::kVerifyCa},
-                                                   {"verify_identity", SslMode::kVerifyIdentity}});
+                                                   {"verify_identity", SslMode::kVerifyIdentity},
+                                                   // MariaDbConnector's names.
+                                                   {"disable", SslMode::kDisabled},
+                                                   {"trust", SslMode::kRequired},
+                                                   {"verify-ca", SslMode::kVerifyCa},
+                                                   {"verify-full", SslMode::kVerifyIdentity}});
   endpoint.ssl_authorities = reader.pem_file("database.ssl.truststore");
   endpoint.ssl_certificate = endpoint.ssl_key = reader.pem_file("database.ssl.keystore");
   endpoint.ssl_key_password = reader.raw("database.ssl.keystore.password").value_or("");

@@ -90,6 +90,9 @@ std::optional<Value> default_value(const Column& column, std::string& storage) {
     case kVarBinary:
     case kEnum:
     case kSet:
+    case kUuid:
+    case kInet4:
+    case kInet6:
       value.bytes = storage;
       return value;
     default:

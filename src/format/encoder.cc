@@ -30,7 +30,6 @@ Encoder::Encoder(const Options& options, const Selection& selection, const Clock
       heartbeats_(heartbeat_records(topics_.heartbeats(), options)) {}
 
 void Encoder::begin_transaction(RecordBatch& batch, const Origin& origin) {
-  last_row_number_ = 0;
   if (options_.transaction_metadata) {
     transactions_.begin(batch, origin);
   }

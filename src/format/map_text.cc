@@ -1,6 +1,7 @@
 #include "base/binary_text.h"
 #include "base/json_text.h"
 #include "base/text.h"
+#include "base/unicode.h"
 #include "format/mapping.h"
 
 namespace binwake::format {
@@ -17,6 +18,17 @@ void append_quoted(Buffer& out, std::string_view bytes) {
   out.append('"');
   Append(out, bytes);
   out.append('"');
+}
+
+// For a column whose character set is not known, which may hold any bytes.
+void append_text_or_base64(Buffer& out, std::string_view bytes) {
+  if (valid_utf8(bytes) == bytes) {
+    append_document_string(out, bytes);
+    return;
+  }
+  out.append(R"({"base64":)");
+  append_quoted_base64(out, bytes);
+  out.append('}');
 }
 
 void append_header_text(Buffer& out, std::string_view text) {
@@ -50,7 +62,8 @@ void append_quoted_base64(Buffer& out, std::string_view bytes) {
 Mapping map_text(const Column& column, const TypeModes& modes, const JsonStyle& style) {
   Writer write = write_with<append_json_string>;
   if (modes.readable) {
-    write = write_with<append_document_string>;
+    const bool is_unknown = has_charset(column.type) && column.charset.empty();
+    write = is_unknown ? write_with<append_text_or_base64> : write_with<append_document_string>;
   } else if (style.is_header) {
     write = write_with<append_quoted<append_header_text>>;
   }
@@ -61,6 +74,8 @@ Mapping map_text(const Column& column, const TypeModes& modes, const JsonStyle& 
       return {labelled_schema("io.debezium.data.EnumSet", column), write};
     case ColumnType::kJson:
       return {named_schema("string", "io.debezium.data.Json"), write};
+    case ColumnType::kUuid:
+      return {named_schema("string", "io.debezium.data.Uuid"), write};
     default:
       return {plain_schema("string"), write};
   }

@@ -16,6 +16,9 @@ Mapping map_column(const Column& column, const TypeModes& modes, const JsonStyle
     case kEnum:
     case kSet:
     case kJson:
+    case kUuid:
+    case kInet4:
+    case kInet6:
       return map_text(column, modes, style);
     case kBinary:
     case kVarBinary:

@@ -41,6 +41,8 @@ struct JsonStyle {
 };
 
 struct Options {
+  // "mysql" or "mariadb": whose events these are.
+  std::string connector = "mysql";
   std::string topic_prefix;
   std::string topic_delimiter = ".";
   std::string heartbeat_topic;

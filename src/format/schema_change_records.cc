@@ -33,7 +33,7 @@ ConnectSchema column_schema() {
                        });
 }
 
-ConnectSchema value_schema() {
+ConnectSchema value_schema(const Options& options) {
   const ConnectSchema table =
       struct_schema("io.debezium.connector.schema.Table",
                     {
@@ -45,9 +45,9 @@ ConnectSchema value_schema() {
   const ConnectSchema change = struct_schema(
       "io.debezium.connector.schema.Change",
       {required_field("type", "string"), required_field("id", "string"), table.as("table", true)});
-  return struct_schema("io.debezium.connector.mysql.SchemaChangeValue",
+  return struct_schema("io.debezium.connector." + options.connector + ".SchemaChangeValue",
                        {
-                           source_schema(),
+                           source_schema(options),
                            required_field("ts_ms", "int64"),
                            optional_field("databaseName", "string"),
                            optional_field("schemaName", "string"),
@@ -56,8 +56,8 @@ ConnectSchema value_schema() {
                        });
 }
 
-ConnectSchema key_schema() {
-  return struct_schema("io.debezium.connector.mysql.SchemaChangeKey",
+ConnectSchema key_schema(const Options& options) {
+  return struct_schema("io.debezium.connector." + options.connector + ".SchemaChangeKey",
                        {required_field("databaseName", "string")});
 }
 
@@ -83,7 +83,7 @@ std::string tables_json(const SchemaChange& change) {
 }  // namespace
 
 SchemaChangeRecords::SchemaChangeRecords(const Topic& topic, const Options& options)
-    : records_(topic, key_schema(), value_schema(), options),
+    : records_(topic, key_schema(options), value_schema(options), options),
       source_(options),
       with_comments_(options.types.with_comments) {}
 

@@ -22,13 +22,13 @@ constexpr std::array<std::string_view, 6> kMarks = {
 
 }  // namespace
 
-ConnectSchema source_schema() {
+ConnectSchema source_schema(const Options& options) {
   ConnectSchema snapshot = named_schema("string", "io.debezium.data.Enum").as("snapshot", true);
   snapshot.parameters = {{"allowed",
                           "true,first,first_in_data_collection,last_in_data_collection,last,false,"
                           "incremental"}};
   snapshot.default_json = kMarks[0];
-  return struct_schema("io.debezium.connector.mysql.Source",
+  return struct_schema("io.debezium.connector." + options.connector + ".Source",
                        {
                            required_field("version", "string"),
                            required_field("connector", "string"),
@@ -52,8 +52,9 @@ ConnectSchema source_schema() {
 }
 
 SourceBlock::SourceBlock(const Options& options)
-    : head_(fmt::format(R"({{"version":{},"connector":"mysql","name":{},"ts_ms":)",
-                        json_string(version()), json_string(options.topic_prefix))),
+    : head_(fmt::format(R"({{"version":{},"connector":"{}","name":{},"ts_ms":)",
+                        json_string(version()), options.connector,
+                        json_string(options.topic_prefix))),
       streaming_mark_(options.value.null_as_default ? kMarks[0] : "null") {}
 
 void SourceBlock::set(std::string_view database_json, std::string_view table_json,

@@ -9,7 +9,7 @@
 
 namespace binwake::format {
 
-ConnectSchema source_schema();
+ConnectSchema source_schema(const Options& options);
 
 // The `source` of an event. What the rows of one binlog event share is rendered once.
 class SourceBlock {

@@ -13,7 +13,8 @@ std::vector<size_t> key_columns(const Table& table, const Selection& selection,
   return options.keys ? selection.key_columns_of(table) : std::vector<size_t>();
 }
 
-ConnectSchema envelope_schema(const std::string& name, const StructPlan& row) {
+ConnectSchema envelope_schema(const std::string& name, const StructPlan& row,
+                              const Options& options) {
   const ConnectSchema image = struct_schema(name + ".Value", row.field_schemas(), 0);
   const ConnectSchema transaction = struct_schema(
       "event.block", {required_field("id", "string"), required_field("total_order", "int64"),
@@ -22,7 +23,7 @@ ConnectSchema envelope_schema(const std::string& name, const StructPlan& row) {
                        {
                            image.as("before", true),
                            image.as("after", true),
-                           source_schema(),
+                           source_schema(options),
                            transaction.as("transaction", true),
                            required_field("op", "string"),
                            optional_field("ts_ms", "int64"),
@@ -45,6 +46,6 @@ TablePlan::TablePlan(TablePtr definition, const Topic& destination, const Select
                     log),
       row(*table, selection.value_columns_of(*table), options.types, options.value, log),
       key_wrapper(struct_schema(topic.name + ".Key", key.field_schemas(), 0), options.key),
-      value_wrapper(envelope_schema(topic.name, row), options.value) {}
+      value_wrapper(envelope_schema(topic.name, row, options), options.value) {}
 
 }  // namespace binwake::format

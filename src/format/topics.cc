@@ -15,7 +15,7 @@ std::vector<Header> context_headers(const Options& options, const std::string& r
   return {
       {"__debezium.context.connectorLogicalName", options.topic_prefix},
       {"__debezium.context.taskId", "0"},
-      {"__debezium.context.connectorName", "mysql"},
+      {"__debezium.context.connectorName", options.connector},
       {"__debezium.context.runId", run_id},
   };
 }

@@ -50,7 +50,7 @@ void KafkaSink::on_report(const rd_kafka_message_t& message) {
 
 void KafkaSink::send(RecordBatch& batch) {
   while (!has_room_for(batch)) {
-    if (linger_.is_stalled(now())) {
+    if (linger_.needs_pushing(now())) {
       push();
     } else {
       producer_->client().poll(Millis(2));

@@ -37,8 +37,13 @@ bool Linger::has_half_the_queue_waiting() const {
          2 * bytes_since_ >= options_.queue_bytes_max;
 }
 
-bool Linger::is_stalled(Instant now) const {
-  return now - last_movement_ >= Millis(10);
+bool Linger::needs_pushing(Instant now) {
+  constexpr Millis kStall{15};
+  constexpr Millis kSpell{200};
+  if (now - last_movement_ >= kStall) {
+    pushing_until_ = now + kSpell;
+  }
+  return now < pushing_until_;
 }
 
 bool Linger::has_passed_since(Instant sent, Instant now) const {

@@ -17,13 +17,16 @@ class Linger {
   void note_sent(size_t records, size_t bytes);
 
   [[nodiscard]] bool has_half_the_queue_waiting() const;
-  [[nodiscard]] bool is_stalled(Instant now) const;
+  // Asked while the queue is full. Records spread over many partitions fill no request, and then
+  // the queue stalls. From a stall on, the answer stays yes for a while.
+  bool needs_pushing(Instant now);
   [[nodiscard]] bool has_passed_since(Instant sent, Instant now) const;
 
  private:
   const SinkOptions& options_;
   Millis wanted_{0};
   Instant last_movement_;
+  Instant pushing_until_;
   size_t records_since_ = 0;
   size_t bytes_since_ = 0;
 };

@@ -63,6 +63,10 @@ StateTopic::StateTopic(StateTopicOptions options, Log& log, const std::stop_toke
   partitions_ = await_topic(writer_, topic_.get());
 }
 
+std::map<std::string, std::string> StateTopic::settings() {
+  return is_new_ ? std::map<std::string, std::string>() : read_topic_settings(writer_, name());
+}
+
 void StateTopic::read(std::span<const int> partitions, const Visitor& visit) {
   if (is_new_ || partitions.empty()) {
     return;

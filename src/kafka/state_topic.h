@@ -18,6 +18,9 @@ class StateTopic {
   [[nodiscard]] const std::string& name() const { return options_.name; }
   [[nodiscard]] int partitions() const { return partitions_; }
 
+  // Empty for a topic that was just created, and if the broker does not tell.
+  std::map<std::string, std::string> settings();
+
   // Reads from the start to the present end.
   void read(std::span<const int> partitions, const Visitor& visit);
   // Returns once all are acknowledged.

@@ -4,6 +4,9 @@
 
 #include <array>
 
+#include "base/error.h"
+#include "base/text.h"
+
 namespace binwake::kafka {
 namespace {
 
@@ -14,6 +17,30 @@ int partition_of(const std::string& key, int partitions) {
 }
 
 }  // namespace
+
+OffsetTopic::OffsetTopic(StateTopicOptions options, Log& log, const std::stop_token& stop)
+    : topic_(std::move(options), log, stop) {
+  const std::string policy = topic_.settings()["cleanup.policy"];
+  if (!policy.empty() && policy != "compact") {
+    throw DeliveryError(
+        "the offset topic {} has cleanup.policy={}, so offsets would expire. Set it to compact",
+        topic_.name(), policy);
+  }
+}
+
+HistoryTopic::HistoryTopic(StateTopicOptions options, Log& log, const std::stop_token& stop)
+    : topic_(std::move(options), log, stop) {
+  constexpr int64_t kFiveYearsMillis = int64_t{5} * 365 * 24 * 3600 * 1000;
+  std::map<std::string, std::string> settings = topic_.settings();
+  const int64_t millis = parse_number<int64_t>(settings["retention.ms"]).value_or(-1);
+  const int64_t bytes = parse_number<int64_t>(settings["retention.bytes"]).value_or(-1);
+  if ((millis >= 0 && millis < kFiveYearsMillis) || bytes >= 0) {
+    log.warn(
+        "the history topic {} expires its records, and a restart needs them all. Set its "
+        "retention.ms and retention.bytes to -1",
+        topic_.name());
+  }
+}
 
 std::optional<std::string> OffsetTopic::load_offset(const std::string& key) {
   bool is_found = false;

@@ -8,8 +8,7 @@ namespace binwake::kafka {
 // Connect's offset topic, which many connectors share.
 class OffsetTopic : public sink::OffsetStore {
  public:
-  OffsetTopic(StateTopicOptions options, Log& log, const std::stop_token& stop)
-      : topic_(std::move(options), log, stop) {}
+  OffsetTopic(StateTopicOptions options, Log& log, const std::stop_token& stop);
 
   std::optional<std::string> load_offset(const std::string& key) override;
   void store_offset(const std::string& key, const std::string& value) override;
@@ -22,8 +21,7 @@ class OffsetTopic : public sink::OffsetStore {
 // Debezium's schema history topic.
 class HistoryTopic : public sink::HistoryStore {
  public:
-  HistoryTopic(StateTopicOptions options, Log& log, const std::stop_token& stop)
-      : topic_(std::move(options), log, stop) {}
+  HistoryTopic(StateTopicOptions options, Log& log, const std::stop_token& stop);
 
   void read_history(const std::function<void(std::string_view)>& consume) override;
   void append_history(std::span<const std::string> records) override;

@@ -56,6 +56,22 @@ Owned<rd_kafka_event_t> request_creation(Client& client, rd_kafka_NewTopic_t* to
   return {rd_kafka_queue_poll(queue.get(), -1), rd_kafka_event_destroy};
 }
 
+// The broker's answer does not say why it creates no topic.
+void refuse_collision(Client& client, const std::string& name) {
+  const auto unified = [](std::string text) {
+    std::ranges::replace(text, '.', '_');
+    return text;
+  };
+  for (const std::string& other : list_topics(client)) {
+    if (other != name && unified(other) == unified(name)) {
+      throw DeliveryError(
+          "Kafka will not create the topic {}, since it differs from {} only in '.' and '_'. Leave "
+          "one table out, or choose another topic.prefix or topic.delimiter",
+          name, other);
+    }
+  }
+}
+
 }  // namespace
 
 std::set<std::string> list_topics(Client& client) {
@@ -99,6 +115,29 @@ bool create_topic(Client& client, const std::string& name, const TopicSpec& spec
   }
 }
 
+std::map<std::string, std::string> read_topic_settings(Client& client, const std::string& name) {
+  const Owned<rd_kafka_queue_t> queue(rd_kafka_queue_new(client.handle()), rd_kafka_queue_destroy);
+  const Owned<rd_kafka_ConfigResource_t> topic(
+      rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, name.c_str()),
+      rd_kafka_ConfigResource_destroy);
+  rd_kafka_ConfigResource_t* asked = topic.get();
+  rd_kafka_DescribeConfigs(client.handle(), &asked, 1, nullptr, queue.get());
+  const Owned<rd_kafka_event_t> event(rd_kafka_queue_poll(queue.get(), -1), rd_kafka_event_destroy);
+  std::map<std::string, std::string> settings;
+  if (rd_kafka_event_error(event.get()) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    return settings;
+  }
+  size_t count = 0;
+  const auto* described = rd_kafka_DescribeConfigs_result_resources(event.get(), &count)[0];
+  const auto** entries = rd_kafka_ConfigResource_configs(described, &count);
+  for (const rd_kafka_ConfigEntry_t* entry : std::span(entries, count)) {
+    if (const char* value = rd_kafka_ConfigEntry_value(entry)) {
+      settings[rd_kafka_ConfigEntry_name(entry)] = value;
+    }
+  }
+  return settings;
+}
+
 int await_topic(Client& client, rd_kafka_topic_t* topic) {
   const Instant since = std::chrono::steady_clock::now();
   // Counted in answers, so that an outage does not use up the time that a creation may take.
@@ -110,6 +149,9 @@ int await_topic(Client& client, rd_kafka_topic_t* topic) {
       return state.partition_cnt;
     }
     if (state.err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) {
+      if (missing == kPatience / 5) {
+        refuse_collision(client, state.topic);
+      }
       if (missing >= kPatience) {
         throw DeliveryError(
             "the topic {} does not exist, and the broker does not create it. Create it, or set "

@@ -15,6 +15,9 @@ std::set<std::string> list_topics(Client& client);
 bool create_topic(Client& client, const std::string& name, const TopicSpec& spec,
                   std::string_view advice);
 
+// Its settings in force. Empty if they cannot be had, as without the right to describe them.
+std::map<std::string, std::string> read_topic_settings(Client& client, const std::string& name);
+
 // Returns its number of partitions once it exists. Asking lets the broker create it.
 int await_topic(Client& client, rd_kafka_topic_s* topic);
 

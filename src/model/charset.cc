@@ -3,6 +3,8 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <map>
 
 #include "base/cursor.h"
@@ -91,13 +93,70 @@ const Charset& Charset::named(std::string_view name) {
 }
 
 const Charset* Charset::of_collation(uint32_t id) {
-  const auto found = registry().by_collation.find(id);
+  // MariaDB's own collations lie in blocks, by character set. Its NO PAD ones are others plus 1024.
+  struct Block {
+    uint32_t first;
+    uint32_t count;
+    std::string_view charset;
+  };
+  constexpr auto kBlocks = std::to_array<Block>({
+      {576, 32, "utf8mb3"},
+      {608, 32, "utf8mb4"},
+      {640, 32, "ucs2"},
+      {672, 32, "utf16"},
+      {736, 32, "utf32"},
+      {2048, 256, "utf8mb3"},
+      {2304, 256, "utf8mb4"},
+      {2560, 256, "ucs2"},
+      {2816, 256, "utf16"},
+      {3072, 256, "utf32"},
+  });
+  for (const Block& block : kBlocks) {
+    if (id - block.first < block.count) {
+      return &named(block.charset);
+    }
+  }
+  const auto found = registry().by_collation.find(id / 1024 == 1 ? id - 1024 : id);
   return found == registry().by_collation.end() ? nullptr : found->second;
 }
 
 std::string Charset::to_utf8(std::string_view text) const {
   Buffer scratch;
   return valid_utf8(to_utf8(text, scratch));
+}
+
+std::string Charset::from_utf8(std::string_view text) const {
+  Buffer out;
+  while (!text.empty()) {
+    const char32_t character = take_utf8(text).value_or(kUnmapped);
+    const bool fits = character <= 0xFFFF || bytes_max_ == 4 || name_ == "binary";
+    append_character(out, fits ? character : kUnmapped);
+  }
+  return out.str();
+}
+
+void Charset::append_character(Buffer& out, char32_t character) const {
+  const auto append_code = [&](uint32_t code, size_t width) {
+    for (size_t i = 0; i < width; ++i) {
+      const size_t place = encoding_ == Encoding::kUtf16Little ? i : width - 1 - i;
+      out.append(static_cast<char>(code >> (8 * place)));
+    }
+  };
+  if (encoding_ == Encoding::kUtf8) {
+    append_utf8(out, character);
+  } else if (encoding_ == Encoding::kMapped) {
+    const auto run = std::ranges::find_if(runs_, [&](const Run& each) {
+      return each.first_character != kUnmapped && character - each.first_character < each.count;
+    });
+    const uint32_t code =
+        run == runs_.end() ? kUnmapped : run->first_code + (character - run->first_character);
+    append_code(code, (std::bit_width(code | 1U) + 7) / 8);
+  } else if (character > 0xFFFF && encoding_ != Encoding::kUtf32) {
+    append_code(high_surrogate(character), 2);
+    append_code(low_surrogate(character), 2);
+  } else {
+    append_code(character, encoding_ == Encoding::kUtf32 ? 4 : 2);
+  }
 }
 
 std::string_view Charset::convert(std::string_view text, Buffer& scratch) const {

@@ -24,6 +24,10 @@ class Charset {
   }
   [[nodiscard]] std::string to_utf8(std::string_view text) const;
 
+  // The bytes that the server would store for UTF-8 `text`, with `?` for what this set lacks.
+  // For names and labels: it is slow.
+  [[nodiscard]] std::string from_utf8(std::string_view text) const;
+
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] size_t bytes_max() const { return bytes_max_; }
 
@@ -41,6 +45,7 @@ class Charset {
   static const Registry& registry();
 
   std::string_view convert(std::string_view text, Buffer& scratch) const;
+  void append_character(Buffer& out, char32_t character) const;
   char32_t take_character(std::string_view& text) const;
   char32_t take_mapped(std::string_view& text) const;
 

@@ -59,6 +59,20 @@ std::optional<GtidSet::Range> parse_range(std::string_view text) {
   return GtidSet::Range{*first, *last};
 }
 
+std::optional<Gtid> parse_mariadb_gtid(std::string_view text) {
+  const std::vector<std::string> parts = split(text, '-');
+  if (parts.size() != 3) {
+    return std::nullopt;
+  }
+  const auto domain = parse_number<uint32_t>(parts[0]);
+  const auto server_id = parse_number<uint32_t>(parts[1]);
+  const auto number = parse_number<uint64_t>(parts[2]);
+  if (!domain || !server_id || !number) {
+    return std::nullopt;
+  }
+  return Gtid{.number = *number, .domain = GtidDomain{*domain, *server_id}};
+}
+
 }  // namespace
 
 bool GtidSource::operator<(const GtidSource& other) const {
@@ -71,6 +85,14 @@ bool Gtid::is_valid() const {
 }
 
 void Gtid::append_to(Buffer& out) const {
+  if (domain) {
+    for (const uint32_t part : {domain->id, domain->server_id}) {
+      out.append_number(part);
+      out.append('-');
+    }
+    out.append_number(number);
+    return;
+  }
   append_uuid(out, source);
   out.append(':');
   if (!source.tag.empty()) {
@@ -89,6 +111,10 @@ std::string Gtid::to_string() const {
 std::optional<GtidSet> GtidSet::parse(std::string_view text) {
   GtidSet set;
   for (const std::string& member : split(text, ',')) {
+    if (const auto gtid = parse_mariadb_gtid(member)) {
+      set.add(*gtid);
+      continue;
+    }
     const std::vector<std::string> parts = split(member, ':');
     auto source = parts.size() < 2 ? std::nullopt : parse_uuid(parts[0]);
     if (!source || is_tag(parts.back())) {
@@ -170,7 +196,19 @@ std::string GtidSet::to_string() const {
     }
     previous = &source;
   }
+  for (const auto& [domain, gtid] : latest_) {
+    out.append(out.empty() ? "" : ",");
+    gtid.append_to(out);
+  }
   return out.str();
+}
+
+void GtidSet::add(const Gtid& gtid) {
+  if (gtid.domain) {
+    latest_[gtid.domain->id] = gtid;
+  } else {
+    add(gtid.source, {gtid.number, gtid.number});
+  }
 }
 
 void GtidSet::add(const GtidSource& source, Range range) {
@@ -186,6 +224,10 @@ void GtidSet::add(const GtidSource& source, Range range) {
 }
 
 void GtidSet::add(const GtidSet& other) {
+  const GtidSet ahead = other.without(*this);
+  for (const auto& [domain, gtid] : ahead.latest_) {
+    add(gtid);
+  }
   for (const auto& [source, ranges] : other.ranges_) {
     for (const Range& range : ranges) {
       add(source, range);
@@ -203,10 +245,18 @@ bool GtidSet::contains(const GtidSource& source, Range range) const {
 }
 
 bool GtidSet::contains(const Gtid& gtid) const {
+  if (gtid.domain) {
+    const auto found = latest_.find(gtid.domain->id);
+    return found != latest_.end() && found->second.number >= gtid.number;
+  }
   return contains(gtid.source, {gtid.number, gtid.number});
 }
 
 bool GtidSet::contains(const GtidSet& other) const {
+  if (!std::ranges::all_of(other.latest_,
+                           [&](const auto& each) { return contains(each.second); })) {
+    return false;
+  }
   return std::ranges::all_of(other.ranges_, [&](const auto& each) {
     return std::ranges::all_of(each.second,
                                [&](Range range) { return contains(each.first, range); });
@@ -215,6 +265,11 @@ bool GtidSet::contains(const GtidSet& other) const {
 
 GtidSet GtidSet::without(const GtidSet& other) const {
   GtidSet result;
+  for (const auto& [domain, gtid] : latest_) {
+    if (!other.contains(gtid)) {
+      result.add(gtid);
+    }
+  }
   for (const auto& [source, ranges] : ranges_) {
     const auto found = other.ranges_.find(source);
     const auto cuts = found == other.ranges_.end() ? std::span<const Range>() : found->second;

@@ -21,9 +21,20 @@ struct GtidSource {
   bool operator<(const GtidSource& other) const;
 };
 
+// MariaDB numbers transactions in a domain instead, and notes which server wrote each.
+struct GtidDomain {
+  uint32_t id = 0;
+  uint32_t server_id = 0;
+
+  bool operator==(const GtidDomain&) const = default;
+};
+
 struct Gtid {
   GtidSource source;
   uint64_t number = 0;
+  std::optional<GtidDomain> domain;
+
+  bool operator==(const Gtid&) const = default;
 
   [[nodiscard]] bool is_valid() const;
   void append_to(Buffer& out) const;
@@ -41,7 +52,7 @@ class GtidSet {
   // Each source's ranges are sorted, and neither overlap nor touch.
   using Ranges = std::map<GtidSource, std::vector<Range>>;
 
-  // Reads MySQL's text form, `uuid:1-5:tag:7,uuid:9`.
+  // Reads MySQL's text form, `uuid:1-5:tag:7,uuid:9`, or MariaDB's, `0-1-5,1-1-9`.
   static std::optional<GtidSet> parse(std::string_view text);
   // The binary form of the replication protocol and of Previous_gtids events.
   static GtidSet decode(std::string_view bytes);
@@ -49,14 +60,15 @@ class GtidSet {
   // As Debezium writes it, with `5-5` for a lone number.
   [[nodiscard]] std::string to_string() const;
 
-  void add(const Gtid& gtid) { add(gtid.source, {gtid.number, gtid.number}); }
+  // A MariaDB GTID stands for all of its domain up to it.
+  void add(const Gtid& gtid);
   void add(const GtidSource& source, Range range);
   void add(const GtidSet& other);
 
   [[nodiscard]] bool contains(const Gtid& gtid) const;
   [[nodiscard]] bool contains(const GtidSet& other) const;
   [[nodiscard]] GtidSet without(const GtidSet& other) const;
-  [[nodiscard]] bool empty() const { return ranges_.empty(); }
+  [[nodiscard]] bool empty() const { return ranges_.empty() && latest_.empty(); }
 
   bool operator==(const GtidSet&) const = default;
 
@@ -64,6 +76,8 @@ class GtidSet {
   [[nodiscard]] bool contains(const GtidSource& source, Range range) const;
 
   Ranges ranges_;
+  // By MariaDB's domain.
+  std::map<uint32_t, Gtid> latest_;
 };
 
 }  // namespace binwake

@@ -37,6 +37,10 @@ enum class ColumnType : uint8_t {
   kPoint,
   kGeometry,
   kVector,
+  // MariaDB's. They are logged as bytes, and read as text.
+  kUuid,
+  kInet4,
+  kInet6,
 };
 
 bool is_integer(ColumnType type);

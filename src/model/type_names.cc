@@ -114,6 +114,9 @@ constexpr auto kTypeNames = std::to_array<TypeName>({
     {"GEOMETRYCOLLECTION", kGeometry, kJdbcOther},
     {"GEOMCOLLECTION", kGeometry, kJdbcOther},
     {"VECTOR", kVector, kJdbcOther},
+    {"UUID", kUuid, kJdbcOther},
+    {"INET4", kInet4, kJdbcOther},
+    {"INET6", kInet6, kJdbcOther},
 });
 
 // The server stores text in the binary character set as bytes.

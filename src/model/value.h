@@ -20,7 +20,8 @@ struct Value {
   State state = State::kNull;
   // DATE, DATETIME, and TIMESTAMP in UTC.
   DateTime time;
-  // Integers, BIT and YEAR, with unsigned ones wrapped; TIME in microseconds.
+  // Integers, BIT and YEAR, with unsigned ones wrapped; TIME in microseconds. In a binlog row
+  // also an ENUM's or SET's number.
   int64_t integer = 0;
   // FLOAT and DOUBLE.
   double real = 0;

@@ -12,6 +12,7 @@ constexpr size_t kReadAheadBytes = size_t{1} << 20;
 constexpr uint8_t kDump = 0x12;
 constexpr uint8_t kDumpByGtid = 0x1E;
 constexpr uint16_t kEndAtEndOfLog = 1;
+// To MariaDB the same bit says: send the statements that annotate rows.
 constexpr uint16_t kLongHeartbeats = 2;
 constexpr char kEventMark = 0;
 
@@ -41,8 +42,18 @@ BinlogStream::~BinlogStream() {
 
 void BinlogStream::request_dump(const DumpRequest& request) {
   const uint16_t flags = kLongHeartbeats | (request.replica_id == 0 ? kEndAtEndOfLog : 0);
+  if (request.is_mariadb) {
+    // Level 4 understands GTID events.
+    connection_.execute("SET @mariadb_slave_capability = 4");
+  }
   std::string arguments;
-  if (request.gtids) {
+  if (request.gtids && request.is_mariadb) {
+    connection_.execute(fmt::format("SET @slave_connect_state = '{}'", request.gtids->to_string()));
+    append_little(arguments, kFirstEventOffset, 4);
+    append_little(arguments, flags, 2);
+    append_little(arguments, request.replica_id, 4);
+    connection_.send_command(kDump, arguments);
+  } else if (request.gtids) {
     const std::string set = request.gtids->encode();
     append_little(arguments, flags, 2);
     append_little(arguments, request.replica_id, 4);

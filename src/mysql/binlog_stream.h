@@ -18,6 +18,7 @@ struct DumpRequest {
   FilePosition start;
   // 0 asks for an end at the end of the log, and displaces no replica.
   uint32_t replica_id = 0;
+  bool is_mariadb = false;
 };
 
 // The events of a binlog dump. A thread of its own reads ahead, by a bounded number of bytes.

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "model/sql_string.h"
 
 namespace binwake::mysql {
 namespace {
@@ -27,43 +28,86 @@ GtidSet parse_gtids(const std::string& text) {
   return *set;
 }
 
-}  // namespace
-
-Server Server::read(Connection& connection) {
-  std::map<std::string, std::string> settings;
-  for (const auto& row : connection.query(
-           "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('version', 'server_uuid', 'server_id', "
-           "'log_bin', 'gtid_mode', 'lower_case_table_names', 'binlog_format', "
-           "'binlog_row_image', 'character_set_server', 'collation_server')")) {
-    settings[row.at(0)] = row.at(1);
+// The variable is the answer if the log has not moved meanwhile. The function has to read the file.
+GtidSet read_mariadb_gtids(Connection& connection, const std::vector<std::string>& status) {
+  std::string gtids = connection.query("SELECT @@global.gtid_binlog_pos").at(0).at(0);
+  if (connection.query("SHOW MASTER STATUS").at(0) != status) {
+    const std::string sql =
+        fmt::format("SELECT BINLOG_GTID_POS('{}', {})", escape_sql_string(status[0]),
+                    parse_number<uint64_t>(status[1]).value_or(0));
+    gtids = connection.query(sql).at(0).at(0);
   }
-  return {
-      .version = settings["version"],
-      .version_number = mysql::version_number(settings["version"]),
-      .uuid = settings["server_uuid"],
-      .id = parse_number<uint32_t>(settings["server_id"]).value_or(0),
-      .has_binlog = settings["log_bin"] == "ON",
-      .has_gtids = settings["gtid_mode"] == "ON",
-      .folds_table_names = settings["lower_case_table_names"] != "0",
-      .binlog_format = settings["binlog_format"],
-      .row_image = settings["binlog_row_image"],
-      .charset = settings["character_set_server"],
-      .collation = settings["collation_server"],
-  };
+  return parse_gtids(gtids);
 }
 
-Position read_end_of_log(Connection& connection, const Server& server) {
+std::vector<std::string> read_log_status(Connection& connection, const Server& server) {
   constexpr uint32_t kStatusRenamedIn = 80200;
-  const bool is_renamed = server.version_number >= kStatusRenamedIn;
+  const bool is_renamed = server.version_number >= kStatusRenamedIn && !server.is_mariadb;
   const auto rows = connection.query(is_renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS");
   if (rows.empty()) {
     throw Error("MySQL at {} keeps no binary log. Start it with --log-bin",
                 connection.endpoint().address());
   }
-  const std::vector<std::string>& status = rows[0];
+  return rows[0];
+}
+
+}  // namespace
+
+Server Server::of_version(const std::string& version) {
+  return {version, mysql::version_number(version), version.find("MariaDB") != std::string::npos};
+}
+
+Server Server::read(Connection& connection) {
+  std::map<std::string, std::string> settings;
+  for (const auto& row : connection.query(
+           "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('version', 'server_uuid', 'server_id', "
+           "'log_bin', 'binlog_row_metadata', 'read_only', 'log_slave_updates', 'gtid_mode', "
+           "'lower_case_table_names', "
+           "'binlog_format', "
+           "'binlog_row_image', 'character_set_server', 'collation_server')")) {
+    settings[row.at(0)] = row.at(1);
+  }
+  Server server = of_version(settings["version"]);
+  server.uuid = settings[server.is_mariadb ? "server_id" : "server_uuid"];
+  server.has_binlog = settings["log_bin"] == "ON";
+  server.has_gtids = server.is_mariadb || settings["gtid_mode"] == "ON";
+  server.folds_table_names = settings["lower_case_table_names"] != "0";
+  if (server.has_gtids && !server.is_mariadb) {
+    server.purged = read_purged_gtids(connection);
+  }
+  server.is_silent_replica =
+      settings["read_only"] == "ON" && settings["log_slave_updates"] == "OFF";
+  server.has_full_metadata = settings["binlog_row_metadata"] == "FULL";
+  server.binlog_format = settings["binlog_format"];
+  server.row_image = settings["binlog_row_image"];
+  server.charset = settings["character_set_server"];
+  server.collation = settings["collation_server"];
+  return server;
+}
+
+NameFilter read_logged_databases(Connection& connection, const Server& server) {
+  const auto names_in = [](const std::string& list) {
+    std::vector<Pattern> names;
+    for (const std::string& name : split(list, ',')) {
+      names.push_back(Pattern::literal(name, false));
+    }
+    return names;
+  };
+  const std::vector<std::string> status = read_log_status(connection, server);
+  // The second list counts only when the first is empty.
+  return {names_in(status.at(2)), names_in(status[2].empty() ? status.at(3) : "")};
+}
+
+bool grants_select(std::string_view grant) {
+  return grant.starts_with("GRANT SELECT") || grant.starts_with("GRANT ALL");
+}
+
+Position read_end_of_log(Connection& connection, const Server& server, bool with_gtids) {
+  const std::vector<std::string> status = read_log_status(connection, server);
   Position end{.in_log = {status.at(0), parse_number<uint64_t>(status.at(1)).value_or(0)}};
-  if (server.has_gtids) {
-    end.gtids = parse_gtids(status.at(4));
+  if (with_gtids && server.has_gtids) {
+    end.gtids =
+        server.is_mariadb ? read_mariadb_gtids(connection, status) : parse_gtids(status.at(4));
   }
   return end;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/position.h"
+#include "model/selection.h"
 #include "mysql/connection.h"
 
 namespace binwake::mysql {
@@ -14,11 +15,17 @@ struct Server {
   std::string version;
   // 80402 for 8.4.2.
   uint32_t version_number = 0;
+  bool is_mariadb = false;
+  // MariaDB has none, so there its server id stands in.
   std::string uuid;
-  uint32_t id = 0;
 
   bool has_binlog = false;
   bool has_gtids = false;
+  bool has_full_metadata = false;
+  // What the server had no log of when it was asked.
+  GtidSet purged;
+  // Read-only, and does not log what it replicates.
+  bool is_silent_replica = false;
   bool folds_table_names = false;
   std::string binlog_format;
   std::string row_image;
@@ -26,10 +33,16 @@ struct Server {
   std::string collation;
 
   static Server read(Connection& connection);
+  // All that the text of a version tells.
+  static Server of_version(const std::string& version);
 };
 
 // Just after the last transaction in the log.
-Position read_end_of_log(Connection& connection, const Server& server);
+Position read_end_of_log(Connection& connection, const Server& server, bool with_gtids = true);
+// By the server's binlog-do-db and binlog-ignore-db.
+NameFilter read_logged_databases(Connection& connection, const Server& server);
+// For a line of SHOW GRANTS.
+bool grants_select(std::string_view grant);
 
 struct LogFile {
   std::string name;

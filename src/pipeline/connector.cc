@@ -88,7 +88,9 @@ void run_connector(const Options& options, const std::function<Destination()>& o
     } catch (const Stopped&) {
       log.info("stopping");
     }
-    delivery.finish();
+    if (!delivery.finish()) {
+      log.warn("the reader of stdout has not taken the last records, so the next run repeats them");
+    }
   } catch (const DeliveryError&) {
     attempt(log, [&] { delivery.store_acknowledged(); });
     throw;

@@ -19,10 +19,14 @@ void Delivery::open(Destination destination) {
   }
 }
 
-void Delivery::finish() {
+bool Delivery::finish() {
   flush();
+  if (!checkpointer_) {
+    return true;
+  }
   destination_.sink->drain();
   store_acknowledged();
+  return destination_.sink->acknowledged() == batches_sent_;
 }
 
 void Delivery::store_acknowledged() {
@@ -99,9 +103,7 @@ void Delivery::reach(const Offset& offset) {
 
 void Delivery::reach_durably(const Offset& offset) {
   reach(offset);
-  if (checkpointer_) {
-    finish();
-  }
+  finish();
 }
 
 void Delivery::idle() {

@@ -15,8 +15,9 @@ class Delivery : public ChangeListener {
 
   // To be called before the first change.
   void open(Destination destination);
-  // Sends what is left, waits for it, and stores the checkpoint.
-  void finish();
+  // Sends what is left, waits for it, and stores the checkpoint. Returns false if that stays
+  // before records which a pipe's reader has not taken.
+  bool finish();
   // After the sink has failed: stores the checkpoint that its acknowledgements allow.
   void store_acknowledged();
 

@@ -24,7 +24,8 @@ struct Options {
   Millis heartbeat_interval{0};
 };
 
-// Where a connector's records and state go. With no stores, it keeps no state.
+// Where a connector's records and state go. With no stores, it keeps no state, and waits for no
+// acknowledgement.
 struct Destination {
   std::unique_ptr<sink::Sink> sink;
   std::shared_ptr<sink::OffsetStore> offsets;

@@ -27,8 +27,8 @@ class Catalog::Applier {
   }
 
   void operator()(const CreateTable& create) {
-    const bool may_exist = catalog_.find(create.id) || !is_sure_of(create.id);
-    if (create.if_not_exists && may_exist && !context_.took_effect) {
+    const bool may_be_there = catalog_.find(create.id) || !is_sure_of(create.id);
+    if (create.if_not_exists && may_be_there && !context_.took_effect) {
       note_no_change();
       return;
     }
@@ -92,9 +92,13 @@ class Catalog::Applier {
                     [&](const auto& each) { return each.first.database == name; });
     } else if (database.verb == Verb::kAlter && database.charset) {
       catalog_.database_charsets_[name] = charset;
-    } else if (database.verb == Verb::kCreate &&
-               !(database.if_not_exists && catalog_.has_database(name))) {
+    } else if (database.verb == Verb::kCreate && !(database.if_not_exists && may_exist(name))) {
       catalog_.database_charsets_[name] = charset;
+    }
+    const bool is_empty_now =
+        database.verb == Verb::kDrop || (database.verb == Verb::kCreate && !database.if_not_exists);
+    if (is_empty_now && context_.is_logged) {
+      catalog_.complete_databases_.insert(name);
     }
     SchemaChange event{.database = name, .ddl = statement_.text};
     if (database.verb == Verb::kAlter) {
@@ -103,13 +107,8 @@ class Catalog::Applier {
     add(std::move(event));
     // A replay has no session to tell it the character set that the statement left unsaid.
     const bool is_unsaid = database.verb == Verb::kCreate || database.charset;
-    if (is_unsaid && !states_charset) {
-      add({
-          .database = name,
-          .ddl = fmt::format("ALTER DATABASE {} CHARSET {}", quote(name, '`'),
-                             catalog_.database_charsets_[name]),
-          .history_only = true,
-      });
+    if (is_unsaid && !states_charset && catalog_.has_database(name)) {
+      add(catalog_.adopt_database(name, catalog_.database_charset(name)));
     }
   }
 
@@ -128,21 +127,38 @@ class Catalog::Applier {
   using Names = std::vector<std::string>;
 
   [[nodiscard]] bool is_sure_of(const TableId& id) const {
-    return catalog_.complete_ && !catalog_.unknown_.contains(id);
+    const bool is_complete =
+        catalog_.complete_ || catalog_.complete_databases_.contains(id.database);
+    return (is_complete || catalog_.gone_.contains(id)) && !catalog_.unknown_.contains(id);
+  }
+
+  // MariaDB logs a CREATE DATABASE that did nothing as it logs any other.
+  [[nodiscard]] bool may_exist(const std::string& database) const {
+    const bool is_absent = catalog_.complete_ || catalog_.complete_databases_.contains(database) ||
+                           (context_.took_effect && !context_.dialect.is_mariadb);
+    return catalog_.has_database(database) || !is_absent;
   }
 
   [[nodiscard]] Surroundings surroundings(const TableId& id) const {
-    const auto found = catalog_.database_charsets_.find(id.database);
-    const bool is_known = found != catalog_.database_charsets_.end();
-    return {is_known ? found->second : context_.server_charset,
-            context_.dialect.explicit_timestamp_defaults};
+    return {catalog_.database_charset(id.database), context_.dialect.explicit_timestamp_defaults};
   }
 
   void add(SchemaChange event) {
     if (event.table_change) {
       catalog_.apply(*event.table_change);
+      note_gone(*event.table_change);
     }
     outcome_.changes.push_back(std::move(event));
+  }
+
+  void note_gone(const TableChange& table) {
+    constexpr size_t kRememberedMax = 10'000;
+    if (catalog_.gone_.size() >= kRememberedMax) {
+      catalog_.gone_.clear();
+    }
+    if (context_.is_logged && (table.previous_id || table.kind == Kind::kDrop)) {
+      catalog_.gone_.insert(table.previous_id.value_or(table.id));
+    }
   }
 
   void change(Kind kind, Table table, const std::string& ddl,
@@ -210,6 +226,20 @@ bool Catalog::has_database(const std::string& name) const {
   return database_charsets_.contains(name);
 }
 
+std::string Catalog::database_charset(const std::string& name) const {
+  const auto found = database_charsets_.find(name);
+  return found == database_charsets_.end() ? "" : found->second;
+}
+
+SchemaChange Catalog::adopt_database(const std::string& name, const std::string& charset) {
+  database_charsets_[name] = charset;
+  return {
+      .database = name,
+      .ddl = fmt::format("ALTER DATABASE {} CHARSET {}", quote(name, '`'), charset),
+      .history_only = true,
+  };
+}
+
 Catalog::Outcome Catalog::apply(const Statement& statement, const StatementContext& context) {
   return Applier(*this, statement, context).run();
 }
@@ -264,6 +294,8 @@ void Catalog::mark_unknown(const TableId& id) {
 void Catalog::clear() {
   tables_.clear();
   unknown_.clear();
+  complete_databases_.clear();
+  gone_.clear();
   database_charsets_.clear();
 }
 

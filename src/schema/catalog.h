@@ -25,12 +25,16 @@ class Catalog {
   [[nodiscard]] TablePtr find(const TableId& id) const;
   [[nodiscard]] const std::map<TableId, TablePtr>& tables() const { return tables_; }
   [[nodiscard]] bool has_database(const std::string& name) const;
+  // Empty if it is not known.
+  [[nodiscard]] std::string database_charset(const std::string& name) const;
 
   Outcome apply(const Statement& statement, const StatementContext& context);
   // Applies a record of the history. Replaying a stretch of records twice does no harm.
   void replay(const HistoryRecord& record, StatementContext context);
   // Takes a definition that was learnt without DDL, and returns the history's record of it.
   SchemaChange adopt(Table table);
+
+  SchemaChange adopt_database(const std::string& name, const std::string& charset);
 
   // Says whether a table that is not here is sure not to exist, as after a snapshot of them all.
   void set_complete(bool complete) { complete_ = complete; }
@@ -48,6 +52,10 @@ class Catalog {
   // May exist although the catalog is otherwise complete.
   std::set<TableId> unknown_;
   bool complete_ = false;
+  // Where it is not complete as a whole: the databases that the log has shown to be empty, and the
+  // tables that it has shown to be gone.
+  std::set<std::string> complete_databases_;
+  std::set<TableId> gone_;
 };
 
 }  // namespace binwake::schema

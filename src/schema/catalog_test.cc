@@ -11,7 +11,10 @@ namespace {
 
 class CatalogTest : public testing::Test {
  protected:
-  CatalogTest() { catalog.set_complete(true); }
+  CatalogTest() {
+    catalog.set_complete(true);
+    catalog.adopt_database("d", "utf8mb4");
+  }
 
   Catalog::Outcome run(std::string_view sql) {
     return catalog.apply(parse_statement(sql, context), context);

@@ -1,8 +1,6 @@
 #include "schema/column_parser.h"
 
-#include "base/binary_text.h"
 #include "base/text.h"
-#include "base/unicode.h"
 #include "model/charset.h"
 #include "model/sql_string.h"
 #include "model/type_names.h"
@@ -25,16 +23,36 @@ bool accept_current_time(Tokens& in) {
   return true;
 }
 
-std::string parse_label(Tokens& in) {
-  std::string label;
-  if (in.peek().kind == Kind::kHex) {
-    const std::string digits = in.take().value;
-    label = valid_utf8(parse_hex(digits.size() % 2 == 0 ? digits : '0' + digits).value_or(""));
-  } else {
-    label = in.string();
+std::string bytes_of(const Token& literal) {
+  const size_t digits_per_byte = literal.kind == Kind::kHex ? 2 : 8;
+  std::string digits = literal.value;
+  digits.insert(0, (digits_per_byte - (digits.size() % digits_per_byte)) % digits_per_byte, '0');
+  std::string bytes;
+  for (size_t i = 0; i < digits.size(); i += digits_per_byte) {
+    uint8_t byte = 0;
+    std::from_chars(&digits[i], &digits[i] + digits_per_byte, byte, digits_per_byte == 2 ? 16 : 2);
+    bytes += static_cast<char>(byte);
   }
-  // The server drops trailing spaces.
-  return label.substr(0, label.find_last_not_of(' ') + 1);
+  return bytes;
+}
+
+// MariaDB takes a call or another column as a default, with no parentheses round it.
+bool skip_bare_expression(Tokens& in) {
+  const Kind next = in.peek(1).kind;
+  const bool is_literal = next == Kind::kString || next == Kind::kHex || next == Kind::kBits;
+  const bool is_name = in.peek().kind == Kind::kQuotedName || in.peek().kind == Kind::kWord;
+  if (!is_name || is_literal) {
+    return false;
+  }
+  if (in.accept_any({"NEXT VALUE FOR", "PREVIOUS VALUE FOR"})) {
+    in.table_name();
+    return true;
+  }
+  in.take();
+  if (in.at("(")) {
+    in.skip();
+  }
+  return true;
 }
 
 class ColumnParser {
@@ -50,7 +68,7 @@ class ColumnParser {
       }
     }
     column_.type_name += binary_collation_ ? " BINARY" : "";
-    return {.column = column_, .states_nullability = states_nullability_};
+    return {column_, states_nullability_, raw_labels_};
   }
 
  private:
@@ -73,6 +91,11 @@ class ColumnParser {
       in_.accept("PRECISION");
       column_.type_name = in_.context().dialect.real_is_float ? "FLOAT" : "REAL";
     }
+    if (spelling->name == "JSON" && in_.context().dialect.is_mariadb) {
+      column_.type_name = "LONGTEXT";
+      column_.type = ColumnType::kText;
+      column_.charset = "utf8mb4";
+    }
     if (spelling->name == "SERIAL") {
       column_.type_name = "BIGINT UNSIGNED";
       make_serial();
@@ -86,7 +109,11 @@ class ColumnParser {
     if (has_labels) {
       in_.expect("(");
       do {
-        column_.labels.push_back(parse_label(in_));
+        const bool is_raw = in_.peek().kind == Kind::kHex || in_.peek().kind == Kind::kBits;
+        if (is_raw) {
+          raw_labels_.push_back(column_.labels.size());
+        }
+        column_.labels.push_back(is_raw ? bytes_of(in_.take()) : in_.string());
       } while (in_.accept(","));
       in_.expect(")");
     } else if (in_.accept("(")) {
@@ -121,7 +148,7 @@ class ColumnParser {
     if (const auto charset = accept_charset(in_)) {
       column_.charset = *charset;
     } else if (const auto collated = accept_collation(in_)) {
-      if (column_.charset.empty() && has_charset(column_.type)) {
+      if (column_.charset.empty() && has_charset(column_.type) && collated != kDefaultCharset) {
         column_.charset = *collated;
       }
     } else if (in_.accept("BINARY")) {
@@ -182,13 +209,17 @@ class ColumnParser {
     } else if (in_.accept_any({"ENGINE_ATTRIBUTE", "SECONDARY_ENGINE_ATTRIBUTE"})) {
       in_.accept("=");
       in_.skip();
+    } else if (in_.accept_any({"COMPRESSED", "REF_SYSTEM_ID"})) {
+      if (in_.accept("=")) {
+        in_.skip();
+      }
     } else if (in_.accept("CONSTRAINT")) {
       if (!in_.at("CHECK")) {
         in_.name();
       }
     } else {
-      return in_.accept_any({"VIRTUAL", "STORED", "VISIBLE", "INVISIBLE", "NOT SECONDARY",
-                             "NOT ENFORCED", "ENFORCED"});
+      return in_.accept_any({"VIRTUAL", "STORED", "PERSISTENT", "VISIBLE", "INVISIBLE",
+                             "NOT SECONDARY", "NOT ENFORCED", "ENFORCED"});
     }
     return true;
   }
@@ -207,6 +238,7 @@ class ColumnParser {
   TableElements& elements_;
   Column column_;
   bool states_nullability_ = false;
+  std::vector<size_t> raw_labels_;
   bool binary_collation_ = false;
 };
 
@@ -226,6 +258,9 @@ std::optional<std::string> parse_default(Tokens& in) {
   }
   if (in.at_any({"TRUE", "FALSE"})) {
     return in.take().value;
+  }
+  if (skip_bare_expression(in)) {
+    return std::nullopt;
   }
   const std::string sign = in.at_any({"-", "+"}) ? in.take().value : "";
   if (in.peek().kind == Kind::kWord) {
@@ -275,7 +310,9 @@ std::optional<std::string> accept_collation(Tokens& in) {
     return std::nullopt;
   }
   in.accept("=");
-  return charset_of_collation(in.name_or_string());
+  // MariaDB's uca1400 collations go with whichever character set is in force.
+  const std::string charset = charset_of_collation(in.name_or_string());
+  return charset == "uca1400" ? std::string(kDefaultCharset) : charset;
 }
 
 }  // namespace binwake::schema

@@ -93,6 +93,8 @@ void Lexer::skip_blanks() {
 
 void Lexer::enter_comment() {
   place_ += 2;
+  const bool is_mariadbs = dialect_.is_mariadb && at("M!");
+  place_ += is_mariadbs ? 1 : 0;
   if (peek() != '!') {
     skip_comment_body();
     return;
@@ -103,13 +105,16 @@ void Lexer::enter_comment() {
     ++digits;
   }
   // A version has five digits, or six with a space after them.
-  if (digits == 6 && !is_space(peek(digits))) {
+  if (digits == 6 && !is_space(peek(digits)) && !dialect_.is_mariadb) {
     digits = 5;
   }
   if (digits >= 5) {
     const uint32_t version = parse_number<uint32_t>(sql_.substr(place_, digits)).value_or(0);
     place_ += digits;
-    if (version > dialect_.server_version) {
+    // MariaDB passes over what is meant for MySQL 5.7 and later.
+    const bool is_mysqls =
+        dialect_.is_mariadb && !is_mariadbs && version >= 50700 && version <= 99999;
+    if (version > dialect_.server_version || is_mysqls) {
       skip_comment_body();
       return;
     }

@@ -14,6 +14,7 @@ struct Dialect {
   bool explicit_timestamp_defaults = true;
   // Versioned comments up to this version, such as 80402, are part of the statement.
   uint32_t server_version = UINT32_MAX;
+  bool is_mariadb = false;
 
   void set_sql_mode(uint64_t sql_mode);
 };

@@ -38,6 +38,11 @@ class StatementParser {
 
  private:
   Body read_body() {
+    if (in_.accept("SET STATEMENT")) {
+      while (!in_.accept("FOR")) {
+        in_.skip();
+      }
+    }
     if (in_.accept("CREATE")) {
       return read_create();
     }
@@ -73,6 +78,9 @@ class StatementParser {
       CreateTable create{.if_not_exists = in_.accept("IF NOT EXISTS")};
       create.id = table_name();
       parse_create_table(in_, create);
+      if (create.has_select) {
+        return UnreadStatement{{create.id}, "its columns come from a SELECT", true};
+      }
       return create;
     }
     const bool unique = in_.accept("UNIQUE");
@@ -140,6 +148,9 @@ class StatementParser {
     do {
       const size_t begin = in_.peek().begin;
       RenameTables::Pair pair{.from = table_name()};
+      if (in_.accept("WAIT") || in_.at("NOWAIT")) {
+        in_.skip();
+      }
       in_.expect("TO");
       pair.to = table_name();
       pair.text = prefix + std::string(in_.text_since(begin));

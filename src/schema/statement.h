@@ -25,6 +25,8 @@ struct ColumnDefinition {
   Column column;
   // Said NULL or NOT NULL itself.
   bool states_nullability = false;
+  // The indexes of the labels that were given as bytes, which are in the column's character set.
+  std::vector<size_t> raw_labels;
   bool first = false;
   std::optional<std::string> after;
 };
@@ -42,6 +44,7 @@ struct CreateTable {
   TableId id;
   bool if_not_exists = false;
   std::optional<TableId> like;
+  bool has_select = false;
   std::vector<ColumnDefinition> columns;
   TableElements elements;
 };
@@ -127,6 +130,8 @@ struct OtherStatement {
 struct UnreadStatement {
   std::vector<TableId> tables;
   std::string reason;
+  // CREATE TABLE ... SELECT, logged as a statement.
+  bool adds_rows = false;
 };
 
 struct Statement {

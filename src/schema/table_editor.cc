@@ -11,6 +11,9 @@ namespace binwake::schema {
 namespace {
 
 std::string resolve_charset(const std::string& stated, const Surroundings& surroundings) {
+  if (stated == kDefaultCharset && surroundings.database_charset.empty()) {
+    throw Error("the character set that its database had then is not known");
+  }
   return stated == kDefaultCharset ? surroundings.database_charset : stated;
 }
 
@@ -43,11 +46,25 @@ void set_charset(Column& column, const std::string& charset) {
   widen_if_too_long(column);
 }
 
+// The server stores labels in the column's character set, and without trailing spaces.
+void store_labels(Column& column, const std::vector<size_t>& raw_labels) {
+  for (size_t i = 0; i < column.labels.size(); ++i) {
+    const Charset& charset = Charset::named(column.charset);
+    std::string& label = column.labels[i];
+    const bool is_raw = std::ranges::binary_search(raw_labels, i);
+    label = charset.to_utf8(is_raw ? label : charset.from_utf8(label));
+    if (column.charset != "binary") {
+      label.resize(label.find_last_not_of(' ') + 1);
+    }
+  }
+}
+
 Column finish_column(const ColumnDefinition& definition, const Table& table,
                      const Surroundings& surroundings) {
   Column column = definition.column;
   const bool inherits = has_charset(column.type) && column.charset.empty();
   set_charset(column, inherits ? table.charset : column.charset);
+  store_labels(column, definition.raw_labels);
   if (column.type == ColumnType::kTimestamp && !surroundings.explicit_timestamp_defaults &&
       !definition.states_nullability) {
     column.nullable = false;
@@ -187,7 +204,12 @@ class Alteration {
     }
     for (Column& column : table_.columns) {
       if (has_charset(column.type) && column.charset != "binary") {
+        const Charset& old = Charset::named(column.charset);
         set_charset(column, resolve_charset(*alter_.convert_to, surroundings_));
+        // The server converts no labels: it keeps their bytes.
+        for (std::string& label : column.labels) {
+          label = Charset::named(column.charset).to_utf8(old.from_utf8(label));
+        }
       }
     }
   }

@@ -9,7 +9,7 @@ namespace {
 
 bool at_constraint(Tokens& in) {
   return in.at_any({"CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "CHECK", "KEY", "INDEX",
-                    "FULLTEXT", "SPATIAL"});
+                    "FULLTEXT", "SPATIAL", "PERIOD FOR", "PERIOD IF"});
 }
 
 // Index options run to the end of the item, where ALTER TABLE may go on with its partitioning.
@@ -19,8 +19,16 @@ void skip_options(Tokens& in) {
   }
 }
 
+void refuse_versioning(Tokens& in) {
+  if (in.at_any({"WITH SYSTEM VERSIONING", "SYSTEM VERSIONING", "PERIOD FOR SYSTEM_TIME"})) {
+    throw Error("system-versioned tables are not supported");
+  }
+}
+
 void parse_constraint(Tokens& in, TableElements& elements) {
-  if (in.accept("CONSTRAINT") && !in.at_any({"PRIMARY", "UNIQUE", "FOREIGN", "CHECK"})) {
+  refuse_versioning(in);
+  if (in.accept_any({"CONSTRAINT IF NOT EXISTS", "CONSTRAINT"}) &&
+      !in.at_any({"PRIMARY", "UNIQUE", "FOREIGN", "CHECK"})) {
     in.name();
   }
   const bool primary = in.at("PRIMARY");
@@ -82,6 +90,9 @@ bool accept_table_option(Tokens& in, TableElements& elements) {
       "INSERT_METHOD",
       "KEY_BLOCK_SIZE",
       "LOCK",
+      "PAGE_CHECKSUM",
+      "TRANSACTIONAL",
+      "WAIT",
       "MAX_ROWS",
       "MIN_ROWS",
       "PACK_KEYS",
@@ -137,7 +148,8 @@ class AlterParser {
       in_.name();
       in_.expect("WITH TABLE");
       alter_.loses_rows = {alter_.id, in_.table_name()};
-    } else if (in_.at_any({"DROP PARTITION", "TRUNCATE PARTITION", "DISCARD", "IMPORT"})) {
+    } else if (in_.at_any({"DROP PARTITION", "TRUNCATE PARTITION", "DISCARD", "IMPORT",
+                           "CONVERT PARTITION", "CONVERT TABLE"})) {
       alter_.loses_rows = {alter_.id};
     } else if (!in_.at_any({"PARTITION BY", "REMOVE PARTITIONING", "ADD PARTITION",
                             "COALESCE PARTITION", "REORGANIZE PARTITION", "ANALYZE PARTITION",
@@ -186,13 +198,14 @@ class AlterParser {
       }
       accept_collation(in_);
     } else {
-      return in_.accept_any(
-          {"FORCE", "ENABLE KEYS", "DISABLE KEYS", "WITH VALIDATION", "WITHOUT VALIDATION"});
+      return in_.accept_any({"FORCE", "NOWAIT", "ENABLE KEYS", "DISABLE KEYS", "WITH VALIDATION",
+                             "WITHOUT VALIDATION"});
     }
     return true;
   }
 
   void read_add() {
+    refuse_versioning(in_);
     if (at_constraint(in_)) {
       parse_constraint(in_, alter_.elements);
       return;
@@ -231,7 +244,8 @@ class AlterParser {
   void read_drop() {
     if (in_.accept("PRIMARY KEY")) {
       alter_.drops_primary_key = true;
-    } else if (in_.accept_any({"INDEX", "KEY", "FOREIGN KEY", "CHECK", "CONSTRAINT"})) {
+    } else if (in_.accept_any(
+                   {"INDEX", "KEY", "FOREIGN KEY", "CHECK", "CONSTRAINT", "PERIOD FOR"})) {
       in_.accept("IF EXISTS");
       alter_.drops_primary_key |= equal_ignoring_case(in_.name(), "PRIMARY");
     } else {
@@ -297,16 +311,20 @@ void parse_create_table(Tokens& in, CreateTable& create) {
     return;
   }
   // With row logging, the server writes CREATE TABLE ... SELECT as a plain CREATE and its rows.
-  const auto refuse_select = [&] {
-    if (in.at_any({"SELECT", "( SELECT", "AS", "IGNORE", "REPLACE", "WITH", "TABLE"})) {
-      throw Error("CREATE TABLE ... SELECT was logged as a statement, without columns or rows");
-    }
+  const auto at_select = [&] {
+    create.has_select = in.at_any({"SELECT", "( SELECT", "( (", "( WITH", "AS", "IGNORE", "REPLACE",
+                                   "WITH", "TABLE", "VALUES"});
+    return create.has_select;
   };
-  refuse_select();
-  create.columns = parse_element_list(in, create.elements);
+  if (in.at("(") && !at_select()) {
+    create.columns = parse_element_list(in, create.elements);
+  }
   bool in_partitioning = false;
   while (!in.at_end()) {
-    refuse_select();
+    refuse_versioning(in);
+    if (at_select()) {
+      return;
+    }
     in_partitioning = in_partitioning || in.at("PARTITION BY");
     if (in_partitioning) {
       in.skip();

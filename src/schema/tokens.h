@@ -18,6 +18,8 @@ struct StatementContext {
   Dialect dialect;
   // lower_case_table_names is not 0.
   bool fold_table_names = false;
+  // It comes from the log, and does not only describe what is there.
+  bool is_logged = false;
   // The log shows that the statement had an effect, so its IF NOT EXISTS held.
   bool took_effect = false;
 };

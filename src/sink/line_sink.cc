@@ -95,11 +95,10 @@ void LineSink::write(std::string_view bytes) {
 }
 
 void LineSink::poll() {
-  int unread = 0;
-  if (is_pipe_ && ioctl(descriptor_, FIONREAD, &unread) != 0) {
+  if (is_pipe_ && ioctl(descriptor_, FIONREAD, &unread_bytes_) != 0) {
     fail(errno);
   }
-  while (!batch_ends_.empty() && batch_ends_.front() + unread <= written_bytes_) {
+  while (!batch_ends_.empty() && batch_ends_.front() + unread_bytes_ <= written_bytes_) {
     batch_ends_.pop_front();
     ++acknowledged_;
   }
@@ -110,14 +109,14 @@ void LineSink::poll() {
 }
 
 void LineSink::drain() {
-  // A reader that is still there after this may be waiting for the end of the process.
-  constexpr int kGraceMillis = 500;
-  for (int waited = 0; waited < kGraceMillis && !batch_ends_.empty(); ++waited) {
+  // A reader that takes nothing for this long may be waiting for the end of the process.
+  constexpr int kPatienceMillis = 2000;
+  for (int waited = 0; waited < kPatienceMillis && !batch_ends_.empty(); ++waited) {
     std::this_thread::sleep_for(Millis(waited == 0 ? 0 : 1));
+    const int unread_before = unread_bytes_;
     poll();
+    waited = unread_bytes_ < unread_before ? 0 : waited;
   }
-  acknowledged_ += batch_ends_.size();
-  batch_ends_.clear();
 }
 
 void LineSink::sync() {

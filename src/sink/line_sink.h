@@ -39,6 +39,7 @@ class LineSink : public Sink {
   std::string topic_headers_;
 
   uint64_t written_bytes_ = 0;
+  int unread_bytes_ = 0;
   // Where each unacknowledged batch ends, in bytes written.
   std::deque<uint64_t> batch_ends_;
   uint64_t acknowledged_ = 0;

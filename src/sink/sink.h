@@ -20,7 +20,7 @@ class Sink {
   virtual void poll() = 0;
   // No more is coming for now, so what is being held back to fill a request should go.
   virtual void hurry() {}
-  // Waits until all that was sent is acknowledged.
+  // Waits until all that was sent is acknowledged, or until a pipe's reader has stopped reading.
   virtual void drain() = 0;
 
   // How many batches, from the first on, are wholly acknowledged. It holds after a failure too.

@@ -1,4 +1,5 @@
 -- Every column type. `id` is always the key; types_rows.sql fills the tables.
+SET explicit_defaults_for_timestamp = ON;
 CREATE TABLE integers (
   id INT PRIMARY KEY, t TINYINT, tu TINYINT UNSIGNED, s SMALLINT, su SMALLINT UNSIGNED, m MEDIUMINT,
   mu MEDIUMINT UNSIGNED, i INT, iu INT UNSIGNED, b BIGINT, bu BIGINT UNSIGNED, z INT(5) ZEROFILL,

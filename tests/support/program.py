@@ -49,7 +49,7 @@ class Run:
     def ends(self, status=0, *phrases):
         assert self.process.wait(120) == status, self.log
         for phrase in phrases:
-            assert phrase in self.log
+            assert phrase in self.log, self.log
         return self
 
     def stop(self):

@@ -9,7 +9,12 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-MYSQL_VERSION = "8.4.2"
+from lab.binwake import ROOT
+from lab.releases import Release
+
+MARIADB_PACKAGES = [
+    f"mariadb-{side}{part}" for side in ("server", "client") for part in ("", "-core")
+]
 KAFKA_VERSION = "4.4.0"
 DEBEZIUM_VERSION = "3.7.1.Final"
 
@@ -19,8 +24,12 @@ def cache_dir() -> Path:
     return Path(os.environ.get("BINWAKE_CACHE", default))
 
 
-def mysql_home(version: str = MYSQL_VERSION) -> Path:
-    specs = [f"mysql-server={version}", f"mysql-client={version}"]
+def mysql_home(release: Release) -> Path:
+    if release.is_mariadb:
+        return _install_once("mariadb", _unpack_mariadb) / "usr"
+    version = release.version
+    names = ["mysql-server", "mysql-client"] if release.is_mysql_from(8) else ["mysql"]
+    specs = [f"{name}={version}" for name in names]
     return _install_once(f"mysql-{version}", lambda target: _install_conda(specs, target))
 
 
@@ -32,16 +41,16 @@ def kafka_libs() -> Path:
     return home / "libs"
 
 
-def debezium_plugins() -> Path:
+def debezium_plugins(connector: str) -> Path:
     def install(target: Path) -> None:
-        _install_jars([f"io.debezium:debezium-connector-mysql:{DEBEZIUM_VERSION}"], target)
-        plugin = target / "plugins" / "mysql"
+        _install_jars([f"io.debezium:debezium-connector-{connector}:{DEBEZIUM_VERSION}"], target)
+        plugin = target / "plugins" / connector
         plugin.mkdir(parents=True)
-        for pattern in ("debezium-*", "mysql-*", "antlr4*", "sketches*"):
+        for pattern in ("debezium-*", "mysql-*", "mariadb-*", "antlr4*", "sketches*"):
             for jar in (target / "libs").glob(pattern):
                 shutil.copy(jar, plugin)
 
-    return _install_once(f"debezium-{DEBEZIUM_VERSION}", install) / "plugins"
+    return _install_once(f"debezium-{connector}-{DEBEZIUM_VERSION}", install) / "plugins"
 
 
 def _install_once(name: str, install: Callable[[Path], None]) -> Path:
@@ -67,6 +76,20 @@ def _install_conda(specs: list[str], target: Path) -> None:
         await install(records, target_prefix=target, show_progress=False)
 
     asyncio.run(solve_and_install())
+
+
+def _unpack_mariadb(target: Path) -> None:
+    """Installing the packages would start a service, so they are only unpacked."""
+    subprocess.run([ROOT / "scripts" / "install-packages", "mariadb"], check=True)
+    download = ["apt-get", "download", "-qq", "-oAPT::Sandbox::User=root", *MARIADB_PACKAGES]
+    subprocess.run(download, cwd=target, check=True)
+    for package in target.glob("*.deb"):
+        subprocess.run(["dpkg", "-x", package, target], check=True)
+        package.unlink()
+    names = {"mysqld": "../sbin/mariadbd", "mysql": "mariadb", "mysqlbinlog": "mariadb-binlog"}
+    for name, program in names.items():
+        (target / "usr" / "bin" / name).unlink(missing_ok=True)
+        (target / "usr" / "bin" / name).symlink_to(program)
 
 
 def _install_jars(artifacts: list[str], target: Path) -> None:

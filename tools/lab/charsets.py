@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from lab.mysql import MySql
 
-UNICODE_CHARSETS = {"utf8mb3", "utf8mb4", "ucs2", "utf16", "utf16le", "utf32", "binary"}
+UNICODE_CHARSETS = {"utf8", "utf8mb3", "utf8mb4", "ucs2", "utf16", "utf16le", "utf32", "binary"}
 
 
 def candidate_codes(charset: str, bytes_max: int) -> Iterator[bytes]:
@@ -35,7 +35,9 @@ def server_mapping(mysql: MySql, charset: str, bytes_max: int) -> dict[bytes, st
             cursor.execute(
                 f"SELECT UNHEX(code), CAST(CONVERT({text} USING utf32) AS BINARY)"
                 " FROM JSON_TABLE(%s, '$[*]' COLUMNS (code CHAR(8) PATH '$')) codes"
-                f" WHERE HEX({text}) = UPPER(code) AND CHAR_LENGTH({text}) = 1",
+                f" WHERE HEX({text}) = UPPER(code) AND CHAR_LENGTH({text}) = 1"
+                # Some sets let a lead byte stand alone, and convert it to nothing.
+                f" AND CHAR_LENGTH(CONVERT({text} USING utf32)) = 1",
                 (listed,),
             )
             for code, character in cursor.fetchall():

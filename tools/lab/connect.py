@@ -11,7 +11,11 @@ from lab.cache import debezium_plugins
 from lab.kafka import LIGHT_JVM, Kafka, java
 from lab.mysql import PASSWORD, USER, MySql
 from lab.process import Server, free_port, write_properties
+from lab.releases import RELEASE
 
+CONNECTOR, CONNECTOR_CLASS = (
+    ("mariadb", "MariaDbConnector") if RELEASE.is_mariadb else ("mysql", "MySqlConnector")
+)
 JSON_CONVERTER = "org.apache.kafka.connect.json.JsonConverter"
 
 
@@ -36,7 +40,7 @@ def connector_config(
 ) -> dict[str, str]:
     config = {
         "name": name,
-        "connector.class": "io.debezium.connector.mysql.MySqlConnector",
+        "connector.class": f"io.debezium.connector.{CONNECTOR}.{CONNECTOR_CLASS}",
         "database.hostname": "127.0.0.1",
         "database.port": str(mysql.port),
         "database.user": USER,
@@ -59,7 +63,7 @@ class Connect(Server):
         self.url = f"http://127.0.0.1:{free_port()}"
         own = {
             "listeners": self.url,
-            "plugin.path": str(debezium_plugins()),
+            "plugin.path": str(debezium_plugins(CONNECTOR)),
             "plugin.discovery": "service_load",
         }
         self.properties = write_properties(folder / "worker.properties", config | own)

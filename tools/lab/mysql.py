@@ -10,6 +10,7 @@ import pymysql
 
 from lab.cache import mysql_home
 from lab.process import Server, free_port
+from lab.releases import RELEASE, Release
 
 USER = "cdc"
 PASSWORD = "wake-s3cret"
@@ -17,14 +18,27 @@ GRANTS = "SELECT, RELOAD, SHOW DATABASES, REPLICATION SLAVE, REPLICATION CLIENT"
 
 
 class MySql(Server):
-    def __init__(self, folder: Path, options: Sequence[str] = (), gtids: bool = True) -> None:
+    """MariaDB always has GTIDs, whatever `gtids` says."""
+
+    def __init__(
+        self,
+        folder: Path,
+        options: Sequence[str] = (),
+        gtids: bool = True,
+        lower_case: bool = False,
+        release: Release = RELEASE,
+    ) -> None:
         super().__init__(folder)
-        self.home = mysql_home()
+        self.release = release
+        self.home = mysql_home(release)
         self.port = free_port()
         self.data = folder / "data"
+        self.lower_case = lower_case
         self.options = list(options)
-        if gtids:
+        if gtids and not release.is_mariadb:
             self.options += ["--gtid-mode=ON", "--enforce-gtid-consistency=ON"]
+        renamed = release.is_mysql_from(8, 2)
+        self.status_statement = "SHOW BINARY LOG STATUS" if renamed else "SHOW MASTER STATUS"
 
     @property
     def url(self) -> str:
@@ -35,13 +49,15 @@ class MySql(Server):
 
     def command(self) -> Sequence[str]:
         return [
-            *self._mysqld(),
+            self.tool("mysqld"),
+            *self._common_options(),
             f"--port={self.port}",
             "--socket=mysql.sock",
             "--bind-address=127.0.0.1",
             "--loose-mysqlx=OFF",
             "--server-id=1",
             "--log-bin=mysql-bin",
+            "--binlog-format=ROW",
             "--character-set-server=utf8mb4",
             "--innodb-flush-log-at-trx-commit=2",
             "--sync-binlog=0",
@@ -58,17 +74,16 @@ class MySql(Server):
     def start(self) -> None:
         is_new = not self.data.exists()
         if is_new:
-            with self.log.open("ab") as log:
-                initialize = [*self._mysqld(), "--initialize-insecure"]
-                subprocess.run(initialize, stdout=log, stderr=log, check=True)
+            self._initialize()
         super().start()
         if is_new:
             self.add_user(USER, GRANTS)
 
-    def add_user(self, name: str, grants: str, plugin: str = "caching_sha2_password") -> None:
+    def add_user(self, name: str, grants: str, plugin: str = "") -> None:
+        method = f"WITH {plugin} " if plugin and not self.release.is_mariadb else ""
         self.script(
             "SET sql_log_bin = 0;"
-            f"CREATE USER {name} IDENTIFIED WITH {plugin} BY '{PASSWORD}';"
+            f"CREATE USER {name} IDENTIFIED {method}BY '{PASSWORD}';"
             f"GRANT {grants} ON *.* TO {name};"
         )
 
@@ -92,12 +107,27 @@ class MySql(Server):
             raise RuntimeError(result.stderr.decode(errors="replace"))
 
     def position(self) -> str:
-        file, offset, *_ = self.query("SHOW BINARY LOG STATUS")[0]
+        file, offset, *_ = self.query(self.status_statement)[0]
         return f"{file}:{offset}"
 
     def executed_gtids(self) -> str:
-        return str(self.query("SELECT @@global.gtid_executed")[0][0]).replace("\n", "")
+        variable = "gtid_binlog_pos" if self.release.is_mariadb else "gtid_executed"
+        return str(self.query(f"SELECT @@global.{variable}")[0][0]).replace("\n", "")
 
-    def _mysqld(self) -> list[str]:
-        user = f"--user={getpass.getuser()}"
-        return [self.tool("mysqld"), "--no-defaults", user, f"--datadir={self.data}"]
+    def _common_options(self) -> list[str]:
+        return [
+            "--no-defaults",
+            f"--basedir={self.home}",
+            f"--lc-messages-dir={self.home / 'share' / 'mysql'}",
+            f"--user={getpass.getuser()}",
+            f"--datadir={self.data}",
+            f"--lower-case-table-names={int(self.lower_case)}",
+        ]
+
+    def _initialize(self) -> None:
+        command = [self.tool("mysqld"), *self._common_options(), "--initialize-insecure"]
+        if self.release.is_mariadb:
+            command = [self.tool("mariadb-install-db"), *self._common_options(), "--skip-test-db"]
+            command.append("--auth-root-authentication-method=normal")
+        with self.log.open("ab") as log:
+            subprocess.run(command, stdout=log, stderr=log, check=True)

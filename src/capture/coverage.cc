@@ -1,0 +1,118 @@
+#include "capture/coverage.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "capture/definitions.h"
+#include "mysql/failure.h"
+
+namespace binwake::capture {
+namespace {
+
+// The name that a pattern spells, if its only special characters are dots.
+std::optional<std::string> literal_name(const Pattern& pattern) {
+  static const Pattern plain(R"((\^|\\Q)?([^\\\[\](){}|*+?^$]|\\[.\-])+(\$|\\E)?)");
+  if (!plain.matches(pattern.expression())) {
+    return std::nullopt;
+  }
+  std::string name = pattern.expression();
+  if (name.starts_with("\\Q")) {
+    return name.substr(2, name.size() - 4);
+  }
+  std::erase_if(name, [](char c) { return c == '\\' || c == '^' || c == '$'; });
+  return name;
+}
+
+// A table that a user has no right to is not listed, but asking for it by name is denied.
+void require_grant(const Context& context, mysql::Connection& connection, const std::string& probe,
+                   const std::string& object) {
+  try {
+    connection.execute(probe);
+  } catch (const mysql::Refusal& refusal) {
+    if (refusal.is_denial()) {
+      throw Error("user {} may not read {}, which the filters name: run GRANT SELECT ON {} TO {}",
+                  context.options.endpoint.user, object, object, mysql::read_account(connection));
+    }
+  }
+}
+
+void check_patterns(const Context& context, mysql::Connection& connection,
+                    const std::vector<TableId>& captured) {
+  const Selection& selection = context.options.selection;
+  for (const Pattern& pattern : selection.tables.include) {
+    if (std::ranges::any_of(captured,
+                            [&](const TableId& id) { return pattern.matches(id.to_string()); })) {
+      continue;
+    }
+    if (const auto parts = split(literal_name(pattern).value_or(""), '.'); parts.size() == 2) {
+      const std::string table = TableId{parts[0], parts[1]}.to_sql();
+      require_grant(context, connection, "SELECT 1 FROM " + table + " LIMIT 0", table);
+    }
+    context.log.warn_once("no captured table matches {} at present. Check the name and the grants",
+                          literal_name(pattern).value_or(pattern.expression()));
+  }
+  for (const Pattern& pattern : selection.databases.include) {
+    const auto name = literal_name(pattern);
+    if (name && std::ranges::none_of(
+                    captured, [&](const TableId& id) { return pattern.matches(id.database); })) {
+      require_grant(context, connection, "SHOW TABLES FROM " + quote(*name, '`'),
+                    quote(*name, '`') + ".*");
+    }
+  }
+  if (captured.empty() && selection.tables.include.empty()) {
+    context.log.warn_once(
+        "no table that user {} can see is captured at present. Check the filters and the grants",
+        context.options.endpoint.user);
+  }
+}
+
+void check_logged(const Context& context, mysql::Connection& connection,
+                  const std::vector<TableId>& captured) {
+  const NameFilter logged = mysql::read_logged_databases(connection, context.server);
+  const Selection& selection = context.options.selection;
+  for (const TableId& id : captured) {
+    if (logged.admits(id.database)) {
+      continue;
+    }
+    const std::string problem = fmt::format(
+        "the server logs no changes of database {}, because of its binlog-do-db or "
+        "binlog-ignore-db. Change those, or leave the database out",
+        id.database);
+    if (!selection.databases.include.empty() || !selection.tables.include.empty()) {
+      throw Error("{}", problem);
+    }
+    context.log.warn_once("{}", problem);
+  }
+  if (context.server.is_silent_replica) {
+    context.log.warn_once(
+        "the server is read-only and has log_replica_updates off, so what it replicates is not in "
+        "its binlog. Turn that on, or read from its source");
+  }
+}
+
+void warn_of_narrow_grants(const Context& context, mysql::Connection& connection) {
+  const bool sees_all = std::ranges::any_of(connection.query("SHOW GRANTS"), [](const auto& row) {
+    return mysql::grants_select(row.at(0)) && row[0].find(" ON *.* ") != std::string::npos;
+  });
+  if (!sees_all) {
+    context.log.warn_once(
+        "user {} has no global SELECT, so a snapshot leaves out what it cannot see",
+        context.options.endpoint.user);
+  }
+}
+
+}  // namespace
+
+void check_coverage(const Context& context, mysql::Connection& connection) {
+  std::vector<TableId> captured;
+  for (const ListedTable& table : list_tables(context, connection, false)) {
+    if (context.options.selection.has_table(table.id)) {
+      captured.push_back(table.id);
+    }
+  }
+  check_patterns(context, connection, captured);
+  check_logged(context, connection, captured);
+  warn_of_narrow_grants(context, connection);
+}
+
+}  // namespace binwake::capture

@@ -1,0 +1,21 @@
+#include "capture/statement_scan.h"
+
+#include "capture/log_reader.h"
+#include "schema/parser.h"
+
+namespace binwake::capture {
+
+void scan_statements(const Context& context, const Position& from, const Position& until,
+                     const StatementVisitor& visit) {
+  scan_log(context, from, until, {}, [&](Transaction& transaction, const Position& after) {
+    transaction.events.replay([&](const binlog::Event& event) {
+      if (event.type == binlog::EventType::kQuery) {
+        const auto query = binlog::QueryEvent::parse(event);
+        const schema::StatementContext session = context.statement_context(query);
+        visit(schema::parse_statement(query.text_in_utf8(), session), session, after);
+      }
+    });
+  });
+}
+
+}  // namespace binwake::capture

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+
+#include "capture/context.h"
+#include "schema/statement.h"
+
+namespace binwake::capture {
+
+using StatementVisitor =
+    std::function<void(const schema::Statement&, const schema::StatementContext&, const Position&)>;
+
+// Visits each statement in the log between two positions, with the position after it.
+void scan_statements(const Context& context, const Position& from, const Position& until,
+                     const StatementVisitor& visit);
+
+}  // namespace binwake::capture

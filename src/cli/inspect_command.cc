@@ -1,0 +1,67 @@
+#include "cli/inspect_command.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/table_option.h"
+#include "config/moment.h"
+#include "inspect/inspector.h"
+
+namespace binwake::cli {
+namespace {
+
+inspect::Options read_options(const InspectArguments& arguments) {
+  inspect::Options options{arguments.json, arguments.summary, arguments.table_metadata};
+  if (!arguments.tables.empty()) {
+    options.tables = select_tables(arguments.tables, "");
+  }
+  if (!arguments.since.empty()) {
+    options.since_micros = config::parse_moment(arguments.since);
+  }
+  if (!arguments.until.empty()) {
+    options.until_micros = config::parse_moment(arguments.until);
+  }
+  for (const std::string& member : split(arguments.gtids, ',')) {
+    const std::optional<GtidSet> set = GtidSet::parse(member);
+    if (!set) {
+      throw UsageError("\"{}\" is not a GTID set. Write uuid:1-5,uuid:9, or 0-1-42 for MariaDB",
+                       member);
+    }
+    options.gtids.push_back(*set);
+  }
+  return options;
+}
+
+void write_to_stdout(std::string_view text) {
+  if (!text.empty() &&
+      (std::fwrite(text.data(), text.size(), 1, stdout) != 1 || std::fflush(stdout) != 0)) {
+    throw DeliveryError("cannot write to stdout: {}", system_message(errno));
+  }
+}
+
+}  // namespace
+
+void inspect_command(const InspectArguments& arguments, Log& log, const std::stop_token& stop) {
+  const inspect::Options options = read_options(arguments);
+  // It has nothing to save, so it ends as any filter does: at once, at Ctrl-C or when `head` is
+  // done.
+  const std::stop_callback on_stop(stop, [] { std::_Exit(1); });
+  (void)std::signal(SIGPIPE, SIG_DFL);
+  inspect::Inspector inspector(options, write_to_stdout, log);
+  try {
+    for (const std::string& path : arguments.paths) {
+      File file = path == "-" ? File::duplicate(STDIN_FILENO) : File::open_to_read(path);
+      inspector.read(file, path == "-" ? "stdin" : path);
+    }
+  } catch (const Error&) {
+    inspector.finish();
+    throw;
+  }
+  inspector.finish();
+}
+
+}  // namespace binwake::cli

@@ -1,0 +1,37 @@
+// Any bytes through each reader of what users write. Only a UsageError may come out.
+
+#include "base/error.h"
+#include "config/config_files.h"
+#include "config/format_settings.h"
+#include "config/jaas.h"
+#include "config/moment.h"
+#include "config/mysql_url.h"
+
+namespace {
+
+void attempt(const auto& read) {
+  try {
+    read();
+  } catch (const binwake::UsageError&) {
+    return;
+  }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace binwake::config;
+  const std::string text = decode_text({reinterpret_cast<const char*>(data), size});
+  Settings settings;
+  Findings findings;
+  read_properties(text, "file", settings, findings);
+  attempt([&] { read_connector_json(text, "file", settings, findings); });
+  Reader reader(settings, findings);
+  read_format_settings(reader);
+  parse_jaas_options(text);
+  without_secrets(text);
+  MySqlUrl().complete_from_option_file(text);
+  attempt([&] { MySqlUrl::parse(text); });
+  attempt([&] { parse_moment(text); });
+  return 0;
+}

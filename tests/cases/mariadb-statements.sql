@@ -1,0 +1,20 @@
+-- MariaDB's own DDL, compressed events and replication domains do not stop the stream.
+CREATE DATABASE mariadb_statements; USE mariadb_statements;
+SET GLOBAL log_bin_compress = ON, GLOBAL log_bin_compress_min_len = 10;
+CREATE OR REPLACE TABLE t (id INT PRIMARY KEY, a INT DEFAULT abs(-1), g INT AS (a + 1) PERSISTENT /*M!100100 , m INT */ /*!50700 , never INT */) PAGE_CHECKSUM = 1;
+INSERT INTO t (id) VALUES (1), (2);
+SET STATEMENT max_statement_time = 60 FOR ALTER TABLE t WAIT 5 ADD COLUMN IF NOT EXISTS (a INT, b VARCHAR(300) COLLATE uca1400_ai_ci), DROP COLUMN IF EXISTS absent;
+SET SESSION gtid_domain_id = 7;
+UPDATE t SET b = REPEAT('é', 300);
+DELETE FROM t WHERE id = 1;
+SET SESSION gtid_domain_id = 0;
+CREATE TABLE IF NOT EXISTS t (other INT);
+ALTER TABLE t ADD UNIQUE KEY IF NOT EXISTS k (a), MODIFY IF EXISTS absent INT;
+XA START 'x';
+INSERT INTO t (id, a) VALUES (3, 3);
+XA END 'x';
+XA PREPARE 'x';
+XA COMMIT 'x';
+CREATE OR REPLACE TABLE t (id INT PRIMARY KEY, z DATE);
+INSERT INTO t VALUES (4, '2020-01-02');
+SET GLOBAL log_bin_compress = OFF;

@@ -1,0 +1,130 @@
+"""The rarer things that a binlog holds."""
+
+import pytest
+
+from lab.mysql import MySql
+from lab.releases import RELEASE
+from support.connector import changes
+from support.sql import numbers
+
+
+def test_file_numbers_past_999999(connector, tmp_path):
+    with MySql(tmp_path / "mysql", gtids=False) as mysql:
+        mysql.stop()
+        last = max(mysql.data.glob("mysql-bin.0*"))
+        last.rename(mysql.data / "mysql-bin.999998")
+        (mysql.data / "mysql-bin.index").write_text("./mysql-bin.999998\n")
+        mysql.start()
+        made = connector(mysql)
+        made.sql("CREATE TABLE t (id INT PRIMARY KEY)")
+        made.catch_up().ends()
+        made.sql("FLUSH BINARY LOGS; ALTER TABLE t ADD v INT; INSERT INTO t VALUES (1, 1)")
+        assert changes(made.printed(made.catch_up().ends(), "t")) == [("c", 1)]
+        assert made.offset()["file"] == "mysql-bin.1000000"
+        made.sql("INSERT INTO t VALUES (2, 2)")
+        assert changes(made.printed(made.catch_up().ends(), "t")) == [("c", 2)]
+
+
+@pytest.mark.only_if(RELEASE.name == "mariadb")
+def test_old_temporal_formats(binwake, mysql, name):
+    start = mysql.position()
+    mysql.script(
+        f"CREATE DATABASE {name}; USE {name}; SET GLOBAL mysql56_temporal_format = OFF;"
+        "CREATE TABLE t (t TIME, d DATETIME, s TIMESTAMP NULL); CREATE TABLE fine (t TIME(3));"
+        "SET GLOBAL mysql56_temporal_format = ON; SET time_zone = '+00:00';"
+        "INSERT INTO t VALUES ('-838:59:58', '9999-12-31 23:59:59', '2001-02-03 04:05:06');"
+        "INSERT INTO fine VALUES ('01:02:03.456')"
+    )
+    (event,) = binwake.tail(mysql, name, start).ends(1, f"{name}.fine").lines
+    assert list(event["after"].values()) == [
+        "-838:59:58",
+        "9999-12-31T23:59:59",
+        "2001-02-03T04:05:06Z",
+    ]
+
+
+def test_incident_stops_the_stream(connector, own_mysql):
+    made = connector(own_mysql)
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY, v TEXT) ENGINE = MyISAM")
+    made.catch_up().ends()
+    # The rows are written, and then the log has no room for them.
+    made.sql("SET GLOBAL max_binlog_stmt_cache_size = 4096, GLOBAL binlog_stmt_cache_size = 4096")
+    with pytest.raises(RuntimeError, match="max_binlog_stmt_cache_size"):
+        made.sql(f"INSERT INTO t SELECT n, REPEAT('x', 9000) FROM {numbers(20)}")
+    made.sql("INSERT INTO t VALUES (100, '')")
+    made.catch_up().ends(1, "incident")
+    run = made.catch_up("--set", "event.processing.failure.handling.mode=warn").ends(0, "skipped")
+    assert changes(made.printed(run, "t"))[-1] == ("c", 100)
+
+
+def test_statements_on_rds_tables_pass(connector, mysql, name):
+    made = connector(mysql)
+    made.sql("CREATE TABLE IF NOT EXISTS mysql.rds_heartbeat2 (id INT PRIMARY KEY, value BIGINT)")
+    made.catch_up().ends()
+    made.sql(
+        "SET binlog_format = STATEMENT; INSERT INTO mysql.rds_heartbeat2 (id, value) VALUES (1, 5)"
+        " ON DUPLICATE KEY UPDATE value = 5; USE mysql; DELETE FROM rds_heartbeat2 WHERE id = 1"
+    )
+    assert "as a statement" not in made.catch_up().ends().log
+
+
+def test_ddl_is_read_in_its_clients_character_set(binwake, mysql, name):
+    start = mysql.position()
+    with mysql.connect() as connection, connection.cursor() as cursor:
+        cursor.execute(f"CREATE DATABASE {name}")
+        cursor.execute("SET NAMES sjis")
+        # The second byte of each of these characters is a backslash.
+        cursor.execute(f"CREATE TABLE {name}.t (`表` ENUM('ソ', '能'))".encode("sjis"))
+        cursor.execute(f"INSERT INTO {name}.t VALUES (2)")
+    assert [event["after"] for event in binwake.tail(mysql, name, start).ends().lines] == [
+        {"表": "能"}
+    ]
+
+
+def test_table_inherits_the_character_set_that_its_database_had_then(binwake, mysql, name):
+    mysql.script(f"CREATE DATABASE {name} CHARSET latin1")
+    start = mysql.position()
+    mysql.script(
+        f"USE {name}; CREATE DATABASE IF NOT EXISTS {name} CHARSET gbk; CREATE TABLE t (s CHAR(1));"
+        f"INSERT INTO t VALUES ('é'); DROP TABLE t; ALTER DATABASE {name} CHARSET cp1251"
+    )
+    assert [event["after"] for event in binwake.tail(mysql, name, start).ends().lines] == [
+        {"s": "é"}
+    ]
+
+
+def test_query_is_included(connector, mysql):
+    made = connector(mysql, include_query="true")
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY)")
+    made.catch_up().ends()
+    setting = "binlog_annotate_row_events" if RELEASE.is_mariadb else "binlog_rows_query_log_events"
+    statement = f"INSERT INTO t VALUES (1) /* {'long ' * 99} */"
+    made.sql(f"SET {setting} = ON; {statement}")
+    (event,) = made.printed(made.catch_up().ends(), "t")
+    assert event["source"]["query"] == statement
+
+
+@pytest.mark.long
+def test_transaction_past_4_gb_and_a_restart_beyond_it(connector, tmp_path):
+    with MySql(tmp_path / "mysql", ["--max-allowed-packet=64M"], gtids=False) as mysql:
+        made = connector(mysql, table_include_list=r".*\.t")
+        made.sql(
+            "CREATE TABLE t (id INT PRIMARY KEY); CREATE TABLE pad (v LONGBLOB) ENGINE = BLACKHOLE"
+        )
+        made.catch_up().ends()
+        made.sql(
+            f"BEGIN; INSERT INTO t VALUES (1); INSERT INTO pad SELECT REPEAT('x', 5000000)"
+            f" FROM {numbers(880)}; INSERT INTO t VALUES (2); COMMIT"
+        )
+        events = made.printed(made.catch_up().ends(), "t")
+        assert changes(events) == [("c", 1), ("c", 2)]
+        end = max(size for _, size, *_ in mysql.query("SHOW BINARY LOGS"))
+        assert 2**32 < events[1]["source"]["pos"] < end
+
+        made.sql("INSERT INTO t VALUES (3)")
+        (commit,) = mysql.query(
+            f"SHOW BINLOG EVENTS IN '{events[1]['source']['file']}'"
+            f" FROM {events[1]['source']['pos']} LIMIT 2, 1"
+        )
+        beyond = f"{commit[0]}:{commit[1]}"
+        assert changes(made.binwake.tail(mysql, made.name, beyond).ends().lines) == [("c", 3)]
