@@ -29,7 +29,9 @@ def well_formed(cursor, charset, codes):
         f" AND CHAR_LENGTH(CONVERT({code} USING {charset})) = 1"
         f" AND CHAR_LENGTH(CONVERT(CONVERT({code} USING {charset}) USING utf32)) = 1 ORDER BY n"
     )
-    return b"".join(codes[n] for (n,) in cursor.fetchall())
+    taken = [codes[n] for (n,) in cursor.fetchall()]
+    # eucjpms counts any byte as a character, and then refuses to store the high ones.
+    return b"".join(code for code in taken if charset != "eucjpms" or width > 1 or code.isascii())
 
 
 def chunks_of(codes):

@@ -7,6 +7,7 @@ import pytest
 from lab.connect import JSON_CONVERTER, connector_config, worker_config
 from lab.mysql import MySql
 from lab.process import wait_for, write_properties
+from lab.releases import RELEASE
 from support.departures import keyless_last, with_departures, without_run_details
 from support.program import Program
 from support.sql import script
@@ -76,6 +77,8 @@ VARIANTS = {
     },
 }
 SERVERS = {"gtids": list(VARIANTS), "positions": ["lossless"]}
+if RELEASE.name != "8.4":
+    SERVERS = {"gtids": ["defaults", "lossless"]}
 # Debezium's topics get this in front, so that both programs can have the same topic.prefix.
 THEIRS = "debezium."
 
@@ -135,7 +138,7 @@ def run_both(mysql, comparisons, connect):
     for each in comparisons:
         each.run_ours()
     mysql.script(
-        "SET binlog_rows_query_log_events = ON;"
+        "/*!50700 SET binlog_rows_query_log_events = ON */;"
         f"USE typed; SET @base = 100;\n{script('types_rows')}"
         "UPDATE integers SET i = 5; DELETE FROM texts WHERE id < 100;"
         f"CREATE DATABASE changing; USE changing;\n{script('changes')}"

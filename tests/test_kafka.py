@@ -156,6 +156,8 @@ def test_broker_that_is_down_silent_or_too_old_is_reported(connector, mysql, kaf
         threading.Thread(target=refuse_like_an_old_broker, args=[old], daemon=True).start()
         ports = [free_port(), silent.getsockname()[1], old.getsockname()[1]]
         runs = [made.start("--set", f"bootstrap.servers=127.0.0.1:{port}") for port in ports]
-        for run, port, cause in zip(runs, ports, ["refused", "", "broker version"], strict=True):
+        for run, port, cause in zip(
+            runs, ports, ["refused", "is up", "0.11 or later"], strict=True
+        ):
             run.ends(1, f"no Kafka broker at 127.0.0.1:{port}", "bootstrap.servers", cause)
         old.shutdown(socket.SHUT_RDWR)

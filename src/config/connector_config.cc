@@ -34,11 +34,6 @@ ConnectorConfig read_config(Reader& reader, bool to_stdout) {
   config.pipeline.name = reader.required("name", "the connector's name, which keys its offset");
   config.pipeline.source = read_source_settings(reader);
   config.pipeline.format = read_format_settings(reader);
-  config.pipeline.format.connector = reader.choice<const char*>(
-      "connector.class", {{"io.debezium.connector.mysql.MySqlConnector", "mysql"},
-                          {"io.debezium.connector.mariadb.MariaDbConnector", "mariadb"},
-                          {"MySqlConnector", "mysql"},
-                          {"MariaDbConnector", "mariadb"}});
   config.kafka = read_kafka_settings(reader, to_stdout);
   const size_t queue_records = read_flow(reader, config.pipeline);
   if (config.kafka) {

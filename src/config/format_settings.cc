@@ -94,6 +94,11 @@ void check_topic_name(Reader& reader, const std::string& key, const std::string&
 
 format::Options read_format_settings(Reader& reader) {
   format::Options options;
+  options.connector = reader.choice<const char*>(
+      "connector.class", {{"io.debezium.connector.mysql.MySqlConnector", "mysql"},
+                          {"io.debezium.connector.mariadb.MariaDbConnector", "mariadb"},
+                          {"MySqlConnector", "mysql"},
+                          {"MariaDbConnector", "mariadb"}});
   read_topics(reader, options);
   options.types = read_types(reader);
   options.key = read_converter(reader, "key.converter");
@@ -102,7 +107,9 @@ format::Options read_format_settings(Reader& reader) {
   options.tombstones = reader.flag("tombstones.on.delete", true);
   options.context_headers = reader.flag("extended.headers.enabled", true);
   options.schema_changes = reader.flag("include.schema.changes", true);
-  options.types.with_comments = reader.flag("include.schema.comments", false);
+  // The MariaDB connector gives them whatever the setting says.
+  options.types.with_comments =
+      reader.flag("include.schema.comments", false) || options.connector == "mariadb";
   options.transaction_metadata = reader.flag("provide.transaction.metadata", false);
   options.skip_unchanged_updates = reader.flag("skip.messages.without.change", false);
   return options;

@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "format/decimal_text.h"
 #include "format/mapping.h"

@@ -67,7 +67,7 @@ Mapping map_text(const Column& column, const TypeModes& modes, const JsonStyle& 
   } else if (style.is_header) {
     write = write_with<append_quoted<append_header_text>>;
   }
-  switch (column.type) {
+  switch (column.type_name == "JSON" ? ColumnType::kJson : column.type) {
     case ColumnType::kEnum:
       return {labelled_schema("io.debezium.data.Enum", column), write};
     case ColumnType::kSet:

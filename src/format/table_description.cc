@@ -62,7 +62,7 @@ Json describe_column(const Column& column, size_t position, bool with_comments) 
       {"nativeType", nullptr},
       {"typeName", column.type_name},
       {"typeExpression", column.type_name},
-      {"charsetName", non_empty(column.charset)},
+      {"charsetName", column.type_name == "JSON" ? Json() : non_empty(column.charset)},
       {"length", or_null(described_length(column))},
       {"scale", or_null(column.scale)},
       {"position", position},
@@ -143,6 +143,7 @@ Json describe_for_history(const TableChange& change, bool with_comments) {
         column.erase(name);
       }
     }
+    column["charsetName"] = non_empty(change.table->columns[i].charset);
     column["hasDefaultValue"] = change.table->columns[i].has_default;
     if (column["enumValues"].is_null()) {
       column["enumValues"] = Json::array();

@@ -157,7 +157,10 @@ void resolve_type(Column& column) {
   if (spelling == nullptr) {
     throw Error("column {} has the unknown type {}", column.name, column.type_name);
   }
-  column.type = column.charset == "binary" ? as_bytes(spelling->type) : spelling->type;
+  // MariaDB's JSON is a LONGTEXT, and so has a character set.
+  const ColumnType type =
+      spelling->type == kJson && !column.charset.empty() ? kText : spelling->type;
+  column.type = column.charset == "binary" ? as_bytes(type) : type;
   if (column.type == kFloat && !column.scale && column.length.value_or(0) > kFloatBitsMax) {
     column.type = kDouble;
   }

@@ -92,7 +92,6 @@ class ColumnParser {
       column_.type_name = in_.context().dialect.real_is_float ? "FLOAT" : "REAL";
     }
     if (spelling->name == "JSON" && in_.context().dialect.is_mariadb) {
-      column_.type_name = "LONGTEXT";
       column_.type = ColumnType::kText;
       column_.charset = "utf8mb4";
     }
@@ -174,7 +173,8 @@ class ColumnParser {
       column_.has_default = true;
       column_.default_text = parse_default(in_);
     } else if (in_.accept("ON UPDATE")) {
-      column_.set_by_server = accept_current_time(in_);
+      // Debezium's MariaDB connector does not count it.
+      column_.set_by_server = accept_current_time(in_) && !in_.context().dialect.is_mariadb;
     } else if (in_.accept("AUTO_INCREMENT")) {
       column_.set_by_server = true;
       column_.nullable = false;

@@ -25,6 +25,7 @@ LITERAL = r"'(?:[^'\\]|''|\\.)*'"
 def describe(name, type_name, length, scale, charset, nullable, labels):
     word = re.split(r"[ (]", type_name.lower())[0]
     family = FAMILIES.get(word, word)
+    family = "text" if family == "json" and charset else family
     if charset == "binary":
         family, charset = AS_BYTES.get(family, family), None
     if family == "float" and (length or 0) > 24:

@@ -7,6 +7,8 @@ import json
 import re
 from dataclasses import replace
 
+from lab.releases import RELEASE
+
 PROCESSING_TIMES = rb'("op":"\w"),"ts_ms":\d+,"ts_us":\d+,"ts_ns":\d+'
 SOURCE_TIMES = rb'"ts_(ms|us|ns)":\d+'
 STRING = rb'"(?:[^"\\]|\\.)*"'
@@ -28,6 +30,9 @@ def value_without_run_details(value):
     value = re.sub(rb'"version":"[^"]*","connector"', b'"version":"","connector"', value)
     value = re.sub(PROCESSING_TIMES, rb"\1", value)
     value = re.sub(rb'"ts_ms":\d+,"databaseName"', b'"databaseName"', value)
+    if RELEASE.is_mariadb and b'"status":"BEGIN"' in value:
+        # Debezium gives the time of the event before it.
+        return re.sub(SOURCE_TIMES, b"", value)
     # A snapshot's source time is the time at which it was taken.
     return re.sub(SOURCE_TIMES, rb'"ts_\1":0', value) if is_snapshot(value) else value
 
@@ -65,5 +70,6 @@ def value_with_departures(value):
         digits = (match[3] or b"").ljust(6, b"0")[: TIMESTAMP_DIGITS[match[1]]]
         return b'"%s":"%s.%sZ"' % (match[1], match[2], digits)
 
-    value = re.sub(rb'"j":(' + STRING + b")", compact_document, value)
+    if not RELEASE.is_mariadb:
+        value = re.sub(rb'"j":(' + STRING + b")", compact_document, value)
     return re.sub(rb'"(ts2|ts3|ts6|now)":"([-\dT:]+)(?:\.(\d+))?Z"', full_fraction, value)

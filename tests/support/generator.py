@@ -115,12 +115,15 @@ class Generator:
             count = self.pick(1, 1, 2, 3)
             clauses = ", ".join(self.clause(tables[name].columns) for _ in range(count))
             return f"ALTER /* a, b */ TABLE {table} " + self.pick(clauses, f"/*!50100 {clauses} */")
+        # MariaDB 10.11 keeps the old table as well, if its name is not ASCII and it is rebuilt.
+        keeps_old = self.release.is_mariadb and not name.isascii()
+        rename = f"ALTER TABLE {table} RENAME {other}"
         return self.pick(
             f"DROP TABLE IF EXISTS {table}, {other}",
             f"DROP TABLE {table}",
             f"RENAME TABLE {table} TO {other}",
             f"RENAME TABLE {table} TO aside, {other} TO {table}, aside TO {other}",
-            f"ALTER TABLE {table} RENAME {other}, {self.clause(tables[name].columns)}",
+            rename if keeps_old else f"{rename}, {self.clause(tables[name].columns)}",
             f"ALTER DATABASE {self.charset()}",
             f"TRUNCATE {table}",
             self.convert(table, tables[name].columns),

@@ -150,7 +150,8 @@ class Judge:
             # An XA transaction's rows stand in the log at its PREPARE.
             begin = () if step.sql.lstrip().startswith("XA COMMIT") else begin
             by_table = {name: [] for name in step.changes}
-            while event and begin <= place_of(event) < step.position:
+            end = () if step.sql.lstrip().startswith("XA PREPARE") else step.position
+            while event and begin <= place_of(event) < end:
                 by_table.setdefault(event["source"]["table"], []).append(event)
                 event = next(events, None)
             for name, own in by_table.items():

@@ -11,6 +11,7 @@ def script(name):
         )
     if RELEASE.name == "5.7":
         text = text.replace("DEFAULT (1 + 1)", "DEFAULT 2").replace("DEFAULT (2)", "DEFAULT 2")
+        text = text.replace("RENAME COLUMN years TO span", "CHANGE years span INT")
     return text
 
 
