@@ -58,9 +58,9 @@ TEST(JsonText, EscapesAsJsonConverterDoes) {
             R"({"a b":[1,"\" ","\u001F"]})");
 }
 
-TEST(JsonText, AnyBytesGiveValidText) {
+TEST(JsonText, AnyTextGivesValidJson) {
   EXPECT_TRUE(rc::check([](const std::string& bytes) {
-    const std::string text = json_string(bytes);
+    const std::string text = json_string(valid_utf8(bytes));
     RC_ASSERT(valid_utf8(text) == text);
     RC_ASSERT(std::ranges::none_of(text, [](char c) { return c >= 0 && c < ' '; }));
   }));

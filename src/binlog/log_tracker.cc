@@ -61,7 +61,7 @@ void LogTracker::read_heartbeat_v2(std::string_view body) {
     }
   }
   if (stated.file == position_.file && stated > position_) {
-    position_ = stated;
+    position_.offset = stated.offset;
   }
 }
 

@@ -22,8 +22,11 @@ std::string quoted_id(const TableId& id) {
 std::string take_quoted(std::string_view& text) {
   std::string name;
   for (size_t i = 1; text.starts_with('"') && i < text.size(); ++i) {
-    if (text[i] == '"' && !text.substr(++i).starts_with('"')) {
-      text.remove_prefix(std::min(i + 1, text.size()));
+    if (text.substr(i).starts_with(R"("")")) {
+      ++i;
+    } else if (text[i] == '"') {
+      // The dot after it goes too.
+      text.remove_prefix(std::min(i + 2, text.size()));
       return name;
     }
     name += text[i];
