@@ -18,6 +18,7 @@ FIRST_MYSQL = {
     "create-like": (8, 0),
     "expression-defaults": (8, 0),
     "generated-invisible-pk": (8, 0),
+    "generated-key-first": (8, 0),
     "invisible-columns": (8, 0),
     "json-opaque": (5, 7),
     "non-table-statements": (8, 0),

@@ -101,6 +101,8 @@ def test_filters_and_summary(binwake, write_log, name):
     assert "update" not in kinds("--until", update["time"])
     assert kinds("--since", "2100-01-01 09:00 +09:00") == []
 
+    binwake("inspect", file, "--table", "no.such").ends(0, "no event passed")
+
     (summary,) = binwake("inspect", file, "--summary", "--json").ends().lines
     counts = {t["table"]: (t["inserts"], t["updates"], t["deletes"]) for t in summary["tables"]}
     assert counts == {"t": (1, 1, 1), "u": (100, 0, 0)}
@@ -151,3 +153,6 @@ def test_mistakes(binwake, tmp_path):
     binwake("inspect", tmp_path / "none").ends(1, "No such file")
     binwake("inspect", tmp_path / "notes", "--since", "2030-01-02 09:30").ends(2, "with its zone")
     binwake("inspect", tmp_path / "notes", "--gtid", "x").ends(2, "not a GTID set")
+    binwake("inspect", tmp_path / "notes", "--gtid", "").ends(2, "is empty")
+    backwards = ["--since", "1900000001", "--until", "1900000000"]
+    binwake("inspect", tmp_path / "notes", *backwards).ends(2, "earlier than")

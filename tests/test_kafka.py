@@ -32,8 +32,8 @@ def test_topics_are_created_as_connect_and_debezium_do(connector, mysql, kafka, 
         "topic.creation.small.partitions": "2",
         "topic.creation.small.cleanup.policy": "compact",
     }
-    made.sql("CREATE TABLE a (id INT PRIMARY KEY) SELECT 1 id; CREATE TABLE b LIKE a;")
-    made.sql("INSERT INTO b VALUES (1)")
+    made.sql("CREATE TABLE a (id INT PRIMARY KEY); CREATE TABLE b LIKE a")
+    made.sql("INSERT INTO a VALUES (1); INSERT INTO b VALUES (1)")
     made.catch_up().ends()
     a, b = (f"{name}.{name}.{table}" for table in "ab")
     counts = kafka.topics()

@@ -93,6 +93,35 @@ def test_table_inherits_the_character_set_that_its_database_had_then(binwake, my
     ]
 
 
+@pytest.mark.only_if(RELEASE.is_mariadb)
+def test_sequences_do_not_stop_the_stream(connector, mysql):
+    made = connector(mysql)
+    made.sql("CREATE SEQUENCE early")
+    made.catch_up().ends()
+    made.sql("DO NEXTVAL(early); CREATE SEQUENCE brief; DO NEXTVAL(brief); DROP SEQUENCE brief")
+    run = made.catch_up().ends()
+    for sequence in ("early", "brief"):
+        assert made.printed(run, sequence)[0]["after"]["next_not_cached_value"] == 1001
+
+
+def test_dropped_unique_key_is_warned_of(connector, mysql, name):
+    made = connector(mysql)
+    made.sql("CREATE TABLE t (a INT NOT NULL, UNIQUE KEY u (a))")
+    made.catch_up().ends()
+    made.sql("DROP INDEX u ON t")
+    made.catch_up().ends(0, f"an index of table {name}.t was dropped")
+
+
+def test_definitions_are_found_past_changes_that_keep_them(binwake, mysql, name):
+    mysql.script(f"SET sql_log_bin = 0; CREATE DATABASE {name}; CREATE TABLE {name}.model (a INT)")
+    start = mysql.position()
+    mysql.script(
+        f"USE {name}; CREATE TABLE t LIKE model; INSERT INTO t VALUES (1); ALTER TABLE t ADD b INT;"
+        "ALTER TABLE model ADD INDEX (a)"
+    )
+    assert binwake.tail(mysql, name, start).ends().lines[0]["after"] == {"a": 1}
+
+
 def test_query_is_included(connector, mysql):
     made = connector(mysql, include_query="true")
     made.sql("CREATE TABLE t (id INT PRIMARY KEY)")

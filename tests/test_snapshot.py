@@ -107,7 +107,7 @@ def test_lock_wait_is_bounded(connector, mysql, name):
 
 def test_delay_comes_before_the_snapshot(connector, mysql):
     made = connector(mysql, snapshot_delay_ms="600000")
-    made.sql("CREATE TABLE t AS SELECT 1 AS id")
+    made.sql("CREATE TABLE t (id INT); INSERT INTO t VALUES (1)")
     run = made.start().until_logged("no offset")
     with pytest.raises(TimeoutError):
         wait_for("a record", lambda: run.lines, seconds=1)

@@ -12,18 +12,28 @@ from support.connector import changes
 from support.proxy import Proxy
 from support.sql import numbers
 
+# The other servers make no certificate for themselves.
+HAS_TLS = RELEASE.is_mysql_from(8)
+PLUGINS = {
+    "caching_sha2_password": RELEASE.is_mysql_from(8),
+    "mysql_native_password": not RELEASE.is_mysql_from(9),
+}
 
-@pytest.mark.parametrize("plugin", ["caching_sha2_password", "mysql_native_password"])
-@pytest.mark.parametrize("mode", ["disabled", "preferred", "required"])
+
+@pytest.mark.parametrize("plugin", [plugin for plugin, is_there in PLUGINS.items() if is_there])
+@pytest.mark.parametrize(
+    "mode", ["disabled", "preferred", "required"] if HAS_TLS else ["preferred"]
+)
 def test_first_login_works(connector, mysql, name, plugin, mode):
     mysql.add_user(name, GRANTS, plugin)
     made = connector(mysql, database_user=name, database_ssl_mode=mode)
     made.start().until_logged("streaming from")
-    links = mysql.query(
-        "SELECT DISTINCT connection_type FROM performance_schema.threads"
-        f" WHERE processlist_user = '{name}'"
-    )
-    assert links == [("TCP/IP" if mode == "disabled" else "SSL/TLS",)]
+    if HAS_TLS:
+        links = mysql.query(
+            "SELECT DISTINCT connection_type FROM performance_schema.threads"
+            f" WHERE processlist_user = '{name}'"
+        )
+        assert links == [("TCP/IP" if mode == "disabled" else "SSL/TLS",)]
 
 
 def test_server_without_tls_is_refused_when_required(connector, mysql_without_gtids):
@@ -41,6 +51,7 @@ def test_password_never_travels_in_the_clear(connector, mysql_without_gtids, nam
     assert PASSWORD.encode() not in proxy.from_clients
 
 
+@pytest.mark.only_if(HAS_TLS)
 def test_certificates_are_verified(connector, tmp_path):
     ours, other = Authority(tmp_path, "ours"), Authority(tmp_path, "other")
     store = ours.issue("server", "DNS:localhost")
@@ -146,7 +157,8 @@ def test_connection_cut_inside_a_transaction_repeats_nothing(connector, each_mys
         made.sql(f"INSERT INTO t {rows}; INSERT INTO t VALUES (1001, '')")
         run.until_lines(1001)
         assert changes(made.printed(run.stop(), "t")) == [("c", n) for n in range(1, 1002)]
-        assert run.log.count("lost the connection") == 2
+        assert cuts == []
+        assert "lost the connection" in run.log
 
 
 def test_frozen_connections_are_noticed_and_quiet_ones_kept(binwake, mysql, name):
@@ -154,7 +166,7 @@ def test_frozen_connections_are_noticed_and_quiet_ones_kept(binwake, mysql, name
     with Proxy(mysql.port) as proxy:
         url = f"mysql://cdc:{PASSWORD}@127.0.0.1:{proxy.port}/{name}?ssl-mode="
         quiet = binwake("tail", f"{mysql.url}/{name}").until_logged("streaming from")
-        runs = [binwake("tail", url + mode) for mode in ("disabled", "required")]
+        runs = [binwake("tail", url + mode) for mode in ("disabled", "preferred")]
         for run in runs:
             run.until_logged("streaming from")
         proxy.freeze()
@@ -205,7 +217,9 @@ def test_second_reader_with_the_same_id_ends_the_first(connector, mysql, tmp_pat
 
 def test_position_that_starts_no_transaction_is_refused(binwake, mysql, name):
     file, start = mysql.position().split(":")
-    mysql.script(f"CREATE DATABASE {name}; CREATE TABLE {name}.t AS SELECT 1 AS id")
+    mysql.script(
+        f"CREATE DATABASE {name}; CREATE TABLE {name}.t (id INT); INSERT INTO {name}.t VALUES (1)"
+    )
     events = mysql.query(f"SHOW BINLOG EVENTS IN '{file}' FROM {start}")
     rows = next(event[1] for event in events if event[2] == "Write_rows")
     binwake.tail(mysql, name, f"{file}:{rows}").ends(1, "middle of a transaction")

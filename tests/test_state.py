@@ -45,7 +45,8 @@ def test_sigterm_stores_the_checkpoint(started, mysql):
 
 def test_checkpoint_moves_with_uncaptured_tables(started, mysql, name):
     run = started.start().until_logged("streaming from")
-    mysql.script(f"CREATE DATABASE {name}_x; CREATE TABLE {name}_x.t AS SELECT 1 AS id")
+    mysql.script(f"CREATE DATABASE {name}_x; CREATE TABLE {name}_x.t (id INT)")
+    mysql.script(f"INSERT INTO {name}_x.t VALUES (1)")
     run.until("the checkpoint", lambda: started.offset()["gtids"] == mysql.executed_gtids())
     assert run.lines == []
 

@@ -80,7 +80,8 @@ def test_table_option_takes_names_as_text(binwake, mysql, name):
     mysql.script(f"CREATE DATABASE {name}")
     for each in tables:
         quoted = f"{name}.`{each.replace('`', '``')}`"
-        mysql.query(f"CREATE TABLE {quoted} AS SELECT 1 AS `i``d`")
+        mysql.query(f"CREATE TABLE {quoted} (`i``d` INT)")
+        mysql.query(f"INSERT INTO {quoted} VALUES (1)")
     options = ["--table", f"{name}.a.b", "--table", "q`; DROP", "--table", f"{name}.log_*"]
     lines = binwake.tail(mysql, name, "snapshot", *options).ends().lines
     assert [line["source"]["table"] for line in lines] == ["a.b", "q`; DROP", "log_1", "log_2"]
@@ -105,7 +106,8 @@ def read_terminal_until(terminal, text):
 
 def test_terminal_gets_a_prompt_and_progress(binwake, mysql, name):
     mysql.script(
-        f"CREATE DATABASE {name};CREATE TABLE {name}.t AS SELECT n AS id FROM {numbers(5000)}"
+        f"CREATE DATABASE {name};CREATE TABLE {name}.t (id INT);"
+        f"INSERT INTO {name}.t SELECT n FROM {numbers(5000)}"
     )
     terminal, device = pty.openpty()
     url = f"mysql://{USER}@127.0.0.1:{mysql.port}/{name}"

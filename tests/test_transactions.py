@@ -2,6 +2,7 @@
 
 import pytest
 
+from lab.releases import RELEASE
 from support.connector import changes
 from support.sql import numbers
 
@@ -39,7 +40,8 @@ def prepare(xid, row):
 
 
 def test_xa_is_held_until_its_commit_across_restarts(started):
-    started.sql(prepare("kept", 1) + prepare("undone", 2) + "INSERT INTO t (id) VALUES (3);")
+    for sql in (prepare("kept", 1), prepare("undone", 2), "INSERT INTO t (id) VALUES (3)"):
+        started.sql(sql)
     started.sql("CREATE TABLE u (a INT); ALTER TABLE u ADD b INT; INSERT INTO u VALUES (1, 2)")
     assert next_changes(started) == [("c", 3)]
     offset = started.offset()
@@ -55,7 +57,8 @@ def test_xa_is_held_until_its_commit_across_restarts(started):
 
 def test_xa_prepared_before_the_snapshot_is_found(connector, each_mysql):
     made = connector(each_mysql)
-    made.sql("CREATE TABLE t (id INT PRIMARY KEY);" + prepare("early", 1) + "FLUSH BINARY LOGS")
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY);" + prepare("early", 1))
+    made.sql("FLUSH BINARY LOGS")
     assert next_changes(made) == []
     made.sql("XA COMMIT 'early'")
     assert next_changes(made) == [("c", 1)]
@@ -67,6 +70,7 @@ def test_transaction_larger_than_memory_spills(started):
     assert next_changes(started) == [("c", n) for n in range(1, 401)]
 
 
+@pytest.mark.only_if(RELEASE.is_mysql_from(8))
 def test_compressed_transactions_and_partial_json_are_read(connector, mysql):
     made = connector(mysql)
     made.sql("CREATE TABLE t (id INT PRIMARY KEY, j JSON)")

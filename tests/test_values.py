@@ -48,7 +48,7 @@ def snapshot_and_stream(connector, mysql, **settings):
     return images, run.log
 
 
-@pytest.mark.only_if(not RELEASE.is_mariadb)
+@pytest.mark.only_if(RELEASE.is_mysql_from(8))
 def test_run_departs_from_debezium_to_keep_values(connector, mysql):
     (first, second), log = snapshot_and_stream(connector, mysql)
     assert first == {

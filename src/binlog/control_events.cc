@@ -92,7 +92,7 @@ bool read_status_variable(Cursor& in, QueryEvent& query) {
       return true;
     case 4:
       query.client_collation = in.u16();
-      in.skip(2);
+      query.connection_collation = in.u16();
       query.server_collation = in.u16();
       return true;
     case 16:
@@ -117,7 +117,8 @@ bool read_status_variable(Cursor& in, QueryEvent& query) {
     case 8:  // the database's collation
       in.skip(2);
       return true;
-    case 9:  // tables of a multi-table update
+    case 9:    // tables of a multi-table update
+    case 129:  // MariaDB's XID
       in.skip(8);
       return true;
     case 11:  // invoker's user and host
@@ -127,9 +128,15 @@ bool read_status_variable(Cursor& in, QueryEvent& query) {
     case 12:
       skip_database_names(in);
       return true;
-    case 13:  // microseconds
+    case 13:   // microseconds
+    case 128:  // the same, on MariaDB
       in.skip(3);
       return true;
+    case 130: {
+      constexpr uint8_t kStartOrRollback = 0x02 | 0x08;
+      query.is_tentative = (in.u8() & kStartOrRollback) != 0;
+      return false;
+    }
     default:
       return false;
   }

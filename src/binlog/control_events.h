@@ -25,7 +25,10 @@ struct QueryEvent {
   uint32_t thread = 0;
   uint64_t sql_mode = 0;
   uint16_t client_collation = 0;
+  uint16_t connection_collation = 0;
   uint16_t server_collation = 0;
+  // The start or the rollback of an ALTER that MariaDB logs in two phases.
+  bool is_tentative = false;
   uint32_t session_flags = 0;
   std::optional<bool> explicit_timestamp_defaults;
   // DDL that committed a change to the dictionary, as a no-op IF NOT EXISTS does not. From 8.0 on.
@@ -36,6 +39,8 @@ struct QueryEvent {
 
   static QueryEvent parse(const Event& event);
   [[nodiscard]] std::string text_in_utf8() const;
+  // The same, but empty for a statement that has no effect at this place.
+  [[nodiscard]] std::string effective_text() const { return is_tentative ? "" : text_in_utf8(); }
 };
 
 struct XaPrepareEvent {

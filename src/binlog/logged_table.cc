@@ -108,6 +108,7 @@ Column logged_column(const Field& field) {
     column.scale = field.scale;
   }
   column.nullable = column.has_default = field.nullable;
+  column.invisible = !field.visible.value_or(true);
   resolve_type(column);
   if (has_charset(column.type) && charset != nullptr) {
     column.charset = charset->name();

@@ -24,6 +24,9 @@ schema::StatementContext logged_statement_context(const mysql::Server& server,
   constexpr uint32_t kMariaDbExplicitDefaults = 1U << 24;
   schema::StatementContext context = plain_statement_context(server, valid_utf8(query.database));
   context.is_logged = true;
+  if (const Charset* charset = Charset::of_collation(query.connection_collation)) {
+    context.connection_charset = charset->name();
+  }
   context.dialect.set_sql_mode(query.sql_mode);
   context.dialect.explicit_timestamp_defaults =
       server.is_mariadb

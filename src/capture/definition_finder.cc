@@ -14,7 +14,13 @@ std::vector<TableId> changed_by(const Context& context, const schema::Statement&
                                 const schema::StatementContext& session) {
   constexpr uint32_t kAtomicDdlSince = 80000;
   if (const auto* database = std::get_if<schema::DatabaseStatement>(&statement.body)) {
-    return {{database->name, ""}};
+    const bool keeps_charset =
+        database->verb == schema::DatabaseStatement::Verb::kAlter && !database->charset;
+    return keeps_charset ? std::vector<TableId>() : std::vector<TableId>{{database->name, ""}};
+  }
+  if (const auto* alter = std::get_if<schema::AlterTable>(&statement.body);
+      alter != nullptr && alter->keeps_definition()) {
+    return {};
   }
   const auto* create = std::get_if<schema::CreateTable>(&statement.body);
   const bool did_nothing = create != nullptr && create->if_not_exists && !session.took_effect &&

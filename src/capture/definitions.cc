@@ -98,6 +98,8 @@ void throw_may_not_read(const Context& context, mysql::Connection& connection, c
 Table parse_create_table(const Context& context, const TableId& id, const std::string& statement) {
   const schema::StatementContext session = context.statement_context(id.database);
   schema::Catalog scratch;
+  // Only a sequence, which has no text, names no character set of its own.
+  scratch.adopt_database(session.database, "ascii");
   const auto outcome = scratch.apply(schema::parse_statement(statement, session), session);
   if (scratch.tables().empty()) {
     throw Error("cannot read the definition of table {}: {}. Leave the table out of the capture",

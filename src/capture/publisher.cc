@@ -46,7 +46,7 @@ void Publisher::pass_over(Transaction& transaction) {
     if (event.type == EventType::kQuery) {
       const auto query = binlog::QueryEvent::parse(event);
       const schema::StatementContext session = context_.statement_context(query);
-      const schema::Statement statement = schema::parse_statement(query.text_in_utf8(), session);
+      const schema::Statement statement = schema::parse_statement(query.effective_text(), session);
       const std::vector<SchemaChange> changes = catalog_.apply(statement, session).changes;
       decoders_.forget(changes);
       // They are in the history already, which the filter only has to know.
@@ -129,7 +129,7 @@ void Publisher::publish_statement(const Event& event, const Position& before,
                                   const Position& after) {
   const auto query = binlog::QueryEvent::parse(event);
   const schema::StatementContext session = context_.statement_context(query);
-  const schema::Statement statement = schema::parse_statement(query.text_in_utf8(), session);
+  const schema::Statement statement = schema::parse_statement(query.effective_text(), session);
   const Origin origin = origin_at(event.offset, event.epoch_seconds);
   if (const auto* rows = std::get_if<schema::RowStatement>(&statement.body)) {
     check_row_statement(*rows, origin);
@@ -187,6 +187,14 @@ void Publisher::warn_of_unlogged_rows(const schema::Statement& statement,
   const auto* alter = std::get_if<schema::AlterTable>(&statement.body);
   if (alter == nullptr) {
     return;
+  }
+  const TablePtr table = catalog_.find(alter->id);
+  if (alter->drops_index && table && !table->key_is_primary &&
+      context_.options.selection.has_table(alter->id)) {
+    context_.log.warn(
+        "an index of table {} was dropped. Its records keep the key of a unique index, as "
+        "Debezium's do; if that was the one, set message.key.columns or add a primary key",
+        alter->id.to_string());
   }
   for (const TableId& id : alter->loses_rows) {
     if (context_.options.selection.has_table(id)) {

@@ -12,7 +12,7 @@ void scan_statements(const Context& context, const Position& from, const Positio
       if (event.type == binlog::EventType::kQuery) {
         const auto query = binlog::QueryEvent::parse(event);
         const schema::StatementContext session = context.statement_context(query);
-        visit(schema::parse_statement(query.text_in_utf8(), session), session, after);
+        visit(schema::parse_statement(query.effective_text(), session), session, after);
       }
     });
   });

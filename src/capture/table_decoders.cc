@@ -30,7 +30,15 @@ std::shared_ptr<binlog::RowDecoder> TableDecoders::find(std::string_view table_m
 void TableDecoders::prepare_for(const schema::Statement& statement, const Position& before,
                                 const Learnt& learnt) {
   const auto* create = std::get_if<schema::CreateTable>(&statement.body);
-  if (create == nullptr || create->like || create->elements.charset) {
+  if (create == nullptr || create->elements.charset) {
+    return;
+  }
+  if (create->like) {
+    if (!catalog_.find(*create->like) && context_.options.selection.has_table(create->id)) {
+      if (std::optional<Table> model = finder_.find(*create->like, before)) {
+        adopt(std::move(*model), learnt);
+      }
+    }
     return;
   }
   const std::string& database = create->id.database;

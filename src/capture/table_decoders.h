@@ -21,7 +21,7 @@ class TableDecoders {
   // `before` is the position before the event's transaction.
   std::shared_ptr<binlog::RowDecoder> find(std::string_view table_map, const Position& before,
                                            const Learnt& learnt);
-  // To be called before DDL, which may need the character set of a database.
+  // To be called before DDL, which may need a database's character set, or a table to copy.
   void prepare_for(const schema::Statement& statement, const Position& before,
                    const Learnt& learnt);
   // To be called after it.

@@ -81,7 +81,11 @@ CLI::App* add_inspect(CLI::App& app, InspectArguments& arguments) {
       ->type_name("TIME");
   inspect->add_option("--until", arguments.until, "Only what committed before this time")
       ->type_name("TIME");
-  inspect->add_option("--gtid", arguments.gtids, "Only these transactions")->type_name("SET");
+  inspect
+      ->add_option_function<std::string>(
+          "--gtid", [&](const std::string& set) { arguments.gtids = set; },
+          "Only these transactions")
+      ->type_name("SET");
   inspect->footer(
       "A FILE may also hold the BINLOG '...' blocks that mysqlbinlog prints.\n\n"
       "Examples:\n"

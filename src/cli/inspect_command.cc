@@ -25,7 +25,13 @@ inspect::Options read_options(const InspectArguments& arguments) {
   if (!arguments.until.empty()) {
     options.until_micros = config::parse_moment(arguments.until);
   }
-  for (const std::string& member : split(arguments.gtids, ',')) {
+  if (options.since_micros >= options.until_micros) {
+    throw UsageError("--since has to be earlier than --until");
+  }
+  if (arguments.gtids && split(*arguments.gtids, ',').empty()) {
+    throw UsageError("--gtid is empty. Give a GTID set, or leave the option out");
+  }
+  for (const std::string& member : split(arguments.gtids.value_or(""), ',')) {
     const std::optional<GtidSet> set = GtidSet::parse(member);
     if (!set) {
       throw UsageError("\"{}\" is not a GTID set. Write uuid:1-5,uuid:9, or 0-1-42 for MariaDB",
@@ -62,6 +68,9 @@ void inspect_command(const InspectArguments& arguments, Log& log, const std::sto
     throw;
   }
   inspector.finish();
+  if (!inspector.has_shown_any()) {
+    log.warn("no event passed the filters. --summary without them lists the tables and times");
+  }
 }
 
 }  // namespace binwake::cli

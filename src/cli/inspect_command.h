@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -16,7 +17,7 @@ struct InspectArguments {
   std::vector<std::string> tables;
   std::string since;
   std::string until;
-  std::string gtids;
+  std::optional<std::string> gtids;
 };
 
 void inspect_command(const InspectArguments& arguments, Log& log, const std::stop_token& stop);

@@ -15,6 +15,8 @@ constexpr std::array<std::string_view, 3> kKinds = {"CREATE", "ALTER", "DROP"};
 // A table attribute: its key is a unique key that stands in for a primary one.
 constexpr std::string_view kStandInKey = "binwake.key.is.unique";
 
+constexpr const char* kInvisible = "binwakeInvisible";
+
 std::string quoted_id(const TableId& id) {
   return quote(id.database, '"') + '.' + quote(id.name, '"');
 }
@@ -103,6 +105,7 @@ Column read_column(const Json& description, const Table& table) {
       .has_default = member<bool>(description, "hasDefaultValue").value_or(false),
       .default_text = member<std::string>(description, "defaultValueExpression"),
       .comment = member<std::string>(description, "comment"),
+      .invisible = member<bool>(description, kInvisible).value_or(false),
   };
   resolve_type(column);
   if (has_charset(column.type) && column.charset.empty()) {
@@ -147,6 +150,9 @@ Json describe_for_history(const TableChange& change, bool with_comments) {
       }
     }
     column["charsetName"] = non_empty(change.table->columns[i].charset);
+    if (change.table->columns[i].invisible) {
+      column[kInvisible] = true;
+    }
     column["hasDefaultValue"] = change.table->columns[i].has_default;
     if (column["enumValues"].is_null()) {
       column["enumValues"] = Json::array();

@@ -170,6 +170,7 @@ bool Inspector::admits(std::span<const TableId> tables) {
       (options_.gtids.empty() || (gtid_ && std::ranges::any_of(options_.gtids, names_it))) &&
       place_.epoch_micros >= options_.since_micros && place_.epoch_micros < options_.until_micros;
   was_admitted_ = was_admitted_ || passes;
+  has_shown_any_ = has_shown_any_ || passes;
   return passes;
 }
 

@@ -18,6 +18,7 @@ class Inspector {
   void take(const binlog::Event& event);
   // Writes what is pending, and the summary. Also to be called after damage.
   void finish();
+  [[nodiscard]] bool has_shown_any() const { return has_shown_any_; }
 
  private:
   enum class Group : uint8_t { kNone, kAnnounced, kOpen };
@@ -39,6 +40,7 @@ class Inspector {
   Place place_;
   Buffer expanded_;
   Buffer images_;
+  bool has_shown_any_ = false;
 
   // Of the present transaction.
   Group group_ = Group::kNone;

@@ -22,7 +22,7 @@ std::vector<TableId> TableReaders::follow(const binlog::QueryEvent& query) {
     return {};
   }
   const schema::StatementContext session = capture::logged_statement_context(server_, query);
-  const schema::Statement statement = schema::parse_statement(query.text_in_utf8(), session);
+  const schema::Statement statement = schema::parse_statement(query.effective_text(), session);
   if (const auto* rows = std::get_if<schema::RowStatement>(&statement.body)) {
     return rows->tables;
   }

@@ -64,6 +64,7 @@ struct Column {
   // A literal default, without its quotes and with its escapes. Absent for NULL and expressions.
   std::optional<std::string> default_text;
   std::optional<std::string> comment;
+  bool invisible = false;
 
   bool operator==(const Column&) const = default;
   // Declared as BOOL or BOOLEAN, which the server stores as TINYINT(1).

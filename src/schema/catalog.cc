@@ -47,7 +47,9 @@ class Catalog::Applier {
   void operator()(const AlterTable& alter) {
     const TablePtr old = catalog_.find(alter.id);
     if (!old) {
-      forget(alter.new_id.value_or(alter.id));
+      if (!(alter.if_exists && is_sure_of(alter.id))) {
+        forget(alter.new_id.value_or(alter.id));
+      }
       note_no_change();
       return;
     }
@@ -66,7 +68,9 @@ class Catalog::Applier {
         table.id = pair.to;
         change(Kind::kAlter, std::move(table), pair.text, pair.from);
       } else {
-        forget(pair.to);
+        if (!(rename.if_exists && is_sure_of(pair.from))) {
+          forget(pair.to);
+        }
         add({.database = pair.to.database, .ddl = pair.text, .statement_tables = Names()});
       }
     }
@@ -86,13 +90,13 @@ class Catalog::Applier {
     const std::string& name = database.name;
     const bool states_charset = database.charset && database.charset != kDefaultCharset;
     const std::string charset = states_charset ? *database.charset : context_.server_charset;
+    const bool creates =
+        database.verb == Verb::kCreate && !(database.if_not_exists && may_exist(name));
     if (database.verb == Verb::kDrop) {
       catalog_.database_charsets_.erase(name);
       std::erase_if(catalog_.tables_,
                     [&](const auto& each) { return each.first.database == name; });
-    } else if (database.verb == Verb::kAlter && database.charset) {
-      catalog_.database_charsets_[name] = charset;
-    } else if (database.verb == Verb::kCreate && !(database.if_not_exists && may_exist(name))) {
+    } else if (creates || (database.verb == Verb::kAlter && database.charset)) {
       catalog_.database_charsets_[name] = charset;
     }
     const bool is_empty_now =
@@ -140,7 +144,9 @@ class Catalog::Applier {
   }
 
   [[nodiscard]] Surroundings surroundings(const TableId& id) const {
-    return {catalog_.database_charset(id.database), context_.dialect.explicit_timestamp_defaults};
+    constexpr uint32_t kGeneratedKeysSince = 80030;
+    return {catalog_.database_charset(id.database), context_.dialect.explicit_timestamp_defaults,
+            !context_.dialect.is_mariadb && context_.dialect.server_version >= kGeneratedKeysSince};
   }
 
   void add(SchemaChange event) {

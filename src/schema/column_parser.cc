@@ -73,6 +73,8 @@ class ColumnParser {
 
  private:
   void read_type() {
+    // The prefix asks for a type's usual meaning, whatever the sql_mode.
+    const Dialect dialect = in_.accept("MARIADB_SCHEMA .") ? Dialect() : in_.context().dialect;
     std::string words;
     for (size_t i = 0; i < 3 && in_.peek(i).kind == Kind::kWord; ++i) {
       words += to_upper(in_.peek(i).value) + ' ';
@@ -84,6 +86,11 @@ class ColumnParser {
     in_.expect(spelling->name);
     column_.type_name = spelling->name;
     column_.type = spelling->type;
+    if ((dialect.date_has_time && column_.type == ColumnType::kDate) ||
+        (dialect.timestamp_is_datetime && column_.type == ColumnType::kTimestamp)) {
+      column_.type_name = "DATETIME";
+      column_.type = ColumnType::kDateTime;
+    }
     if (spelling->is_national()) {
       column_.charset = "utf8";
     }
@@ -108,11 +115,7 @@ class ColumnParser {
     if (has_labels) {
       in_.expect("(");
       do {
-        const bool is_raw = in_.peek().kind == Kind::kHex || in_.peek().kind == Kind::kBits;
-        if (is_raw) {
-          raw_labels_.push_back(column_.labels.size());
-        }
-        column_.labels.push_back(is_raw ? bytes_of(in_.take()) : in_.string());
+        read_label();
       } while (in_.accept(","));
       in_.expect(")");
     } else if (in_.accept("(")) {
@@ -128,6 +131,19 @@ class ColumnParser {
     } else if (column_.type == ColumnType::kBit || column_.type_name == "NCHAR") {
       column_.length = column_.length.value_or(1);
     }
+  }
+
+  void read_label() {
+    const std::string& connection = in_.context().connection_charset;
+    const bool is_number = in_.peek().kind == Kind::kHex || in_.peek().kind == Kind::kBits;
+    std::string label = is_number ? bytes_of(in_.take()) : in_.string();
+    if (is_number || connection == "binary") {
+      raw_labels_.push_back(column_.labels.size());
+    } else if (!connection.empty()) {
+      const Charset& charset = Charset::named(connection);
+      label = charset.to_utf8(charset.from_utf8(label));
+    }
+    column_.labels.push_back(std::move(label));
   }
 
   void read_sign() {
@@ -180,6 +196,9 @@ class ColumnParser {
       column_.nullable = false;
     } else if (in_.accept("SERIAL DEFAULT VALUE")) {
       make_serial();
+    } else if (in_.at_any({"VISIBLE", "INVISIBLE"})) {
+      column_.invisible = in_.at("INVISIBLE");
+      in_.take();
     } else if (in_.accept("COMMENT")) {
       column_.comment = in_.string();
     } else {
@@ -218,8 +237,8 @@ class ColumnParser {
         in_.name();
       }
     } else {
-      return in_.accept_any({"VIRTUAL", "STORED", "PERSISTENT", "VISIBLE", "INVISIBLE",
-                             "NOT SECONDARY", "NOT ENFORCED", "ENFORCED"});
+      return in_.accept_any(
+          {"VIRTUAL", "STORED", "PERSISTENT", "NOT SECONDARY", "NOT ENFORCED", "ENFORCED"});
     }
     return true;
   }

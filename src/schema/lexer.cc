@@ -24,6 +24,8 @@ bool is_literal(std::string_view word, std::string_view prefix, std::string_view
 
 void Dialect::set_sql_mode(uint64_t sql_mode) {
   real_is_float = (sql_mode & 0x1) != 0;
+  date_has_time = is_mariadb && (sql_mode & 0x200) != 0;
+  timestamp_is_datetime = (sql_mode & 0x1000) != 0;
   ansi_quotes = (sql_mode & 0x4) != 0;
   backslash_escapes = (sql_mode & 0x100000) == 0;
 }

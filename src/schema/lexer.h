@@ -11,6 +11,9 @@ struct Dialect {
   bool ansi_quotes = false;
   bool backslash_escapes = true;
   bool real_is_float = false;
+  // The ORACLE and MAXDB modes. The first counts only on MariaDB.
+  bool date_has_time = false;
+  bool timestamp_is_datetime = false;
   bool explicit_timestamp_defaults = true;
   // Versioned comments up to this version, such as 80402, are part of the statement.
   uint32_t server_version = UINT32_MAX;

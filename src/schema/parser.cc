@@ -83,6 +83,9 @@ class StatementParser {
       }
       return create;
     }
+    if (in_.accept("SEQUENCE")) {
+      return read_sequence();
+    }
     const bool unique = in_.accept("UNIQUE");
     if (in_.accept_any({"INDEX", "FULLTEXT INDEX", "SPATIAL INDEX"})) {
       return read_index_statement(unique);
@@ -90,12 +93,26 @@ class StatementParser {
     return at_database() ? read_database(Verb::kCreate) : read_other_object();
   }
 
+  // MariaDB logs a sequence's state as the one row of a table.
+  CreateTable read_sequence() {
+    CreateTable create{.if_not_exists = in_.accept("IF NOT EXISTS")};
+    create.id = table_name();
+    Tokens columns(
+        "(next_not_cached_value BIGINT NOT NULL, minimum_value BIGINT NOT NULL,"
+        " maximum_value BIGINT NOT NULL, start_value BIGINT NOT NULL, increment BIGINT NOT NULL,"
+        " cache_size BIGINT UNSIGNED NOT NULL, cycle_option TINYINT UNSIGNED NOT NULL,"
+        " cycle_count BIGINT NOT NULL) CHARSET ascii",
+        in_.context());
+    parse_create_table(columns, create);
+    return create;
+  }
+
   Body read_alter() {
     while (in_.accept_any({"ONLINE", "IGNORE"})) {
     }
     if (in_.accept("TABLE")) {
-      in_.accept("IF EXISTS");
-      AlterTable alter{.id = table_name()};
+      AlterTable alter{.if_exists = in_.accept("IF EXISTS")};
+      alter.id = table_name();
       try {
         parse_alter_table(in_, alter);
       } catch (const Error&) {
@@ -108,7 +125,7 @@ class StatementParser {
   }
 
   Body read_drop() {
-    if (in_.accept_any({"TABLE", "TABLES"})) {
+    if (in_.accept_any({"TABLE", "TABLES", "SEQUENCE"})) {
       DropTables drop{.if_exists = in_.accept("IF EXISTS")};
       do {
         drop.ids.push_back(table_name());
@@ -120,6 +137,7 @@ class StatementParser {
       const bool primary = equal_ignoring_case(in_.peek().value, "PRIMARY");
       AlterTable alter = read_index_statement(false);
       alter.drops_primary_key = primary;
+      alter.drops_index = true;
       return alter;
     }
     return at_database() ? read_database(Verb::kDrop) : read_other_object();
@@ -142,9 +160,8 @@ class StatementParser {
   }
 
   RenameTables read_rename() {
-    in_.accept("IF EXISTS");
+    RenameTables rename{.if_exists = in_.accept("IF EXISTS")};
     const std::string prefix(sql_.substr(begin_, in_.peek().begin - begin_));
-    RenameTables rename;
     do {
       const size_t begin = in_.peek().begin;
       RenameTables::Pair pair{.from = table_name()};

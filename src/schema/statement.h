@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
@@ -34,6 +35,8 @@ struct ColumnDefinition {
 // What CREATE TABLE and ALTER TABLE can both say.
 struct TableElements {
   std::vector<KeyDefinition> keys;
+  // MariaDB's: each period's end and start columns, the order that they take in a key.
+  std::map<std::string, std::vector<std::string>> periods;
   std::optional<std::string> charset;
   std::optional<std::string> comment;
   // A foreign key that changes this table's rows when its parent's change.
@@ -64,6 +67,7 @@ struct DefaultEdit {
   std::string column;
   bool has_default = false;
   std::optional<std::string> text;
+  bool if_exists = false;
 };
 
 struct DropColumn {
@@ -76,14 +80,25 @@ struct AlterTable {
   TableId id;
   std::vector<ColumnEdit> edits;
   std::vector<DefaultEdit> defaults;
+  // SET VISIBLE and SET INVISIBLE: the column, and whether it is invisible then.
+  std::vector<std::pair<std::string, bool>> visibilities;
   std::vector<DropColumn> drops;
   TableElements elements;
+  bool if_exists = false;
   bool drops_primary_key = false;
+  bool drops_index = false;
   std::optional<std::string> convert_to;
   std::optional<TableId> new_id;
   // Tables whose rows it moves or removes with no row events.
   std::vector<TableId> loses_rows;
   bool is_index_statement = false;
+
+  // It changes only what rows and their records do not show, such as a plain index.
+  [[nodiscard]] bool keeps_definition() const {
+    return edits.empty() && visibilities.empty() && defaults.empty() && drops.empty() &&
+           elements.keys.empty() && !elements.charset && !drops_primary_key && !convert_to &&
+           !new_id;
+  }
 };
 
 struct RenameTables {
@@ -94,6 +109,7 @@ struct RenameTables {
     std::string text;
   };
   std::vector<Pair> pairs;
+  bool if_exists = false;
 };
 
 struct DropTables {

@@ -73,13 +73,28 @@ Column finish_column(const ColumnDefinition& definition, const Table& table,
   return column;
 }
 
+std::vector<std::string> with_periods_spelled_out(const KeyDefinition& key,
+                                                  const TableElements& elements) {
+  std::vector<std::string> names = key.columns;
+  if (const auto period = elements.periods.find(fold_name(names.back()));
+      period != elements.periods.end()) {
+    names.pop_back();
+    names.insert(names.end(), period->second.begin(), period->second.end());
+  }
+  return names;
+}
+
 // Debezium's rule: the primary key; else the first unique key on columns that cannot be NULL, or
 // that CREATE TABLE declares in a column.
-void add_keys(Table& table, const std::vector<KeyDefinition>& keys, bool is_new_table) {
-  for (const KeyDefinition& key : keys) {
+void add_keys(Table& table, const TableElements& elements, bool is_new_table) {
+  for (const KeyDefinition& key : elements.keys) {
+    // Its column's clause had an IF EXISTS that did not hold.
+    if (key.in_column && !table.find_column(key.columns.at(0))) {
+      continue;
+    }
     std::vector<std::string> names;
     bool nullable = false;
-    for (const std::string& name : key.columns) {
+    for (const std::string& name : with_periods_spelled_out(key, elements)) {
       const Column& column = table.columns[index_of(table, name)];
       names.push_back(column.name);
       nullable = nullable || column.nullable;
@@ -125,9 +140,13 @@ class Alteration {
     for (const ColumnEdit& edit : alter_.edits) {
       place(edit);
     }
+    keep_generated_key_first();
+    for (const auto& [name, invisible] : alter_.visibilities) {
+      table_.columns[index_of(table_, name)].invisible = invisible;
+    }
     set_defaults();
     convert();
-    add_keys(table_, alter_.elements.keys, false);
+    add_keys(table_, alter_.elements, false);
     return table_;
   }
 
@@ -174,7 +193,8 @@ class Alteration {
       return;
     }
     const bool exists = table_.find_column(definition.column.name).has_value();
-    if (edit.conditional && !in_place && (edit.old_name || exists)) {
+    if (edit.conditional && !in_place &&
+        (edit.old_name || exists || old_.find_column(definition.column.name))) {
       return;
     }
     if (edit.old_name) {
@@ -190,8 +210,26 @@ class Alteration {
     table_.columns.insert(table_.columns.begin() + static_cast<ptrdiff_t>(index), finish(edit));
   }
 
+  // MySQL knows its generated primary key by these marks alone, and lets nothing go before it.
+  void keep_generated_key_first() {
+    if (old_.columns.empty() || dropped_.contains(0) || !surroundings_.has_generated_keys) {
+      return;
+    }
+    const Column& first = old_.columns[0];
+    const bool is_generated_key = same_column_name(first.name, "my_row_id") && first.invisible &&
+                                  first.set_by_server && first.type == ColumnType::kBigInt &&
+                                  first.is_unsigned && old_.key == std::vector{first.name};
+    if (const auto index = table_.find_column(first.name); is_generated_key && index) {
+      const auto moved = table_.columns.begin() + static_cast<ptrdiff_t>(*index);
+      std::rotate(table_.columns.begin(), moved, moved + 1);
+    }
+  }
+
   void set_defaults() {
     for (const DefaultEdit& edit : alter_.defaults) {
+      if (edit.if_exists && !table_.find_column(edit.column)) {
+        continue;
+      }
       Column& column = table_.columns[index_of(table_, edit.column)];
       column.has_default = edit.has_default;
       column.default_text = edit.text;
@@ -242,7 +280,7 @@ Table build_table(const CreateTable& create, const Surroundings& surroundings) {
   for (const ColumnDefinition& definition : create.columns) {
     table.columns.push_back(finish_column(definition, table, surroundings));
   }
-  add_keys(table, create.elements.keys, true);
+  add_keys(table, create.elements, true);
   return table;
 }
 

@@ -10,6 +10,7 @@ namespace binwake::schema {
 struct Surroundings {
   std::string database_charset;
   bool explicit_timestamp_defaults = true;
+  bool has_generated_keys = false;
 };
 
 Table build_table(const CreateTable& create, const Surroundings& surroundings);

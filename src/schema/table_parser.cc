@@ -1,11 +1,22 @@
 #include "schema/table_parser.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "schema/column_parser.h"
 
 namespace binwake::schema {
 namespace {
+
+// MySQL 5.7 and MariaDB let its table and database stand before it.
+std::string read_column_name(Tokens& in) {
+  std::string name = in.name();
+  while (in.accept(".")) {
+    name = in.name();
+  }
+  return name;
+}
 
 bool at_constraint(Tokens& in) {
   return in.at_any({"CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "CHECK", "KEY", "INDEX",
@@ -39,6 +50,10 @@ void parse_constraint(Tokens& in, TableElements& elements) {
     if (std::vector<std::string> columns = parse_key_parts(in); !columns.empty()) {
       elements.keys.push_back({.primary = primary, .columns = std::move(columns)});
     }
+  } else if (in.accept_any({"PERIOD FOR", "PERIOD IF NOT EXISTS FOR"})) {
+    std::vector<std::string>& columns = elements.periods[fold_name(in.name())];
+    columns = parse_key_parts(in);
+    std::ranges::reverse(columns);
   } else if (in.at("FOREIGN")) {
     while (!in.accept("REFERENCES")) {
       in.skip();
@@ -56,7 +71,7 @@ std::vector<ColumnDefinition> parse_element_list(Tokens& in, TableElements& elem
     if (at_constraint(in)) {
       parse_constraint(in, elements);
     } else {
-      std::string name = in.name();
+      std::string name = read_column_name(in);
       columns.push_back(parse_column(in, std::move(name), elements));
     }
   } while (in.accept(","));
@@ -232,7 +247,7 @@ class AlterParser {
   }
 
   ColumnDefinition read_definition() {
-    std::string name = in_.name();
+    std::string name = read_column_name(in_);
     ColumnDefinition definition = parse_column(in_, std::move(name), alter_.elements);
     definition.first = in_.accept("FIRST");
     if (in_.accept("AFTER")) {
@@ -247,6 +262,7 @@ class AlterParser {
     } else if (in_.accept_any(
                    {"INDEX", "KEY", "FOREIGN KEY", "CHECK", "CONSTRAINT", "PERIOD FOR"})) {
       in_.accept("IF EXISTS");
+      alter_.drops_index = true;
       alter_.drops_primary_key |= equal_ignoring_case(in_.name(), "PRIMARY");
     } else {
       in_.accept("COLUMN");
@@ -257,12 +273,15 @@ class AlterParser {
   }
 
   void read_column_setting() {
+    const bool if_exists = in_.accept("IF EXISTS");
     std::string name = in_.name();
     if (in_.accept("SET DEFAULT")) {
-      alter_.defaults.push_back({std::move(name), true, parse_default(in_)});
+      alter_.defaults.push_back({std::move(name), true, parse_default(in_), if_exists});
     } else if (in_.accept("DROP DEFAULT")) {
-      alter_.defaults.push_back({std::move(name)});
-    } else if (!in_.accept_any({"SET VISIBLE", "SET INVISIBLE"})) {
+      alter_.defaults.push_back({std::move(name), false, std::nullopt, if_exists});
+    } else if (const bool hides = in_.accept("SET INVISIBLE"); hides || in_.accept("SET VISIBLE")) {
+      alter_.visibilities.emplace_back(std::move(name), hides);
+    } else {
       in_.fail("SET or DROP");
     }
   }
@@ -298,7 +317,7 @@ bool accept_charset_option(Tokens& in, std::optional<std::string>& charset) {
     return true;
   }
   const auto collated = accept_collation(in);
-  if (collated && (!charset || collated != kDefaultCharset)) {
+  if (collated && collated != kDefaultCharset) {
     charset = collated;
   }
   return collated.has_value();

@@ -15,6 +15,8 @@ struct StatementContext {
   // The session's current database.
   std::string database;
   std::string server_charset;
+  // Strings pass through it on their way in. Empty for one that changes nothing.
+  std::string connection_charset;
   Dialect dialect;
   // lower_case_table_names is not 0.
   bool fold_table_names = false;

@@ -30,8 +30,9 @@ def expression(column, kind):
 
 
 def canonical_json(text):
-    """Keeps each number's digits. MySQL 5.7 prints the double 100.0 as 100."""
-    return repr(json.loads(text, parse_int=str, parse_float=lambda n: n.removesuffix(".0")))
+    """Keeps each number's digits. MySQL 5.7 prints 100.0 as 100, and a newline in base64 raw."""
+    numbers = {"parse_int": str, "parse_float": lambda digits: digits.removesuffix(".0")}
+    return repr(json.loads(text, strict=False, **numbers))
 
 
 def as_selected(value, kind):

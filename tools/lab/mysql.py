@@ -121,6 +121,8 @@ class MySql(Server):
             f"--lc-messages-dir={self.home / 'share' / 'mysql'}",
             f"--user={getpass.getuser()}",
             f"--datadir={self.data}",
+            # At its start a server removes the temporary tables that it finds, another's too.
+            f"--tmpdir={self.folder}",
             f"--lower-case-table-names={int(self.lower_case)}",
         ]
 
