@@ -53,6 +53,7 @@ def show(mysql: MySql) -> None:
             print()
         finally:
             tail.terminate()
+            tail.wait()
 
 
 def main() -> None:

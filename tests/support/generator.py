@@ -1,6 +1,7 @@
 """Random DDL and DML for one database. The server refuses some of it, which does no harm."""
 
 import random
+import re
 
 from support.judge import BYTES, INTEGERS, is_shape, quoted
 
@@ -66,6 +67,9 @@ class Generator:
         else:
             kind = self.column_type() + self.maybe(self.pick(" NOT NULL", " NULL", " DEFAULT NULL"))
         hidden = self.maybe(" INVISIBLE", 0.05 if self.is_modern else 0)
+        if self.release.name == "9" and re.match(r"TIME\b", kind):
+            # MySQL 9.6 crashes at ADD UNIQUE on a TIME column that has duplicates.
+            kind = "DATE" + kind
         comment = self.maybe(" COMMENT 'a, b) ''c'''", 0.1)
         return f"{name or self.name(self.pick(*COLUMNS))} {kind}{hidden}{comment}"
 
