@@ -24,7 +24,9 @@ def expression(column, kind):
         return f"CAST({quoted(column)} + 0 AS CHAR)"
     if kind in ("float", "double"):
         return f"{quoted(column)} * 1e0"
-    if kind in (*BYTES, "vector") or is_shape(kind):
+    if kind == "vector":
+        return f"UNHEX(HEX({quoted(column)}))"
+    if kind in BYTES or is_shape(kind):
         return quoted(column)
     return f"CAST({quoted(column)} AS CHAR)"
 
