@@ -4,9 +4,12 @@ import subprocess
 import pytest
 
 from lab.process import wait_for
+from lab.releases import RELEASE
 from support.connector import changes
 from support.sql import numbers
 
+# MariaDB makes DDL wait for the end of the snapshot.
+DDL_GOES_AHEAD = pytest.mark.only_if(not RELEASE.is_mariadb)
 TWO_TABLES = (
     "CREATE TABLE a (id INT PRIMARY KEY, v TEXT); CREATE TABLE b (id INT PRIMARY KEY);"
     f"INSERT INTO a SELECT n, REPEAT('x', 1000) FROM {numbers(1000)}; INSERT INTO b VALUES (1)"
@@ -53,6 +56,7 @@ def test_view_is_consistent_and_writers_go_on(connector, mysql):
     assert changes(made.printed(run, "b")) == [("d", 1), ("c", 2)]
 
 
+@DDL_GOES_AHEAD
 def test_ddl_during_a_snapshot_starts_it_again(connector, mysql):
     made = connector(mysql)
     made.sql(TWO_TABLES)
@@ -63,6 +67,7 @@ def test_ddl_during_a_snapshot_starts_it_again(connector, mysql):
     assert "altered during the snapshot" in run.log
 
 
+@DDL_GOES_AHEAD
 def test_table_swapped_during_a_snapshot_is_read_again(connector, mysql):
     made = connector(mysql, table_exclude_list=r".*\.shadow")
     made.sql(f"{TWO_TABLES}; INSERT INTO b VALUES (2); CREATE TABLE shadow LIKE b")

@@ -35,8 +35,9 @@ class MySql(Server):
         self.data = folder / "data"
         self.lower_case = lower_case
         self.options = list(options)
-        if gtids and not release.is_mariadb:
-            self.options += ["--gtid-mode=ON", "--enforce-gtid-consistency=ON"]
+        if not release.is_mariadb:
+            state = "ON" if gtids else "OFF"
+            self.options += [f"--gtid-mode={state}", f"--enforce-gtid-consistency={state}"]
         renamed = release.is_mysql_from(8, 2)
         self.status_statement = "SHOW BINARY LOG STATUS" if renamed else "SHOW MASTER STATUS"
 
