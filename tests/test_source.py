@@ -205,7 +205,9 @@ def test_server_restart_is_survived_and_a_purged_log_is_refused(connector, own_m
         return len(own_mysql.query("SHOW BINARY LOGS")) == 1
 
     wait_for("the old files to go", purged)
-    made.catch_up().ends(1, "purged the transactions", f":{missed}-{missed}", "new snapshot")
+    # MariaDB does not tell which.
+    which = [] if RELEASE.is_mariadb else [f":{missed}-{missed}"]
+    made.catch_up().ends(1, "purged the transactions", *which, "new snapshot")
 
 
 def test_second_reader_with_the_same_id_ends_the_first(connector, mysql, tmp_path):
@@ -221,7 +223,7 @@ def test_position_that_starts_no_transaction_is_refused(binwake, mysql, name):
         f"CREATE DATABASE {name}; CREATE TABLE {name}.t (id INT); INSERT INTO {name}.t VALUES (1)"
     )
     events = mysql.query(f"SHOW BINLOG EVENTS IN '{file}' FROM {start}")
-    rows = next(event[1] for event in events if event[2] == "Write_rows")
+    rows = next(event[1] for event in events if event[2].startswith("Write_rows"))
     binwake.tail(mysql, name, f"{file}:{rows}").ends(1, "middle of a transaction")
     binwake.tail(mysql, name, f"{file}:{rows + 1}").ends(1, "cannot")
     binwake.tail(mysql, name, f"{file}:99999999999").ends(1, "has only")

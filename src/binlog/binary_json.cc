@@ -71,11 +71,12 @@ void append_wrapped_base64(Buffer& out, std::string_view bytes) {
 }
 
 // A value of a SQL type that JSON lacks.
-void append_opaque(Buffer& out, Cursor in) {
+void append_opaque(Buffer& out, Cursor in, bool as_mysql_5_7) {
   constexpr uint8_t kPlainString = 253;
   const uint8_t type = in.u8();
   Cursor value(read_counted(in));
-  if (type == kPlainString) {
+  // 5.7 prints it in base64, like any other bytes.
+  if (type == kPlainString && !as_mysql_5_7) {
     append_document_string(out, value.rest());
     return;
   }
@@ -143,15 +144,16 @@ BinaryJson BinaryJson::element(size_t index) const {
   return {type, fits_entry ? entry.bytes(width()) : at(data_, entry.little(width())).rest()};
 }
 
-void BinaryJson::append_text(Buffer& out) const {
+void BinaryJson::append_text(Buffer& out, bool as_mysql_5_7) const {
   // Damaged offsets could make values overlap and the text grow without end.
   constexpr size_t kGrowthMax = 16;
-  append_text(out, 0, out.size() + ((data_.size() + 8) * kGrowthMax));
+  append_text(out, 0, out.size() + ((data_.size() + 8) * kGrowthMax), as_mysql_5_7);
 }
 
-void BinaryJson::append_text(Buffer& out, size_t depth, size_t size_limit) const {
+void BinaryJson::append_text(Buffer& out, size_t depth, size_t size_limit,
+                             bool as_mysql_5_7) const {
   if (!is_object() && !is_array()) {
-    append_scalar(out);
+    append_scalar(out, as_mysql_5_7);
     return;
   }
   if (depth >= kJsonDepthMax) {
@@ -169,12 +171,12 @@ void BinaryJson::append_text(Buffer& out, size_t depth, size_t size_limit) const
       append_document_string(out, key(i));
       out.append(':');
     }
-    element(i).append_text(out, depth + 1, size_limit);
+    element(i).append_text(out, depth + 1, size_limit, as_mysql_5_7);
   }
   out.append(is_object() ? '}' : ']');
 }
 
-void BinaryJson::append_scalar(Buffer& out) const {
+void BinaryJson::append_scalar(Buffer& out, bool as_mysql_5_7) const {
   Cursor in(data_);
   switch (type_) {
     case kLiteral:
@@ -205,7 +207,7 @@ void BinaryJson::append_scalar(Buffer& out) const {
       append_document_string(out, read_counted(in));
       break;
     case kOpaque:
-      append_opaque(out, in);
+      append_opaque(out, in, as_mysql_5_7);
       break;
     default:
       throw Error("damaged data: the unknown JSON type {}", type_);

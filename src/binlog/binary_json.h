@@ -24,14 +24,14 @@ class BinaryJson {
   [[nodiscard]] BinaryJson element(size_t index) const;
 
   // As SELECT shows it, without the spaces.
-  void append_text(Buffer& out) const;
+  void append_text(Buffer& out, bool as_mysql_5_7 = false) const;
 
  private:
   BinaryJson(uint8_t type, std::string_view data) : type_(type), data_(data) {}
 
   [[nodiscard]] size_t width() const;
-  void append_text(Buffer& out, size_t depth, size_t size_limit) const;
-  void append_scalar(Buffer& out) const;
+  void append_text(Buffer& out, size_t depth, size_t size_limit, bool as_mysql_5_7) const;
+  void append_scalar(Buffer& out, bool as_mysql_5_7) const;
 
   uint8_t type_;
   std::string_view data_;

@@ -40,7 +40,8 @@ std::string_view set_text(uint64_t members, const Column& column, Buffer& scratc
 
 }  // namespace
 
-RowDecoder::RowDecoder(const TableMap& map, TablePtr table) : table_(std::move(table)) {
+RowDecoder::RowDecoder(const TableMap& map, TablePtr table, bool is_mysql_5_7)
+    : table_(std::move(table)), is_mysql_5_7_(is_mysql_5_7) {
   for (size_t i = 0; i < map.fields.size(); ++i) {
     const Field& field = map.fields[i];
     const Column& column = i < table_->columns.size() ? table_->columns[i] : hidden_column_;
@@ -106,7 +107,7 @@ void RowDecoder::read_json(Cursor& in, size_t index, bool is_diff, Image& image)
   text.clear();
   if (!is_diff) {
     image.binary_json[index] = bytes;
-    BinaryJson::parse(bytes).append_text(text);
+    BinaryJson::parse(bytes).append_text(text, is_mysql_5_7_);
   } else if (before_.values[index].state == Value::State::kPresent) {
     append_patched_json(text, before_.binary_json[index], bytes);
   } else {

@@ -13,7 +13,7 @@ namespace binwake::binlog {
 class RowDecoder {
  public:
   // `table` has to agree with `map`; see find_mismatch.
-  RowDecoder(const TableMap& map, TablePtr table);
+  RowDecoder(const TableMap& map, TablePtr table, bool is_mysql_5_7 = false);
 
   [[nodiscard]] const TablePtr& table() const { return table_; }
 
@@ -44,6 +44,7 @@ class RowDecoder {
   std::string_view read_string(Cursor& in, const Plan& plan, Buffer& scratch);
 
   TablePtr table_;
+  bool is_mysql_5_7_;
   std::vector<Plan> plans_;
   size_t json_columns_ = 0;
   Column hidden_column_;

@@ -22,7 +22,8 @@ std::shared_ptr<binlog::RowDecoder> TableDecoders::find(std::string_view table_m
   if (context_.server.is_mariadb) {
     find_hidden_columns(map, before);
   }
-  auto decoder = std::make_shared<binlog::RowDecoder>(map, resolve(map, before, learnt));
+  auto decoder = std::make_shared<binlog::RowDecoder>(map, resolve(map, before, learnt),
+                                                      context_.server.version_number < 80000);
   entries_[std::string(head.names)] = {std::string(head.description), decoder};
   return decoder;
 }
