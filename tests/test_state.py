@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support.connector import changes
+from support.connector import changes, next_changes
 from support.sql import numbers
 
 
@@ -16,10 +16,6 @@ def started(connector, mysql):
     made.sql("CREATE TABLE t (id INT PRIMARY KEY)")
     made.catch_up().ends()
     return made
-
-
-def next_changes(made):
-    return changes(made.printed(made.catch_up().ends(), "t"))
 
 
 def test_lines_hold_topic_key_value_and_headers(started, name):

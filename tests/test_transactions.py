@@ -3,7 +3,7 @@
 import pytest
 
 from lab.releases import RELEASE
-from support.connector import changes
+from support.connector import changes, next_changes
 from support.sql import numbers
 
 
@@ -13,10 +13,6 @@ def started(connector, each_mysql):
     made.sql("CREATE TABLE t (id INT PRIMARY KEY, v MEDIUMTEXT)")
     made.catch_up().ends()
     return made
-
-
-def next_changes(made):
-    return changes(made.printed(made.catch_up().ends(), "t"))
 
 
 def test_rolled_back_savepoints_are_left_out(connector, mysql_without_gtids):

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "base/cursor.h"
 #include "base/text.h"
 
 namespace binwake {
@@ -49,6 +50,15 @@ void append_hex(Buffer& out, std::string_view bytes) {
     *end++ = kDigits[static_cast<uint8_t>(byte) & 0xF];
   }
   out.commit(end);
+}
+
+void append_uuid(Buffer& out, std::string_view bytes) {
+  Cursor in(bytes);
+  append_hex(out, in.bytes(4));
+  for (const size_t group : {2U, 2U, 2U, 6U}) {
+    out.append('-');
+    append_hex(out, in.bytes(group));
+  }
 }
 
 std::string take_base64(std::string_view& text) {

@@ -11,6 +11,8 @@ namespace binwake {
 void append_base64(Buffer& out, std::string_view bytes);
 void append_base64_url(Buffer& out, std::string_view bytes);
 void append_hex(Buffer& out, std::string_view bytes);
+// 16 bytes, in the five usual groups.
+void append_uuid(Buffer& out, std::string_view bytes);
 
 // The bytes of base64 pieces, each padded, with any white space in and between them. It stops at
 // the first byte that does not belong, and leaves the rest in `text`.

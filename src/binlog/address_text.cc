@@ -8,14 +8,6 @@
 namespace binwake::binlog {
 namespace {
 
-void append_uuid(Buffer& out, Cursor in) {
-  append_hex(out, in.bytes(4));
-  for (const size_t group : {2U, 2U, 2U, 6U}) {
-    out.append('-');
-    append_hex(out, in.bytes(group));
-  }
-}
-
 void append_inet4(Buffer& out, Cursor in) {
   for (int i = 0; i < 4; ++i) {
     out.append(i == 0 ? "" : ".");
@@ -59,7 +51,7 @@ void append_address_text(Buffer& out, ColumnType type, std::string_view logged) 
   logged.copy(padded.data(), padded.size());
   const std::string_view bytes(padded.data(), padded.size());
   if (type == ColumnType::kUuid) {
-    append_uuid(out, Cursor(bytes));
+    append_uuid(out, bytes);
   } else if (type == ColumnType::kInet4) {
     append_inet4(out, Cursor(bytes));
   } else {

@@ -19,15 +19,6 @@ std::string_view uuid_bytes(const GtidSource& source) {
   return {source.uuid.data(), source.uuid.size()};
 }
 
-void append_uuid(Buffer& out, const GtidSource& source) {
-  Cursor bytes(uuid_bytes(source));
-  append_hex(out, bytes.bytes(4));
-  for (const size_t group : {2U, 2U, 2U, 6U}) {
-    out.append('-');
-    append_hex(out, bytes.bytes(group));
-  }
-}
-
 std::optional<GtidSource> parse_uuid(std::string text) {
   std::erase(text, '-');
   const auto bytes = parse_hex(text);
@@ -93,7 +84,7 @@ void Gtid::append_to(Buffer& out) const {
     out.append_number(number);
     return;
   }
-  append_uuid(out, source);
+  append_uuid(out, uuid_bytes(source));
   out.append(':');
   if (!source.tag.empty()) {
     out.append(source.tag);
@@ -186,7 +177,7 @@ std::string GtidSet::to_string() const {
   for (const auto& [source, ranges] : ranges_) {
     if (previous == nullptr || previous->uuid != source.uuid) {
       out.append(previous == nullptr ? "" : ",");
-      append_uuid(out, source);
+      append_uuid(out, uuid_bytes(source));
     }
     if (!source.tag.empty()) {
       out.append(":" + source.tag);

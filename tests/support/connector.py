@@ -67,3 +67,7 @@ class Connector:
 def changes(events):
     """Each event's operation and the id of its row."""
     return [(event["op"], (event["after"] or event["before"])["id"]) for event in events]
+
+
+def next_changes(made):
+    return changes(made.printed(made.catch_up().ends(), "t"))
