@@ -11,17 +11,23 @@ function(binwake_layer name)
   target_link_libraries(binwake_${name} PUBLIC ${LAYER_USES} PRIVATE ${LAYER_LIBRARIES})
 endfunction()
 
-# Compiles a data file into a layer, as `std::string_view binwake::<function>()`.
-function(binwake_embed layer file function)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-  file(READ ${file} bytes HEX)
-  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+# Compiles data files into a layer, as `std::string_view binwake::<function>(file_name)`. That gives
+# an empty view for any other name.
+function(binwake_embed layer function)
+  set(cases "")
+  foreach(file ${ARGN})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    cmake_path(GET file FILENAME name)
+    file(READ ${file} bytes HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+    string(APPEND cases "  if (name == \"${name}\") return \"${bytes}\"sv;\n")
+  endforeach()
   file(CONFIGURE OUTPUT ${function}.cc CONTENT [=[
 #include <string_view>
 namespace binwake {
-std::string_view @function@() {
-  static constexpr char data[] = "@bytes@";
-  return {data, sizeof(data) - 1};
+std::string_view @function@(std::string_view name) {
+  using namespace std::string_view_literals;
+@cases@  return {};
 }
 }
 ]=] @ONLY)

@@ -8,7 +8,14 @@ from pathlib import Path
 from lab.binwake import ROOT
 
 # A client library's headers stay inside the layer that wraps it.
-LIBRARY_OWNERS = {"librdkafka/": "kafka", "mysql.h": "mysql", "sqlite3.h": "sink", "CLI/": "cli"}
+LIBRARY_OWNERS = {
+    "librdkafka/": "kafka",
+    "mysql.h": "mysql",
+    "sqlite3.h": "sink",
+    "microhttpd.h": "http",
+    "prometheus/": "monitor",
+    "CLI/": "cli",
+}
 
 PRIVATE_BLOCK = re.compile(r"^namespace \{\n(.*?)^\}  // namespace\n", re.MULTILINE | re.DOTALL)
 FUNCTION = re.compile(r"^\w[^(={;\n]*[ &*](\w+)\(", re.MULTILINE)

@@ -19,6 +19,8 @@ class Clock {
 
   [[nodiscard]] virtual Instant now() const { return std::chrono::steady_clock::now(); }
   [[nodiscard]] virtual int64_t epoch_nanos() const;
+  [[nodiscard]] int64_t epoch_micros() const { return epoch_nanos() / 1000; }
+  [[nodiscard]] int64_t epoch_millis() const { return epoch_nanos() / 1'000'000; }
   // Returns early when a stop is requested.
   virtual void sleep(Millis duration, const std::stop_token& stop);
 };

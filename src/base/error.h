@@ -34,6 +34,12 @@ class DeliveryError : public Error {
   using Error::Error;
 };
 
+// Another instance has taken this one's place. Whoever knows which is the rightful one may go on.
+class Displaced : public Error {
+ public:
+  using Error::Error;
+};
+
 // Unwinds work that was asked to stop. It is no failure.
 class Stopped : public std::exception {};
 

@@ -5,6 +5,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <array>
+
+#include "base/json_text.h"
 #include "base/unicode.h"
 
 namespace binwake {
@@ -37,35 +40,73 @@ std::string printable(std::string_view text) {
   return result;
 }
 
-Log::Log()
-    : logger_(std::make_shared<spdlog::logger>(
-          "binwake", std::make_shared<spdlog::sinks::stderr_color_sink_st>())),
-      has_status_line_(isatty(STDERR_FILENO) == 1) {
-  logger_->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %^%l%$: %v", spdlog::pattern_time_type::utc);
+struct Log::Output {
+  std::mutex mutex;
+  // Both are guarded by mutex.
+  spdlog::logger logger{"binwake", std::make_shared<spdlog::sinks::stderr_color_sink_st>()};
+  bool is_status_shown = false;
+  const bool is_terminal = isatty(STDERR_FILENO) == 1;
+  std::atomic<bool> is_json = false;
+};
+
+Log::Log() : output_(std::make_shared<Output>()) {
+  output_->logger.set_level(spdlog::level::debug);
+  output_->logger.set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %^%l%$: %v", spdlog::pattern_time_type::utc);
+}
+
+Log::Log(const Log& parent, std::string connector)
+    : output_(parent.output_), connector_(std::move(connector)), level_(parent.level_.load()) {}
+
+void Log::use_json() {
+  const std::scoped_lock lock(output_->mutex);
+  output_->logger.set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l",%v})",
+                              spdlog::pattern_time_type::utc);
+  output_->is_json = true;
+}
+
+bool Log::is_json() const {
+  return output_->is_json;
+}
+
+bool Log::has_status_line() const {
+  return output_->is_terminal && !is_json() && connector_.empty();
 }
 
 void Log::status(std::string_view text) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(output_->mutex);
   // The cursor goes back to the start, so that whatever is printed next overwrites the line.
   const std::string line = valid_utf8(printable(text).substr(0, terminal_width() - 1));
   show(fmt::format("{}{}\r", kEraseLine, line));
-  status_shown_ = true;
+  output_->is_status_shown = true;
 }
 
 void Log::clear_status() {
-  const std::scoped_lock lock(mutex_);
-  if (std::exchange(status_shown_, false)) {
+  const std::scoped_lock lock(output_->mutex);
+  if (std::exchange(output_->is_status_shown, false)) {
     show(kEraseLine);
   }
 }
 
-void Log::write(bool is_warning, std::string_view text) {
-  const std::scoped_lock lock(mutex_);
-  if (std::exchange(status_shown_, false)) {
+void Log::write(Level level, std::string_view text) {
+  // In the order of Level.
+  constexpr std::array kLevels = {spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
+                                  spdlog::level::err};
+  if (level < level_) {
+    return;
+  }
+  std::string line;
+  if (is_json()) {
+    line = connector_.empty() ? "" : R"("connector":)" + json_string(valid_utf8(connector_)) + ',';
+    line += R"("message":)" + json_string(valid_utf8(text));
+  } else {
+    line = printable(connector_.empty() ? std::string(text)
+                                        : fmt::format("[{}] {}", connector_, text));
+  }
+  const std::scoped_lock lock(output_->mutex);
+  if (std::exchange(output_->is_status_shown, false)) {
     show(kEraseLine);
   }
-  const std::string line = printable(text);
-  logger_->log(is_warning ? spdlog::level::warn : spdlog::level::info, spdlog::string_view_t(line));
+  output_->logger.log(kLevels.at(static_cast<size_t>(level)), spdlog::string_view_t(line));
 }
 
 void Log::write_once(const std::string& text) {
@@ -73,7 +114,7 @@ void Log::write_once(const std::string& text) {
   const bool is_new = warned_.insert(text).second;
   lock.unlock();
   if (is_new) {
-    write(true, text);
+    write(Level::kWarn, text);
   }
 }
 

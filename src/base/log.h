@@ -2,16 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <set>
 #include <string>
 #include <string_view>
 #include <utility>
-
-namespace spdlog {
-class logger;
-}
 
 namespace binwake {
 
@@ -21,15 +18,33 @@ std::string printable(std::string_view text);
 // Lines on stderr. Safe to use from several threads.
 class Log {
  public:
+  enum class Level : uint8_t { kDebug, kInfo, kWarn, kError, kOff };
+
   Log();
+  // Its lines name the connector, and go where `parent`'s do.
+  Log(const Log& parent, std::string connector);
+
+  // From here on, each line is a JSON object.
+  void use_json();
+  [[nodiscard]] bool is_json() const;
+  // Lines below it are left out.
+  void set_level(Level level) { level_ = level; }
 
   template <typename... Args>
+  void debug(fmt::format_string<Args...> format, Args&&... args) {
+    write(Level::kDebug, fmt::format(format, std::forward<Args>(args)...));
+  }
+  template <typename... Args>
   void info(fmt::format_string<Args...> format, Args&&... args) {
-    write(false, fmt::format(format, std::forward<Args>(args)...));
+    write(Level::kInfo, fmt::format(format, std::forward<Args>(args)...));
   }
   template <typename... Args>
   void warn(fmt::format_string<Args...> format, Args&&... args) {
-    write(true, fmt::format(format, std::forward<Args>(args)...));
+    write(Level::kWarn, fmt::format(format, std::forward<Args>(args)...));
+  }
+  template <typename... Args>
+  void error(fmt::format_string<Args...> format, Args&&... args) {
+    write(Level::kError, fmt::format(format, std::forward<Args>(args)...));
   }
   // Says nothing if the same warning was given before.
   template <typename... Args>
@@ -38,19 +53,21 @@ class Log {
   }
 
   // Whether a person is watching, so that a status line makes sense.
-  [[nodiscard]] bool has_status_line() const { return has_status_line_; }
+  [[nodiscard]] bool has_status_line() const;
   // Shows a line that the next status or message replaces.
   void status(std::string_view text);
   void clear_status();
 
  private:
-  void write(bool is_warning, std::string_view text);
+  struct Output;
+
+  void write(Level level, std::string_view text);
   void write_once(const std::string& text);
 
-  std::shared_ptr<spdlog::logger> logger_;
-  bool has_status_line_;
+  std::shared_ptr<Output> output_;
+  std::string connector_;
+  std::atomic<Level> level_ = Level::kInfo;
   std::mutex mutex_;
-  bool status_shown_ = false;     // guarded by mutex_
   std::set<std::string> warned_;  // guarded by mutex_
 };
 

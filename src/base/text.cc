@@ -42,6 +42,16 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
+std::string on_one_line(std::string_view text) {
+  std::string line;
+  for (const char c : trim(text)) {
+    if (!is_space(c) || !line.ends_with(' ')) {
+      line += is_space(c) ? ' ' : c;
+    }
+  }
+  return line;
+}
+
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
   while (!text.empty()) {

@@ -25,6 +25,9 @@ std::string to_upper(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 std::string_view trim(std::string_view text);
 
+// With its runs of white space as single spaces.
+std::string on_one_line(std::string_view text);
+
 // The trimmed parts between separators, without the empty ones.
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> parts, std::string_view separator);

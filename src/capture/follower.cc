@@ -81,11 +81,16 @@ bool Follower::follow_with(LogReader& reader, Limit& limit, const std::function<
     }
     const Step step = reader.next(need == Need::kTime ? Millis(0) : wait);
     if (step == Step::kNothingYet) {
+      wait = std::clamp(2 * wait, Millis(1), kWaitMax);
       if (may_end) {
         listener_.idle();
         end_if_time_has_passed(limit);
+        wait = std::max(wait, listener_.rest());
       }
-      wait = std::clamp(2 * wait, Millis(1), kWaitMax);
+      // A reader that only outruns the server for a moment is not at the end.
+      if (has_data && wait >= kWaitMax && reader.is_between_transactions()) {
+        context_.options.vitals->note_end_of_log();
+      }
       continue;
     }
     wait = Millis(0);
@@ -113,6 +118,7 @@ void Follower::catch_up(const Position& until) {
 void Follower::take(LogReader& reader, Step step) {
   if (step == Step::kTransaction) {
     Transaction& transaction = reader.transaction();
+    context_.options.vitals->note_transaction(transaction.epoch_micros());
     // A dump by GTID passes over transactions, so only the event says where this one starts.
     if (position_.in_log.file != transaction.file || position_.in_log.offset > transaction.offset) {
       position_.in_log = {transaction.file, transaction.offset};

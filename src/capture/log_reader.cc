@@ -12,7 +12,7 @@ namespace {
 [[noreturn]] void explain(const mysql::Refusal& refusal, const Position& position) {
   const std::string_view message = refusal.what();
   if (message.find("same server_uuid/server_id") != std::string_view::npos) {
-    throw Error(
+    throw Displaced(
         "another reader has connected to MySQL with the same database.server.id. Stop that one, or "
         "give each its own id");
   }
@@ -59,7 +59,12 @@ void LogReader::open(const FilePosition& start) {
 }
 
 LogReader::Step LogReader::next(Millis wait) {
+  // A large transaction may take minutes to arrive.
+  constexpr uint64_t kEventsPerPulse = 256;
   while (true) {
+    if (++events_ % kEventsPerPulse == 0 && replica_id_ != 0) {
+      context_.options.vitals->pulse();
+    }
     std::string_view bytes;
     try {
       bytes = stream_->next(wait);

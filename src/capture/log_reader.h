@@ -34,6 +34,9 @@ class LogReader {
   Step next(Millis wait);
   Transaction& transaction() { return assembler_.transaction(); }
   [[nodiscard]] const Position& position() const { return position_; }
+  [[nodiscard]] bool is_between_transactions() const {
+    return assembler_.is_between_transactions();
+  }
   // `target` is a position on this server.
   [[nodiscard]] bool has_reached(const Position& target) const;
 
@@ -59,6 +62,7 @@ class LogReader {
   bool is_own_position_;
   bool is_foreign_position_;
   bool has_seen_anonymous_ = false;
+  uint64_t events_ = 0;
   LogIdentity identity_;
   Position position_;
   // Events before this place are only passed over.

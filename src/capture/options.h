@@ -7,6 +7,7 @@
 #include "capture/snapshot_options.h"
 #include "model/position.h"
 #include "model/selection.h"
+#include "model/vitals.h"
 #include "mysql/endpoint.h"
 
 namespace binwake::capture {
@@ -60,6 +61,8 @@ struct Options {
   bool skips_unread_ddl = false;
   // For transactions that are too large for memory.
   std::string spill_folder = "/var/tmp";
+  // Never null.
+  std::shared_ptr<Vitals> vitals = std::make_shared<Vitals>();
 };
 
 }  // namespace binwake::capture

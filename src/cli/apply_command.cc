@@ -6,10 +6,11 @@
 #include "apply/from_kafka.h"
 #include "base/text.h"
 #include "cli/environment.h"
-#include "cli/stores.h"
-#include "cli/table_option.h"
 #include "config/published_config.h"
 #include "format/stored_state.h"
+#include "operations/folders.h"
+#include "operations/stores.h"
+#include "operations/table_option.h"
 #include "replica/session.h"
 
 namespace binwake::cli {
@@ -90,12 +91,12 @@ void apply_from_url(const ApplyArguments& arguments, replica::Options options, L
   if (options.name.empty()) {
     options.name = url.database.empty() ? "direct" : "direct:" + url.database;
   }
-  options.selection = select_tables(arguments.tables, url.database);
+  options.selection = operations::select_tables(arguments.tables, url.database);
   capture::Options source{.replica_id = random_replica_id(),
                           .selection = options.selection,
                           .until_caught_up = arguments.until_caught_up,
                           .only_captured_table_ddl = true,
-                          .spill_folder = spill_folder()};
+                          .spill_folder = operations::spill_folder()};
   source.selection.databases.exclude.push_back(Pattern::literal(options.state_database, false));
   source.snapshot.backfills_new_tables = true;
   source.endpoint = with_password(url, stop);
@@ -110,8 +111,8 @@ void apply_from_topics(const ApplyArguments& arguments, replica::Options options
   const config::PublishedConfig config = config::load_published_config(arguments.config, log);
   const auto read_offset = [&]() -> std::optional<Offset> {
     // Opened anew, since the topic may have been created meanwhile.
-    const Stores stores =
-        open_topics({config.state.offsets, config.state.own_offsets}, false, log, stop);
+    const operations::Stores stores =
+        operations::open_topics({config.state.offsets, config.state.own_offsets}, false, log, stop);
     const auto text =
         stores.offsets->load_offset(format::offset_key(config.name, config.format.topic_prefix));
     return text ? std::optional(format::read_offset(*text)) : std::nullopt;
@@ -127,7 +128,7 @@ void apply_from_topics(const ApplyArguments& arguments, replica::Options options
   feed.writers = arguments.writers.value_or(feed.writers);
   options.name = options.name.empty() ? config.name : options.name;
   options.selection = config.selection;
-  options.only_tables = select_tables(arguments.tables, "").tables;
+  options.only_tables = operations::select_tables(arguments.tables, "").tables;
   choose_target(arguments, options, stop);
   persist(
       [&](const auto& on_start) { apply::apply_from_kafka(feed, options, on_start, log, stop); },

@@ -79,7 +79,8 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
     throw UsageError("{}", describe_mistake(app, error, arguments));
   }
   const std::string name = app.get_subcommands()[0]->get_name();
-  return name == "tail" || name == "run" || name == "apply" ? chosen : failing_when_stopped(chosen);
+  const bool is_stream = name == "tail" || name == "run" || name == "serve" || name == "apply";
+  return is_stream ? chosen : failing_when_stopped(chosen);
 }
 
 }  // namespace binwake::cli

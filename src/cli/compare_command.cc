@@ -2,11 +2,12 @@
 
 #include "base/amounts.h"
 #include "cli/environment.h"
-#include "cli/stores.h"
 #include "cli/terminal.h"
 #include "compare/comparison.h"
 #include "config/point.h"
 #include "format/json_tree.h"
+#include "operations/folders.h"
+#include "operations/stores.h"
 
 namespace binwake::cli {
 namespace {
@@ -114,12 +115,12 @@ compare::Request read_request(const CompareArguments& arguments, Log& log,
   request.value_registry = reshaping.value.registry;
   request.connector = config.pipeline;
   request.connector.source.replica_id = random_replica_id();
-  request.connector.source.spill_folder = spill_folder();
+  request.connector.source.spill_folder = operations::spill_folder();
   request.consumer = config.consumer;
   const pipeline::Options& options = config.pipeline;
-  Stores stores = open_topics(config.kafka->state, false, log, stop);
+  operations::Stores stores = operations::open_topics(config.kafka->state, false, log, stop);
   if (!stores.is_complete()) {
-    stores = stores.completed_by(state_file(arguments.state_folder, options.name, true),
+    stores = stores.completed_by(operations::state_file(arguments.state_folder, options.name, true),
                                  sink::SqliteStore::Use::kLook);
   }
   request.state = {options.name, options.format.topic_prefix, options.format.types.description(),

@@ -3,176 +3,47 @@
 #include <algorithm>
 
 #include "base/amounts.h"
-#include "capture/inquiry.h"
-#include "cli/duration_option.h"
 #include "cli/environment.h"
-#include "cli/report.h"
-#include "cli/table_option.h"
 #include "cli/terminal.h"
-#include "doctor/kafka_checks.h"
-#include "doctor/server_checks.h"
-#include "doctor/table_checks.h"
-#include "format/json_tree.h"
-#include "mysql/failure.h"
-#include "pipeline/stored_history.h"
+#include "config/duration.h"
+#include "operations/examination.h"
+#include "operations/table_option.h"
 
 namespace binwake::cli {
 namespace {
 
 using doctor::Check;
-using doctor::Checks;
 
-// In the order of Check::Verdict.
-constexpr std::array<std::string_view, 4> kVerdicts = {"ok", "warn", "fail", "unknown"};
-
-struct Patient {
-  capture::Options source;
-  std::optional<format::Options> format;
-  std::optional<Offset> offset;
-  int64_t outage_seconds = 0;
-};
-
-// One check's trouble must not hide the others.
-void attempt(const std::string& name, Checks& checks, const std::function<void()>& look) {
-  try {
-    look();
-  } catch (const mysql::Refusal& refusal) {
-    const bool blocks = !refusal.is_denial() || refusal.code() == mysql::Refusal::kLoginDenied;
-    checks.add(name, false, blocks ? Check::Verdict::kFail : Check::Verdict::kUnknown,
-               refusal.what(), "");
-  } catch (const Error& error) {
-    checks.add(name, false, Check::Verdict::kFail, on_one_line(error.what()), "");
+doctor::Checks run_checks(const DoctorArguments& arguments, Log& log, const std::stop_token& stop) {
+  const std::vector<std::string>& paths = arguments.state.config.paths;
+  const std::chrono::seconds outage =
+      config::read_duration("--longest-outage", arguments.longest_outage);
+  if (std::ranges::none_of(paths, is_url)) {
+    return operations::examine(config::load_examined_config(arguments.state.config, log),
+                               arguments.state.state_folder, outage, log, stop);
   }
+  if (paths.size() > 1) {
+    throw UsageError("doctor takes one URL, or config files");
+  }
+  const config::MySqlUrl url = resolve_url(paths[0], arguments.option_file);
+  const capture::Options source{.endpoint = with_password(url, stop),
+                                .selection = operations::select_tables({}, url.database)};
+  return operations::examine(source, outage, log, stop);
 }
 
-void examine_servers(const Patient& patient, Log& log, const std::stop_token& stop,
-                     Checks& checks) {
-  bool has_seen_tables = false;
-  for (const capture::Options& source : capture::each_server_of(patient.source)) {
-    attempt("mysql.login", checks, [&] {
-      const capture::Inquiry inquiry(source, log, stop);
-      const capture::Context& context = inquiry.context();
-      mysql::Connection connection = context.connect();
-      checks.add(
-          "mysql.login", true, Check::Verdict::kFail,
-          fmt::format("logged in to {} at {}", context.server.version, source.endpoint.address()),
-          "");
-      attempt("mysql.settings", checks,
-              [&] { doctor::check_server(context, connection, patient.outage_seconds, checks); });
-      if (patient.offset) {
-        attempt("mysql.offset", checks,
-                [&] { doctor::check_offset(context, connection, *patient.offset, checks); });
-      }
-      if (!std::exchange(has_seen_tables, true)) {
-        attempt("tables.captured", checks, [&] {
-          doctor::check_tables(context, connection, patient.format ? &*patient.format : nullptr,
-                               checks);
-        });
-      }
-    });
-  }
-}
-
-// Returns whether every cluster answered.
-bool examine_kafka(const config::ExaminedConfig& config, Log& log, const std::stop_token& stop,
-                   Checks& checks) {
-  if (!config.stored.topics) {
-    return true;
-  }
-  const config::StateTopics& state = *config.stored.topics;
-  std::vector<doctor::ConnectorTopics> clusters = {{.client = config.producer,
-                                                    .prefix = config.stored.topic_prefix,
-                                                    .delimiter = config.format.topic_delimiter}};
-  const auto cluster_of = [&](const kafka::StateTopicOptions& topic) -> doctor::ConnectorTopics& {
-    const bool is_same =
-        topic.writer.at("bootstrap.servers") == config.producer.at("bootstrap.servers");
-    return is_same ? clusters[0] : clusters.emplace_back(doctor::ConnectorTopics{topic.writer});
-  };
-  if (const auto& offsets = state.own_offsets ? state.own_offsets : state.offsets) {
-    cluster_of(*offsets).offsets = offsets->name;
-  }
-  if (state.history) {
-    cluster_of(*state.history).history = state.history->name;
-  }
-  bool have_answered = true;
-  for (const doctor::ConnectorTopics& cluster : clusters) {
-    have_answered = doctor::check_kafka(cluster, log, stop, checks) && have_answered;
-  }
-  return have_answered;
-}
-
-std::optional<Offset> examine_state(const StoredConnector& connector, Checks& checks) {
-  const rewind::Connector& state = connector.state();
-  const auto current = rewind::CurrentOffset::load(state);
-  checks.add("state.offset", current.damage.empty(), Check::Verdict::kFail,
-             fmt::format("{} has {}", state.offsets->place(),
-                         current.stored
-                             ? "an offset"
-                             : (current.text ? "an offset that cannot be read: " + current.damage
-                                             : "no offset yet")),
-             "binwake offsets set, or binwake offsets reset");
-  if (!current.stored) {
-    return std::nullopt;
-  }
-  if (!state.has_history) {
-    checks.add_unknown("state.history", "the history is in no topic, and not on this machine");
-    return current.stored->offset;
-  }
-  bool has_any = false;
-  pipeline::read_history(*state.history, state.topic_prefix, [&](const HistoryRecord& record) {
-    has_any = has_any ||
-              (record.role < HistoryRole::kMoved && record.is_in_force_at(*current.position()));
-  });
-  checks.add("state.history", has_any, Check::Verdict::kFail,
-             fmt::format("{} has {} history up to the offset", state.history->place(),
-                         has_any ? "a" : "no"),
-             "start once with snapshot.mode=recovery");
-  return current.stored->offset;
-}
-
-void print_check(const Check& check, bool as_json) {
-  const std::string_view verdict = kVerdicts.at(static_cast<size_t>(check.verdict));
-  if (as_json) {
-    write_to_stdout(
-        format::to_text({{"check", check.name},
-                         {"verdict", verdict},
-                         {"finding", check.finding},
-                         {"fix", check.fix.empty() ? format::Json() : format::Json(check.fix)}}) +
-        '\n');
-  } else {
-    write_to_stdout(printable(fmt::format("{:<8}{:<28} {}{}{}", verdict, check.name, check.finding,
-                                          check.fix.empty() ? "" : ". Fix: ", check.fix)) +
-                    '\n');
-  }
+std::string line_for(const Check& check) {
+  return printable(fmt::format("{:<8}{:<28} {}{}{}", operations::word_for(check.verdict),
+                               check.name, check.finding,
+                               check.fix.empty() ? "" : ". Fix: ", check.fix));
 }
 
 }  // namespace
 
 void doctor_command(const DoctorArguments& arguments, Log& log, const std::stop_token& stop) {
-  const std::vector<std::string>& paths = arguments.state.config.paths;
-  Patient patient{.outage_seconds =
-                      read_duration("--longest-outage", arguments.longest_outage).count()};
-  Checks checks;
-  if (std::ranges::any_of(paths, is_url)) {
-    if (paths.size() > 1) {
-      throw UsageError("doctor takes one URL, or config files");
-    }
-    const config::MySqlUrl url = resolve_url(paths[0], arguments.option_file);
-    patient.source = {.endpoint = with_password(url, stop),
-                      .selection = select_tables({}, url.database)};
-  } else {
-    const config::ExaminedConfig config = config::load_examined_config(arguments.state.config, log);
-    patient.source = config.stored.source;
-    patient.format = config.format;
-    if (examine_kafka(config, log, stop, checks)) {
-      attempt("state.offset", checks, [&] {
-        patient.offset = examine_state(StoredConnector(arguments.state, log, stop), checks);
-      });
-    }
-  }
-  examine_servers(patient, log, stop, checks);
+  const doctor::Checks checks = run_checks(arguments, log, stop);
   for (const Check& check : checks.all()) {
-    print_check(check, arguments.json);
+    write_to_stdout(
+        (arguments.json ? format::to_text(operations::to_json(check)) : line_for(check)) + '\n');
   }
   if (const auto failures =
           std::ranges::count(checks.all(), Check::Verdict::kFail, &Check::verdict);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "cli/stored_connector.h"
+#include "operations/stored_connector.h"
 
 namespace binwake::cli {
 
 struct DoctorArguments {
-  StateArguments state;
+  operations::StateArguments state;
   std::string longest_outage = "3d";
   std::string option_file;
   bool json = false;

@@ -22,20 +22,6 @@ std::optional<std::string> variable(const char* name) {
 
 }  // namespace
 
-std::filesystem::path default_state_folder() {
-  if (const auto folder = variable("XDG_STATE_HOME")) {
-    return std::filesystem::path(*folder) / "binwake";
-  }
-  if (const auto home = variable("HOME")) {
-    return std::filesystem::path(*home) / ".local/state/binwake";
-  }
-  throw UsageError("HOME is not set, so there is no default place for the state. Give --state-dir");
-}
-
-std::string spill_folder() {
-  return variable("TMPDIR").value_or(access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp");
-}
-
 uint32_t random_replica_id() {
   std::random_device random;
   return std::uniform_int_distribution<uint32_t>(1U << 30, INT32_MAX)(random);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -10,10 +9,6 @@
 namespace binwake::cli {
 
 // What the commands take from the user's environment.
-
-std::filesystem::path default_state_folder();
-// /tmp is often in memory, which is what a spill is there to spare.
-std::string spill_folder();
 
 // High up, where people do not number their replicas.
 uint32_t random_replica_id();

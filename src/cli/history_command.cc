@@ -2,12 +2,13 @@
 
 #include "base/text.h"
 #include "cli/report.h"
-#include "cli/table_option.h"
 #include "cli/terminal.h"
 #include "config/point.h"
 #include "format/json_tree.h"
 #include "format/table_description.h"
 #include "model/table_sql.h"
+#include "operations/history_listing.h"
+#include "operations/table_option.h"
 #include "pipeline/stored_history.h"
 #include "rewind/definitions.h"
 
@@ -16,88 +17,29 @@ namespace {
 
 using format::Json;
 
-std::vector<TableId> tables_of(const HistoryRecord& record) {
-  std::vector<TableId> ids;
-  for (const TableChange& change : record.table_changes) {
-    if (change.previous_id) {
-      ids.push_back(*change.previous_id);
-    }
-    ids.push_back(change.id);
-  }
-  return ids;
-}
-
-// Empty for the records that only prepare others.
-std::string_view kind_of(const HistoryRecord& record) {
-  if (record.role == HistoryRole::kSkip) {
-    return record.skip.state == SkipNote::State::kSkipped ? "skip" : "";
-  }
-  if (record.role != HistoryRole::kChange) {
-    return record.role == HistoryRole::kMove ? "move" : "";
-  }
-  if (record.from_snapshot) {
-    return !record.table_changes.empty() && record.table_changes[0].table ? "snapshot" : "";
-  }
-  return "ddl";
-}
-
-std::string text_of(const HistoryRecord& record) {
-  if (record.role == HistoryRole::kSkip) {
-    return record.skip.place + ": " + record.skip.cause;
-  }
-  return record.role == HistoryRole::kMove ? "binwake " + record.move.command : record.ddl;
-}
-
-void print_record(const HistoryRecord& record, std::string_view kind, bool as_json,
-                  const Report& report) {
-  const int64_t micros = record.position.epoch_seconds != 0
-                             ? record.position.epoch_seconds * kMicrosPerSecond
-                             : record.written_epoch_millis / 1000 * kMicrosPerSecond;
-  const std::string text = text_of(record);
-  if (!as_json) {
-    write_to_stdout(printable(fmt::format("{}  {}  {:<8}  {}{}", report.time(micros),
-                                          record.position.in_log.to_string(), kind,
-                                          record.database.empty() ? "" : record.database + ": ",
-                                          on_one_line(text))) +
-                    '\n');
-    return;
-  }
-  Json tables = Json::array();
-  for (const TableId& id : tables_of(record)) {
-    tables.push_back(id.to_string());
-  }
-  const std::optional<GtidSet>& gtids = record.position.gtids;
-  const Json tree = {
-      {"time", iso_time(micros)},
-      {"kind", kind},
-      {"file", record.position.in_log.file},
-      {"pos", record.position.in_log.offset},
-      {"gtids", gtids ? Json(gtids->to_string()) : Json()},
-      {"database", record.database},
-      {"tables", tables},
-      {"ddl", text},
-  };
-  write_to_stdout(format::to_text(tree) + '\n');
+void print_entry(const operations::HistoryEntry& entry, bool as_json, const Report& report) {
+  const std::string line =
+      as_json ? format::to_text(entry.to_json())
+              : printable(fmt::format("{}  {}  {:<8}  {}{}", report.time(entry.epoch_micros),
+                                      entry.position.in_log.to_string(), entry.kind,
+                                      entry.database.empty() ? "" : entry.database + ": ",
+                                      on_one_line(entry.text)));
+  write_to_stdout(line + '\n');
 }
 
 void list_records(const HistoryArguments& arguments, const rewind::Connector& state,
                   const Report& report) {
-  const Selection wanted = select_tables(arguments.tables, "");
-  // A replay records its DDL again.
-  std::set<std::pair<FilePosition, size_t>> listed;
-  pipeline::read_history(*state.history, state.topic_prefix, [&](const HistoryRecord& record) {
-    const std::string_view kind = kind_of(record);
-    const bool is_wanted =
-        arguments.tables.empty() || std::ranges::any_of(tables_of(record), [&](const TableId& id) {
-          return wanted.has_table(id);
-        });
-    const size_t hash = std::hash<std::string>()(record.database + '.' + text_of(record));
-    if (!kind.empty() && is_wanted &&
-        (listed.emplace(record.position.in_log, hash).second || kind == "move")) {
-      print_record(record, kind, arguments.json, report);
+  const Selection wanted = operations::select_tables(arguments.tables, "");
+  const auto is_wanted = [&](const TableId& id) { return wanted.has_table(id); };
+  std::optional<operations::HistoryEntry> last;
+  operations::list_history(state, [&](const operations::HistoryEntry& entry) {
+    if ((arguments.tables.empty() || std::ranges::any_of(entry.tables, is_wanted)) &&
+        !(last && last->is_same_statement(entry))) {
+      print_entry(entry, arguments.json, report);
+      last = entry;
     }
   });
-  if (listed.empty()) {
+  if (!last) {
     throw Error(
         "{} has no record {}. Check the names, and that the worker's file is given",
         state.history->place(),
@@ -128,8 +70,8 @@ std::optional<schema::Catalog> recall_at_time(const rewind::Connector& state,
   return std::nullopt;
 }
 
-schema::Catalog find_catalog(const StoredConnector& connector, const locate::Point& point, Log& log,
-                             const std::stop_token& stop) {
+schema::Catalog find_catalog(const operations::StoredConnector& connector,
+                             const locate::Point& point, Log& log, const std::stop_token& stop) {
   const rewind::Connector& state = connector.state();
   const auto outline = rewind::Outline::read(state, rewind::CurrentOffset::load(state));
   locate::ServerLog server(connector.source(), log, stop);
@@ -185,7 +127,7 @@ void history_command(const HistoryArguments& arguments, Log& log, const std::sto
   const auto times = config::TimeContext::at_present(arguments.state.zone);
   const auto at =
       arguments.at ? std::optional(config::parse_point(*arguments.at, times)) : std::nullopt;
-  const StoredConnector connector(arguments.state, log, stop);
+  const operations::StoredConnector connector(arguments.state, log, stop);
   if (!connector.state().has_history) {
     throw Error(
         "the connector's schema history is out of reach. Check schema.history.internal.kafka.topic "
@@ -195,8 +137,9 @@ void history_command(const HistoryArguments& arguments, Log& log, const std::sto
     list_records(arguments, connector.state(), Report(times.zone));
     return;
   }
-  const Selection wanted =
-      arguments.tables.empty() ? connector.source().selection : select_tables(arguments.tables, "");
+  const Selection wanted = arguments.tables.empty()
+                               ? connector.source().selection
+                               : operations::select_tables(arguments.tables, "");
   print_definitions(find_catalog(connector, at->point, log, stop), wanted, arguments.json);
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "cli/stored_connector.h"
+#include "operations/stored_connector.h"
 
 namespace binwake::cli {
 
 struct HistoryArguments {
-  StateArguments state;
+  operations::StateArguments state;
   std::vector<std::string> tables;
   std::optional<std::string> at;
   bool json = false;

@@ -7,10 +7,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "cli/table_option.h"
 #include "cli/terminal.h"
 #include "config/moment.h"
 #include "inspect/inspector.h"
+#include "operations/table_option.h"
 
 namespace binwake::cli {
 namespace {
@@ -19,7 +19,7 @@ inspect::Options read_inspect_options(const InspectArguments& arguments) {
   inspect::Options options{arguments.json, arguments.summary, arguments.table_metadata};
   const auto times = config::TimeContext::at_present(arguments.zone);
   if (!arguments.tables.empty()) {
-    options.tables = select_tables(arguments.tables, "");
+    options.tables = operations::select_tables(arguments.tables, "");
   }
   if (!arguments.since.empty()) {
     options.since_micros = config::parse_moment(arguments.since, times).epoch_micros;

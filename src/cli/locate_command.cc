@@ -8,6 +8,7 @@
 #include "config/point.h"
 #include "locate/file_archive.h"
 #include "locate/server_log.h"
+#include "operations/folders.h"
 
 namespace binwake::cli {
 namespace {
@@ -17,14 +18,14 @@ locate::Located find(const LocateArguments& arguments, const locate::Point& poin
   if (std::ranges::none_of(arguments.sources, is_url)) {
     locate::FileArchive files(arguments.sources, stop);
     const Clock clock;
-    return locate::Locator(files, clock, log, spill_folder()).locate(point);
+    return locate::Locator(files, clock, log, operations::spill_folder()).locate(point);
   }
   if (arguments.sources.size() > 1) {
     throw UsageError("locate takes one URL, or binlog files. Put quotes around a time with spaces");
   }
   capture::Options options{
       .endpoint = with_password(resolve_url(arguments.sources[0], arguments.option_file), stop)};
-  options.spill_folder = spill_folder();
+  options.spill_folder = operations::spill_folder();
   return locate::ServerLog(options, log, stop).locator.locate(point);
 }
 

@@ -38,7 +38,12 @@ std::vector<std::string> take_arguments(std::span<char*> given) {
   return arguments;
 }
 
-int report(const std::exception& error, int status) {
+int report(const std::exception& error, int status, Log& log) {
+  if (log.is_json()) {
+    log.set_level(Log::Level::kError);
+    log.error("{}", error.what());
+    return status;
+  }
   std::string_view lead = "binwake: ";
   std::string text;
   for (const std::string& line : split(error.what(), '\n')) {
@@ -49,18 +54,18 @@ int report(const std::exception& error, int status) {
 }
 
 int run(const std::vector<std::string>& arguments) {
+  Log log;
   try {
     const Command command = parse_command_line(arguments);
-    Log log;
     const StopSignal signal(log);
     command(log, signal.token());
     return 0;
   } catch (const Stopped&) {
     return 0;
   } catch (const UsageError& error) {
-    return report(error, kWrongUsage);
+    return report(error, kWrongUsage, log);
   } catch (const std::exception& error) {
-    return report(error, kFailure);
+    return report(error, kFailure, log);
   }
 }
 

@@ -13,7 +13,7 @@ using Plan = std::function<rewind::Move(rewind::Planner&)>;
 
 void move_with_server(const MoveArguments& arguments, const std::optional<config::Zone>& zone,
                       const Plan& plan, Log& log, const std::stop_token& stop) {
-  StoredConnector connector(arguments.state, log, stop);
+  operations::StoredConnector connector(arguments.state, log, stop);
   const std::optional<bool> is_for_debezium =
       arguments.program.empty() ? connector.is_debezium() : arguments.program == "debezium";
   MoveSession(arguments, connector, Report(zone), log, stop).run([&] {
@@ -39,19 +39,6 @@ config::TimeContext times_of(const MoveArguments& arguments) {
   return config::TimeContext::at_present(arguments.state.zone);
 }
 
-// A mistyped year would mean the end of the log, and skip all that is unread.
-config::TypedPoint read_target(const MoveArguments& arguments) {
-  constexpr int64_t kClockSkewMicros = 300 * kMicrosPerSecond;
-  config::TypedPoint to = config::parse_point(*arguments.to, times_of(arguments));
-  const auto* time = std::get_if<locate::Time>(&to.point);
-  if (time != nullptr && time->epoch_micros > (Clock().epoch_nanos() / 1000) + kClockSkewMicros) {
-    throw UsageError(
-        "{} is in the future. Check the time and its zone, or give --to now for the end of the log",
-        iso_time(time->epoch_micros));
-  }
-  return to;
-}
-
 rewind::Move explained(rewind::Move move, const locate::Point& point, Log& log) {
   explain_time(point, *move.to_place, log);
   return move;
@@ -60,7 +47,7 @@ rewind::Move explained(rewind::Move move, const locate::Point& point, Log& log) 
 }  // namespace
 
 void rewind_command(const MoveArguments& arguments, Log& log, const std::stop_token& stop) {
-  const config::TypedPoint to = read_target(arguments);
+  const config::TypedPoint to = config::parse_target(*arguments.to, times_of(arguments));
   const Plan plan = [&](rewind::Planner& planner) {
     return explained(planner.rewind(to.point), to.point, log);
   };
@@ -72,7 +59,7 @@ void set_offset_command(const MoveArguments& arguments, Log& log, const std::sto
     throw UsageError("offsets set takes either --offset JSON or --to POINT");
   }
   if (arguments.to) {
-    const config::TypedPoint to = read_target(arguments);
+    const config::TypedPoint to = config::parse_target(*arguments.to, times_of(arguments));
     const Plan plan = [&](rewind::Planner& planner) {
       return explained(planner.set(to.point, arguments.new_server), to.point, log);
     };
@@ -87,7 +74,7 @@ void set_offset_command(const MoveArguments& arguments, Log& log, const std::sto
 }
 
 void reset_offset_command(const MoveArguments& arguments, Log& log, const std::stop_token& stop) {
-  StoredConnector connector(arguments.state, log, stop);
+  operations::StoredConnector connector(arguments.state, log, stop);
   MoveSession(arguments, connector, Report(std::nullopt), log, stop).run([&] {
     return rewind::plan_reset(connector.state());
   });

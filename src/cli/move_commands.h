@@ -1,11 +1,11 @@
 #pragma once
 
-#include "cli/stored_connector.h"
+#include "operations/stored_connector.h"
 
 namespace binwake::cli {
 
 struct MoveArguments {
-  StateArguments state;
+  operations::StateArguments state;
   std::optional<std::string> to;
   std::optional<std::string> offset;
   // "binwake", "debezium", or empty.

@@ -30,12 +30,12 @@ std::optional<std::string> MoveSession::find_obstacle() const {
   if (connector_.cluster() != nullptr) {
     return std::nullopt;
   }
-  const Activity activity = connector_.activity();
+  const operations::Activity activity = connector_.activity();
   const std::string& name = connector_.state().name;
-  if (activity.kind == Activity::Kind::kRunning) {
+  if (activity.kind == operations::Activity::Kind::kRunning) {
     return fmt::format("connector {} is running: {}", name, activity.reason);
   }
-  if (activity.kind == Activity::Kind::kUnknown && !arguments_.assume_stopped) {
+  if (activity.kind == operations::Activity::Kind::kUnknown && !arguments_.assume_stopped) {
     return fmt::format(
         "connector {} may be running: {}. If you are sure that it is stopped, add --assume-stopped",
         name, activity.reason);

@@ -13,8 +13,8 @@ class MoveSession {
  public:
   using Plan = std::function<rewind::Move()>;
 
-  MoveSession(const MoveArguments& arguments, StoredConnector& connector, Report report, Log& log,
-              std::stop_token stop)
+  MoveSession(const MoveArguments& arguments, operations::StoredConnector& connector, Report report,
+              Log& log, std::stop_token stop)
       : arguments_(arguments),
         connector_(connector),
         report_(std::move(report)),
@@ -33,7 +33,7 @@ class MoveSession {
   void restore(const connect::Status& before) const;
 
   const MoveArguments& arguments_;
-  StoredConnector& connector_;
+  operations::StoredConnector& connector_;
   Report report_;
   Log& log_;
   std::stop_token stop_;

@@ -1,11 +1,11 @@
 #include "cli/recover_command.h"
 
-#include "cli/activity.h"
-#include "cli/connector_run.h"
-#include "cli/environment.h"
-#include "cli/recovery_session.h"
 #include "cli/terminal.h"
 #include "config/stored_config.h"
+#include "operations/activity.h"
+#include "operations/connector_run.h"
+#include "operations/folders.h"
+#include "operations/recovery_session.h"
 
 namespace binwake::cli {
 namespace {
@@ -16,10 +16,10 @@ void require_no_worker(const RecoverArguments& arguments, const recovery::Site& 
     return;
   }
   const auto workers = config::load_stored_config(arguments.config, site.log()).workers;
-  const Activity activity = activity_by_workers(
+  const operations::Activity activity = operations::activity_by_workers(
       workers, kafka::read_worker_status(workers, state.name, site.log(), site.stop()),
       rewind::CurrentOffset::load(state));
-  if (activity.kind == Activity::Kind::kRunning) {
+  if (activity.kind == operations::Activity::Kind::kRunning) {
     throw Error("connector {} is running: {}", state.name, activity.reason);
   }
 }
@@ -45,7 +45,7 @@ bool may_write(const RecoverArguments& arguments, const recovery::Site& site,
 
 // Returns whether the connector has tables to read.
 bool mend(const RecoverArguments& arguments, recovery::Site& site) {
-  RecoverySession session(site, arguments.state_folder, !arguments.dry_run);
+  operations::RecoverySession session(site, arguments.state_folder, !arguments.dry_run);
   const rewind::Connector& state = session.state();
   const recovery::Damage damage = session.assess({});
   const auto plan = arguments.accept
@@ -74,12 +74,12 @@ bool mend(const RecoverArguments& arguments, recovery::Site& site) {
     }
     return false;
   }
-  print_facts("Plan", describe_steps(plan));
+  print_facts("Plan", operations::describe_steps(plan));
   print_facts("Warning", plan.warnings);
   if (!may_write(arguments, site, state, "Recover?")) {
     return false;
   }
-  print_fact("Result", describe_outcome(recovery::carry_out(site, state, plan)));
+  print_fact("Result", operations::describe_outcome(recovery::carry_out(site, state, plan)));
   if (plan.tables_to_read.empty()) {
     write_to_stdout("Done. Start the connector.\n");
   }
@@ -96,13 +96,13 @@ void recover_command(const RecoverArguments& arguments, Log& log, const std::sto
         "bootstrap.servers");
   }
   capture::Options& source = config.pipeline.source;
-  source.spill_folder = spill_folder();
+  source.spill_folder = operations::spill_folder();
   source.until_caught_up = true;
   if (auto* start = std::get_if<capture::FromSnapshot>(&source.start)) {
     start->at_every_start = false;
   }
   std::optional<std::filesystem::path> file =
-      copy_file(arguments.state_folder, config.pipeline, log);
+      operations::copy_file(arguments.state_folder, config.pipeline, log);
   if (std::error_code error; arguments.dry_run && file && !std::filesystem::exists(*file, error)) {
     file.reset();
   }
@@ -111,9 +111,10 @@ void recover_command(const RecoverArguments& arguments, Log& log, const std::sto
     return;
   }
   log.info("running the connector for the snapshot. If this is cut short, binwake run finishes it");
-  if (const auto lost = run_until_loss(config, arguments.state_folder, &site, log, stop);
+  if (const auto lost = operations::run_until_loss(config, {.state_folder = arguments.state_folder},
+                                                   &site, log, stop);
       !lost.empty()) {
-    stop_for_loss(site, lost);
+    operations::stop_for_loss(site, lost);
   }
   site.throw_if_stopped();
   write_to_stdout("Done. Start the connector.\n");

@@ -80,16 +80,6 @@ void Report::print_between(const rewind::Survey& survey, bool is_backward) const
   }
 }
 
-std::string on_one_line(std::string_view statement) {
-  std::string line;
-  for (const char c : trim(statement)) {
-    if (!is_space(c) || !line.ends_with(' ')) {
-      line += is_space(c) ? ' ' : c;
-    }
-  }
-  return line;
-}
-
 void explain_time(const locate::Point& point, const locate::Located& found, Log& log) {
   const auto* time = std::get_if<locate::Time>(&point);
   if (time == nullptr) {

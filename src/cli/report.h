@@ -25,9 +25,6 @@ class Report {
   std::optional<config::Zone> zone_;
 };
 
-// With its runs of white space as single spaces.
-std::string on_one_line(std::string_view statement);
-
 // Says what a time that has no transaction, or a finer one than the log's, has come to mean.
 void explain_time(const locate::Point& point, const locate::Located& found, Log& log);
 

@@ -1,32 +1,47 @@
 #include "cli/run_command.h"
 
-#include "cli/connector_run.h"
-#include "cli/environment.h"
-#include "cli/recovery_session.h"
+#include "doctor/backlog_watch.h"
+#include "http/server.h"
+#include "monitor/routes.h"
+#include "operations/connector_run.h"
+#include "operations/folders.h"
 
 namespace binwake::cli {
+namespace {
+
+http::Router make_monitor(const std::string& name, const Vitals& vitals) {
+  const auto readiness = [&vitals] {
+    const auto [health, detail] = vitals.health();
+    return monitor::Readiness{is_well(health), std::string(word_for(health)), {{"detail", detail}}};
+  };
+  const auto metrics = [&name, &vitals] {
+    return monitor::write_metrics({{name, vitals.read()}}, std::nullopt);
+  };
+  http::Router router;
+  monitor::add_monitor_routes(router, readiness, metrics);
+  return router;
+}
+
+}  // namespace
 
 void run_command(const RunArguments& arguments, Log& log, const std::stop_token& stop) {
+  if (arguments.logs_json) {
+    log.use_json();
+  }
   config::ConnectorConfig config = config::load_connector_config(arguments.config, log);
   config.pipeline.source.until_caught_up = arguments.until_caught_up;
-  config.pipeline.source.spill_folder = spill_folder();
-  const std::string& folder = arguments.state_folder;
-  if (!config.kafka || config.kafka->on_loss == config::LossMode::kIgnore) {
-    run_until_loss(config, folder, nullptr, log, stop);
-    return;
+  config.pipeline.source.spill_folder = operations::spill_folder();
+  const operations::Hosting hosting{.state_folder = arguments.state_folder};
+  const std::shared_ptr<Vitals>& vitals = hosting.witness.vitals;
+  const http::Router router = make_monitor(config.pipeline.name, *vitals);
+  std::optional<http::Server> server;
+  std::optional<doctor::BacklogWatch> watch;
+  if (arguments.config.listen) {
+    server.emplace(config.http, router, log);
+    watch.emplace(config.pipeline.source, vitals, nullptr, log);
   }
-  recovery::Site site(config, copy_file(folder, config.pipeline, log), log, stop);
-  while (true) {
-    site.claim_to_run();
-    const kafka::Findings lost = run_until_loss(config, folder, &site, log, stop);
-    if (lost.empty()) {
-      return;
-    }
-    if (config.kafka->on_loss == config::LossMode::kFail) {
-      stop_for_loss(site, lost);
-    }
-    recover_unattended(site, folder, lost);
-  }
+  Log named(log, config.pipeline.name);
+  operations::run_connector(config, hosting, arguments.logs_json ? named : log, stop);
 }
 
 }  // namespace binwake::cli

@@ -11,6 +11,7 @@ struct RunArguments {
   config::ConfigRequest config;
   bool until_caught_up = false;
   std::string state_folder;
+  bool logs_json = false;
 };
 
 void run_command(const RunArguments& arguments, Log& log, const std::stop_token& stop);

@@ -15,7 +15,7 @@ namespace {
 
 using format::Json;
 
-// In the order of Activity::Kind.
+// In the order of operations::Activity::Kind.
 constexpr std::array<std::string_view, 3> kActivities = {"stopped", "running", "unknown"};
 
 // What the server says of an offset.
@@ -29,8 +29,8 @@ struct Standing {
   std::optional<int64_t> seconds_behind;
 };
 
-Standing ask_server(const StoredConnector& connector, const Position& position, Log& log,
-                    const std::stop_token& stop) {
+Standing ask_server(const operations::StoredConnector& connector, const Position& position,
+                    Log& log, const std::stop_token& stop) {
   try {
     locate::ServerLog server(connector.source(), log, stop);
     const locate::Located place = server.locator.locate_stored(position);
@@ -121,10 +121,10 @@ void print_standing(const Standing& standing, const Report& report) {
 void show_offset_command(const ShowOffsetArguments& arguments, Log& log,
                          const std::stop_token& stop) {
   const Report report(config::TimeContext::at_present(arguments.state.zone).zone);
-  const StoredConnector connector(arguments.state, log, stop);
+  const operations::StoredConnector connector(arguments.state, log, stop);
   const rewind::Connector& state = connector.state();
   const auto current = rewind::CurrentOffset::load(state);
-  const Activity activity = connector.activity();
+  const operations::Activity activity = connector.activity();
   const std::string_view activity_word = kActivities.at(static_cast<size_t>(activity.kind));
   const Standing standing =
       current.stored ? ask_server(connector, *current.position(), log, stop) : Standing();

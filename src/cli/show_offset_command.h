@@ -1,11 +1,11 @@
 #pragma once
 
-#include "cli/stored_connector.h"
+#include "operations/stored_connector.h"
 
 namespace binwake::cli {
 
 struct ShowOffsetArguments {
-  StateArguments state;
+  operations::StateArguments state;
   bool json = false;
 };
 

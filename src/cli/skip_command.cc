@@ -21,7 +21,7 @@ std::optional<HistoryRecord> find_latest_block(const rewind::Connector& state) {
 }  // namespace
 
 void skip_command(const MoveArguments& arguments, Log& log, const std::stop_token& stop) {
-  const StoredConnector connector(arguments.state, log, stop);
+  const operations::StoredConnector connector(arguments.state, log, stop);
   const rewind::Connector& state = connector.state();
   const std::optional<Position> offset = rewind::CurrentOffset::load(state).position();
   std::optional<HistoryRecord> block = find_latest_block(state);

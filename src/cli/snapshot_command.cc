@@ -1,161 +1,13 @@
 #include "cli/snapshot_command.h"
 
-#include <algorithm>
-
 #include "base/amounts.h"
 #include "base/text.h"
-#include "capture/definitions.h"
-#include "capture/inquiry.h"
-#include "cli/report.h"
 #include "cli/snapshot_watch.h"
-#include "cli/table_option.h"
 #include "cli/terminal.h"
-#include "format/topics.h"
-#include "mysql/failure.h"
+#include "operations/snapshot_requests.h"
 #include "pipeline/stored_history.h"
-#include "snapshot/job_book.h"
 
 namespace binwake::cli {
-namespace {
-
-Position require_own_offset(const rewind::Connector& state) {
-  const auto current = rewind::CurrentOffset::load(state);
-  if (!current.stored) {
-    throw Error(
-        "connector {} has no usable offset in {}, so it is not running from there. Give the same "
-        "files, --stdout and --state-dir as to binwake run",
-        state.name, state.offsets->place());
-  }
-  if (!current.stored->is_binwakes && current.stored->lease_epoch_millis == 0) {
-    throw Error(
-        "the offset of connector {} is Debezium's, and Debezium takes no such request. Send it a "
-        "signal, or start binwake run in its place",
-        state.name);
-  }
-  if (!state.has_history) {
-    throw Error(
-        "the request goes into the connector's schema history, which is out of reach. Run this "
-        "where the connector runs, with its --state-dir");
-  }
-  return *current.position();
-}
-
-void leave(const rewind::Connector& state, std::vector<SnapshotNote> notes,
-           const Position& position) {
-  for (SnapshotNote& note : notes) {
-    note.from_command = true;
-  }
-  pipeline::append_notes(*state.history, notes, position,
-                         {state.topic_prefix, Clock().epoch_nanos() / 1'000'000});
-}
-
-std::vector<capture::ListedTable> choose_tables(const capture::Context& context,
-                                                mysql::Connection& connection,
-                                                const std::vector<std::string>& names) {
-  const std::vector<capture::ListedTable> listed = capture::list_tables(context, connection, true);
-  std::vector<capture::ListedTable> chosen;
-  std::set<TableId> ids;
-  for (const std::string& name : names) {
-    const Selection named = select_tables({name}, "");
-    bool exists = false;
-    bool is_captured = false;
-    for (const capture::ListedTable& table : listed) {
-      const bool is_named = named.has_table(table.id);
-      exists = exists || is_named;
-      if (is_named && context.options.selection.has_table(table.id)) {
-        is_captured = true;
-        if (ids.insert(table.id).second) {
-          chosen.push_back(table);
-        }
-      }
-    }
-    if (!exists) {
-      throw Error("user {} sees no table {}. Check its name, with its capitals, and the grants",
-                  context.options.endpoint.user, name);
-    }
-    if (!is_captured) {
-      throw Error(
-          "the connector does not capture {}. Add it to the filters and restart the connector "
-          "first",
-          name);
-    }
-  }
-  return chosen;
-}
-
-std::string check_condition(mysql::Connection& connection, const SnapshotJob& job,
-                            const std::string& where) {
-  std::string filter = "(\n" + where.substr(0, where.find_last_not_of("; \t\r\n") + 1) + "\n)";
-  for (const TableId& id : job.tables) {
-    try {
-      connection.execute("USE " + quote(id.database, '`'));
-      connection.execute(fmt::format("SELECT 1 FROM {} WHERE {} LIMIT 0", id.to_sql(), filter));
-    } catch (const mysql::Refusal& refusal) {
-      throw UsageError("--where does not work on table {}: {}. Give what would follow WHERE",
-                       id.to_string(), on_one_line(refusal.what()));
-    }
-  }
-  return filter;
-}
-
-void ask(const SnapshotArguments& arguments, const StoredConnector& connector,
-         const Position& position, Log& log, const std::stop_token& stop) {
-  const rewind::Connector& state = connector.state();
-  const bool is_running = connector.is_run_by_binwake();
-  if (!is_running && !arguments.no_wait) {
-    throw Error(
-        "connector {} is not running. Start it, or add --no-wait to leave the request for its next "
-        "start",
-        state.name);
-  }
-  SnapshotJob job{
-      .uid = format::new_run_id(Clock().epoch_nanos() / 1'000'000),
-      .kind = arguments.blocking ? SnapshotKind::kBlocking : SnapshotKind::kIncremental};
-  job.signal_id = job.uid;
-  uint64_t estimated_rows = 0;
-  {
-    const capture::Inquiry inquiry(connector.source(), log, stop);
-    mysql::Connection connection = inquiry.context().connect();
-    for (const capture::ListedTable& table :
-         choose_tables(inquiry.context(), connection, arguments.tables)) {
-      job.tables.push_back(table.id);
-      estimated_rows += arguments.where ? 0 : table.estimated_rows;
-    }
-    if (arguments.where) {
-      job.conditions = {{".*", check_condition(connection, job, *arguments.where)}};
-    }
-  }
-  leave(state, notes_of(job), position);
-  write_to_stdout(
-      printable(fmt::format(
-          "Asked connector {} for {}{}.", state.name,
-          job.tables.size() == 1 ? job.tables[0].to_string() : counted(job.tables.size(), "table"),
-          is_running ? "" : ", at its next start")) +
-      '\n');
-  if (!arguments.no_wait) {
-    watch_snapshot(connector, job, estimated_rows, log, stop);
-  }
-}
-
-void give_up(const SnapshotArguments& arguments, const rewind::Connector& state,
-             snapshot::JobBook& book, const Position& position) {
-  const Selection named = select_tables(arguments.tables, "");
-  std::vector<SnapshotNote> ends;
-  for (const snapshot::OpenJob& open : book.jobs()) {
-    const bool is_named =
-        arguments.tables.empty() || std::ranges::any_of(open.job.tables, [&](const TableId& id) {
-          return named.has_table(id);
-        });
-    if (is_named && open.job.kind != SnapshotKind::kInitial) {
-      ends.push_back({JobEnd{open.job.uid, JobEnd::Outcome::kStopped}});
-    }
-  }
-  leave(state, ends, position);
-  write_to_stdout(ends.empty() ? "No such request is open.\n"
-                               : fmt::format("Gave up {}.\n", counted(ends.size(), "request")));
-}
-
-}  // namespace
 
 void snapshot_command(const SnapshotArguments& arguments, Log& log, const std::stop_token& stop) {
   if (arguments.tables.empty() && !arguments.stop) {
@@ -164,17 +16,34 @@ void snapshot_command(const SnapshotArguments& arguments, Log& log, const std::s
   if (arguments.where && trim(*arguments.where).empty()) {
     throw UsageError("--where is empty. Give a condition, or leave the option out");
   }
-  const StoredConnector connector(arguments.state, log, stop);
+  const operations::StoredConnector connector(arguments.state, log, stop);
   const rewind::Connector& state = connector.state();
-  const Position position = require_own_offset(state);
-  snapshot::JobBook book;
-  for (const SnapshotNote& note : pipeline::read_notes(*state.history, state.topic_prefix)) {
-    book.add(note);
-  }
+  operations::SnapshotRequests requests(connector);
   if (arguments.stop) {
-    give_up(arguments, state, book, position);
-  } else {
-    ask(arguments, connector, position, log, stop);
+    const size_t count = requests.give_up(arguments.tables);
+    write_to_stdout(count == 0 ? "No such request is open.\n"
+                               : fmt::format("Gave up {}.\n", counted(count, "request")));
+    return;
+  }
+  const bool is_running = connector.is_run_by_binwake();
+  if (!is_running && !arguments.no_wait) {
+    throw Error(
+        "connector {} is not running. Start it, or add --no-wait to leave the request for its next "
+        "start",
+        state.name);
+  }
+  // The watch goes on from the end of what has been read.
+  pipeline::read_notes(*state.history, state.topic_prefix);
+  const auto [job, estimated_rows] =
+      requests.ask({arguments.tables, arguments.where, arguments.blocking, "--where"}, log, stop);
+  write_to_stdout(
+      printable(fmt::format(
+          "Asked connector {} for {}{}.", state.name,
+          job.tables.size() == 1 ? job.tables[0].to_string() : counted(job.tables.size(), "table"),
+          is_running ? "" : ", at its next start")) +
+      '\n');
+  if (!arguments.no_wait) {
+    watch_snapshot(connector, job, estimated_rows, log, stop);
   }
 }
 

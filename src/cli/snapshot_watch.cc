@@ -19,7 +19,7 @@ std::optional<JobEnd> find_end(const rewind::Connector& state, const std::string
   return std::nullopt;
 }
 
-std::string describe_progress(const StoredConnector& connector, const SnapshotJob& job,
+std::string describe_progress(const operations::StoredConnector& connector, const SnapshotJob& job,
                               uint64_t estimated_rows) {
   if (!connector.is_run_by_binwake()) {
     return "the connector is not running. It goes on with this at its next start";
@@ -38,8 +38,8 @@ std::string describe_progress(const StoredConnector& connector, const SnapshotJo
                      own->is_paused ? ", paused by a signal" : "");
 }
 
-JobEnd await_end(const StoredConnector& connector, const SnapshotJob& job, uint64_t estimated_rows,
-                 Log& log, const std::stop_token& stop) {
+JobEnd await_end(const operations::StoredConnector& connector, const SnapshotJob& job,
+                 uint64_t estimated_rows, Log& log, const std::stop_token& stop) {
   const Millis report_period(log.has_status_line() ? 500 : 3000);
   Clock clock;
   Instant reported = clock.now();
@@ -64,7 +64,7 @@ JobEnd await_end(const StoredConnector& connector, const SnapshotJob& job, uint6
 
 }  // namespace
 
-void watch_snapshot(const StoredConnector& connector, const SnapshotJob& job,
+void watch_snapshot(const operations::StoredConnector& connector, const SnapshotJob& job,
                     uint64_t estimated_rows, Log& log, const std::stop_token& stop) {
   JobEnd end;
   try {

@@ -11,7 +11,7 @@
 namespace binwake::cli {
 namespace {
 
-void add_state(CLI::App& app, StateArguments& arguments) {
+void add_state(CLI::App& app, operations::StateArguments& arguments) {
   add_config(app, arguments.config, arguments.state_folder);
   app.add_option("--connect", arguments.connect_url,
                  "Go through Kafka Connect's REST API; CONFIG may then be the connector's name")

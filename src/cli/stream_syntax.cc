@@ -1,6 +1,7 @@
 #include "cli/compare_command.h"
 #include "cli/inspect_command.h"
 #include "cli/run_command.h"
+#include "cli/serve_command.h"
 #include "cli/syntax.h"
 #include "cli/tail_command.h"
 
@@ -9,6 +10,14 @@ namespace {
 
 constexpr const char* kCaughtUpHelp =
     "End at the position that the server had reached at the start";
+
+void add_log_format(CLI::App& app, bool& logs_json) {
+  app.add_option_function<std::string>(
+         "--log-format", [&logs_json](const std::string& word) { logs_json = word == "json"; },
+         "text, or json for one object a line")
+      ->check(CLI::IsMember({"text", "json"}).description(""))
+      ->type_name("FORMAT");
+}
 
 void add_tail(CLI::App& app, Command& chosen) {
   CLI::App& tail = *app.add_subcommand("tail", "Print a server's row changes, one JSON line each");
@@ -42,10 +51,29 @@ void add_run(CLI::App& app, Command& chosen) {
   run.add_flag("--stdout", arguments.config.to_stdout,
                "Print the records and leave Kafka alone, whatever the config says");
   run.add_flag("--strict", arguments.config.strict, "Treat an unknown key as an error");
+  add_optional(run, "--listen", arguments.config.listen, "[HOST:]PORT",
+               "Serve /metrics, /health/live and /health/ready there");
+  add_log_format(run, arguments.logs_json);
   run.footer(
       "Examples:\n"
       "  binwake run worker.properties connector.json\n"
       "  binwake run connector.json --stdout --set snapshot.mode=no_data");
+}
+
+void add_serve(CLI::App& app, Command& chosen) {
+  CLI::App& serve = *app.add_subcommand(
+      "serve", "Run many connectors, with Kafka Connect's REST API, metrics and a console");
+  auto& arguments = bind_command(serve, chosen, serve_command);
+  add_config(serve, arguments.config, arguments.state_folder)
+      ->description("A Kafka Connect worker's file");
+  serve.add_flag("--strict", arguments.config.strict, "Treat the worker's unknown keys as errors");
+  add_log_format(serve, arguments.logs_json);
+  serve.footer(
+      "With bootstrap.servers and group.id, it is one worker of a cluster. With no file, it\n"
+      "listens at 127.0.0.1:8083, keeps its state in SQLite, and prints the records.\n\n"
+      "Examples:\n"
+      "  binwake serve worker.properties\n"
+      "  binwake serve worker.properties --set listeners=http://127.0.0.1:8084 --log-format json");
 }
 
 void add_compare(CLI::App& app, Command& chosen) {
@@ -95,6 +123,7 @@ void add_inspect(CLI::App& app, Command& chosen) {
 void add_stream_commands(CLI::App& app, Command& chosen) {
   add_tail(app, chosen);
   add_run(app, chosen);
+  add_serve(app, chosen);
   add_compare(app, chosen);
   add_inspect(app, chosen);
 }

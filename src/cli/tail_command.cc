@@ -4,11 +4,12 @@
 
 #include "base/text.h"
 #include "cli/environment.h"
-#include "cli/table_option.h"
 #include "config/point.h"
 #include "locate/server_log.h"
 #include "mysql/connection.h"
 #include "mysql/failure.h"
+#include "operations/folders.h"
+#include "operations/table_option.h"
 #include "pipeline/connector.h"
 #include "sink/line_sink.h"
 
@@ -88,7 +89,7 @@ void tail_command(const TailArguments& arguments, Log& log, const std::stop_toke
   pipeline::Options options{.format = readable_format()};
 
   options.source.replica_id = random_replica_id();
-  options.source.selection = select_tables(arguments.tables, url.database);
+  options.source.selection = operations::select_tables(arguments.tables, url.database);
   const auto times = config::TimeContext::at_present(arguments.zone);
   std::optional<locate::Point> from;
   if (!equal_ignoring_case(trim(arguments.from), "snapshot")) {
@@ -102,7 +103,7 @@ void tail_command(const TailArguments& arguments, Log& log, const std::stop_toke
   }
   options.source.until_caught_up = arguments.until_caught_up;
   options.source.only_captured_table_ddl = true;
-  options.source.spill_folder = spill_folder();
+  options.source.spill_folder = operations::spill_folder();
 
   options.source.endpoint = with_password(url, stop);
   locate_points(from, until, options.source, log, stop);

@@ -2,11 +2,11 @@
 
 #include "base/amounts.h"
 #include "base/text.h"
-#include "cli/duration_option.h"
 #include "cli/environment.h"
 #include "cli/naming_options.h"
-#include "cli/table_option.h"
 #include "cli/verify_reports.h"
+#include "config/duration.h"
+#include "operations/table_option.h"
 #include "verify/verifier.h"
 
 namespace binwake::cli {
@@ -39,7 +39,7 @@ verify::Options read_verify_options(const VerifyArguments& arguments, const std:
   const auto source = read_url("SOURCE_URL", arguments.source_url, arguments.option_file);
   const auto target = read_url("TARGET_URL", arguments.target_url, arguments.option_file);
   verify::Options options{
-      .selection = select_tables(arguments.tables, source.database),
+      .selection = operations::select_tables(arguments.tables, source.database),
       .naming = read_naming(arguments.naming),
       .state_database = arguments.state_database,
   };
@@ -55,10 +55,10 @@ verify::Options read_verify_options(const VerifyArguments& arguments, const std:
     options.chunk_rows = read_chunk_rows(*arguments.chunk_rows);
   }
   if (arguments.wait) {
-    options.wait = read_duration("--wait", *arguments.wait);
+    options.wait = config::read_duration("--wait", *arguments.wait);
   }
   if (arguments.assumed_lag) {
-    options.assumed_lag = read_duration("--assume-lag", *arguments.assumed_lag);
+    options.assumed_lag = config::read_duration("--assume-lag", *arguments.assumed_lag);
   }
   options.endpoints = {with_password(source, stop), with_password(target, stop)};
   return options;

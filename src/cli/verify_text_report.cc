@@ -1,9 +1,9 @@
 #include "base/amounts.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "cli/environment.h"
 #include "cli/terminal.h"
 #include "cli/verify_reports.h"
+#include "operations/folders.h"
 #include "verify/repair_script.h"
 
 namespace binwake::cli {
@@ -109,7 +109,7 @@ class RepairReport : public TextReport {
  public:
   explicit RepairReport(Log& log)
       : TextReport(log, "-- "),
-        script_([this](std::string_view sql) { write(sql); }, spill_folder()) {}
+        script_([this](std::string_view sql) { write(sql); }, operations::spill_folder()) {}
 
   void on_difference(const verify::Plan& plan, const Difference& difference) override {
     if (difference.kind == Difference::kUnsettled) {

@@ -8,6 +8,7 @@
 #include "config/format_settings.h"
 #include "config/kafka_client_settings.h"
 #include "config/key_review.h"
+#include "config/listener_settings.h"
 #include "config/source_settings.h"
 #include "kafka/client.h"
 
@@ -152,6 +153,9 @@ ConnectorConfig load_connector_config(const ConfigRequest& request, Log& log) {
   ConnectorConfig config = read_connector_config(reader, request.to_stdout);
   if (request.needs_consumer) {
     config.consumer = read_consumer(reader);
+  }
+  if (request.listen) {
+    config.http = read_listener_settings(reader, *request.listen);
   }
   const std::vector<std::string> without_meaning = review_keys(settings, reader, request.strict);
 

@@ -6,6 +6,7 @@
 #include "config/converter_settings.h"
 #include "config/kafka_settings.h"
 #include "config/signal_settings.h"
+#include "http/options.h"
 #include "pipeline/options.h"
 
 namespace binwake::config {
@@ -16,8 +17,9 @@ struct ConnectorConfig {
   std::optional<KafkaSettings> kafka;
   SignalSettings signals;
   Reshaping reshaping;
-  // Only if the request asks for it.
+  // These two only if the request asks for them.
   kafka::ClientSettings consumer;
+  http::Options http;
 };
 
 struct ConfigRequest {
@@ -26,6 +28,7 @@ struct ConfigRequest {
   bool strict = false;
   bool to_stdout = false;
   bool needs_consumer = false;
+  std::optional<std::string> listen;
 };
 
 ConnectorConfig read_connector_config(Reader& reader, bool to_stdout);

@@ -71,6 +71,10 @@ reshape::Converter for_lines(const ConverterChoice& choice) {
 
 }  // namespace
 
+std::vector<std::string> converter_classes() {
+  return {std::string(kAvroClass), std::string(kJsonClass), std::string(kStringClass)};
+}
+
 ConverterChoice read_converter(Reader& reader, const std::string& key) {
   const std::string name = reader.text(key).value_or(std::string(kJsonClass));
   if (names(name, kJsonClass)) {

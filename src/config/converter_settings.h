@@ -17,6 +17,8 @@ struct ConverterChoice {
   std::shared_ptr<avro::Registry> registry;
 };
 
+// As configs name them.
+std::vector<std::string> converter_classes();
 ConverterChoice read_converter(Reader& reader, const std::string& key);
 
 // A connector's transforms and converters.

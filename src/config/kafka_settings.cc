@@ -20,19 +20,6 @@ int read_count(Reader& reader, const std::string& key, int fallback) {
   return count;
 }
 
-kafka::TopicSpec read_topic_spec(Reader& reader, const std::string& prefix, kafka::TopicSpec spec) {
-  spec.partitions = read_count(reader, prefix + "partitions", spec.partitions);
-  spec.replicas = read_count(reader, prefix + "replication.factor", spec.replicas);
-  const std::set<std::string> others = {"partitions", "replication.factor", "include", "exclude",
-                                        "topic",      "file.filename"};
-  for (const std::string& name : reader.keys_under(prefix)) {
-    if (!others.contains(name)) {
-      spec.settings[name] = reader.text(prefix + name).value_or("");
-    }
-  }
-  return spec;
-}
-
 std::vector<kafka::TopicGroup> read_topic_creation(Reader& reader) {
   const std::string defaults = "topic.creation.default.";
   const bool is_enabled = reader.flag("topic.creation.enable", true);
@@ -95,6 +82,19 @@ std::optional<kafka::StateTopicOptions> read_offset_topic(
 }
 
 }  // namespace
+
+kafka::TopicSpec read_topic_spec(Reader& reader, const std::string& prefix, kafka::TopicSpec spec) {
+  spec.partitions = read_count(reader, prefix + "partitions", spec.partitions);
+  spec.replicas = read_count(reader, prefix + "replication.factor", spec.replicas);
+  const std::set<std::string> others = {"partitions", "replication.factor", "include", "exclude",
+                                        "topic",      "file.filename"};
+  for (const std::string& name : reader.keys_under(prefix)) {
+    if (!others.contains(name)) {
+      spec.settings[name] = reader.text(prefix + name).value_or("");
+    }
+  }
+  return spec;
+}
 
 std::optional<kafka::StateTopicOptions> read_history_topic(Reader& reader) {
   if (read_history_kind(reader) != HistoryKind::kKafka) {

@@ -34,6 +34,8 @@ struct KafkaSettings {
 std::optional<KafkaSettings> read_kafka_settings(Reader& reader, bool to_stdout);
 std::optional<StateTopics> read_state_topics(Reader& reader, bool to_stdout);
 
+// `spec` has the defaults.
+kafka::TopicSpec read_topic_spec(Reader& reader, const std::string& prefix, kafka::TopicSpec spec);
 std::optional<kafka::StateTopicOptions> read_history_topic(Reader& reader);
 // For a program that reads the connector's topics beside it.
 kafka::ClientSettings read_consumer(Reader& reader);

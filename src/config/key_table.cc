@@ -259,15 +259,27 @@ constexpr auto kState = std::to_array<Key>({
 });
 
 constexpr auto kWorker = std::to_array<Key>({
+    {"listeners admin.listeners rest.host.name rest.port rest.advertised.host.name "
+     "rest.advertised.port",
+     kWorks, "`http://127.0.0.1:8083`: where [`serve`](serve.md) listens, and its name"},
+    {"rest.auth.password.* rest.auth.token rest.auth.required listeners.https.* "
+     "access.control.allow.origin rest.extension.classes",
+     kWorks, "[Who may use the API](security.md#the-api), for `serve` and `run --listen`"},
+    {"rest.allowed.paths connector.client.config.override.*", kWorks,
+     "For `serve`: [what a connector may reach](security.md#what-a-connector-may-reach)"},
+    {"rest.sample.enable", kWorks, "`false`: whether the [console](console.md) shows records"},
+    {"config.storage.* status.storage.* session.timeout.ms", kWorks,
+     "For a [cluster](cluster.md). A session is 6000"},
+    {"topic.tracking.enable topic.tracking.allow.reset", kWorks, "`true`. For `serve`"},
     {"tasks.max tasks.max.enforce plugin.path plugin.discovery *.plugin.version "
-     "connector.client.config.override.policy task.shutdown.graceful.timeout.ms topic.tracking.* "
-     "internal.*.converter* consumer.* admin.* driver.*",
+     "task.shutdown.graceful.timeout.ms topic.tracking.* internal.*.converter* consumer.* admin.* "
+     "driver.*",
      kNoMeaning,
      "There is one task, and no Java. `apply` and `compare` take their login from `consumer.*`"},
-    {"config.storage.* internal.topics.* status.storage.* listeners* rest.* access.control.* "
-     "response.http.headers.config connect.protocol inter.worker.* "
-     "scheduled.rebalance.max.delay.ms rebalance.timeout.ms worker.*sync.*",
-     kNoMeaning, "`run` joins no cluster, and serves no REST API"},
+    {"internal.topics.* listeners* rest.* access.control.* response.http.headers.config "
+     "connect.protocol inter.worker.* scheduled.rebalance.max.delay.ms rebalance.timeout.ms "
+     "worker.*sync.*",
+     kNoMeaning, "Workers do not call each other, and have their own way to share connectors"},
 });
 
 constexpr auto kClient = std::to_array<Key>({
@@ -329,7 +341,7 @@ constexpr auto kGroups = std::to_array<KeyGroup>({
     {"Transforms and converters", kReshaping},
     {"Flow", kFlow},
     {"Topics and state", kState},
-    {"The rest of a worker", kWorker},
+    {"A worker", kWorker},
     {"Kafka's clients", kClient,
      "producer.override. producer. schema.history.internal.producer. "
      "schema.history.internal.consumer. schema.history.internal.kafka. signal.consumer. "

@@ -145,8 +145,8 @@ std::string without_secrets(std::string_view text) {
     safe.replace(colon + 1, at - colon - 1, "***");
   }
   const std::string lower = to_lower(safe);
-  const size_t word =
-      std::min({lower.find("password"), lower.find("jaas"), lower.find("keystore.key")});
+  const size_t word = std::min({lower.find("password"), lower.find("jaas"),
+                                lower.find("keystore.key"), lower.find("auth.token")});
   if (const size_t equals = safe.find('=', word); equals != kNone) {
     safe.replace(equals + 1, kNone, "***");
   }

@@ -36,4 +36,17 @@ TypedPoint parse_point(std::string_view text, const TimeContext& context,
       without_secrets(text), complaint);
 }
 
+// A mistyped year would mean the end of the log, and skip all that is unread.
+TypedPoint parse_target(std::string_view text, const TimeContext& context) {
+  constexpr int64_t kClockSkewMicros = 300 * kMicrosPerSecond;
+  TypedPoint to = parse_point(text, context);
+  const auto* time = std::get_if<locate::Time>(&to.point);
+  if (time != nullptr && time->epoch_micros > context.now_epoch_micros + kClockSkewMicros) {
+    throw UsageError(
+        "{} is in the future. Check the time and its zone, or give now for the end of the log",
+        iso_time(time->epoch_micros));
+  }
+  return to;
+}
+
 }  // namespace binwake::config

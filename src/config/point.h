@@ -17,5 +17,7 @@ struct TypedPoint {
 // `complaint` leads to the list of these.
 TypedPoint parse_point(std::string_view text, const TimeContext& context,
                        std::string_view complaint = "no point in the log. Give");
+// The same for the target of a move, which may not lie in the future.
+TypedPoint parse_target(std::string_view text, const TimeContext& context);
 
 }  // namespace binwake::config

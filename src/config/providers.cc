@@ -11,6 +11,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "config/config_files.h"
+#include "config/confinement.h"
 
 namespace binwake::config {
 namespace {
@@ -75,8 +76,11 @@ std::string read_files(const fs::path& folder, const std::string& name) {
 
 class Provider {
  public:
-  Provider(const Settings& settings, const Placeholder& wanted)
-      : settings_(settings), wanted_(wanted), prefix_("config.providers." + wanted.alias) {}
+  Provider(const Settings& settings, const Placeholder& wanted, bool is_confined)
+      : settings_(settings),
+        wanted_(wanted),
+        is_confined_(is_confined),
+        prefix_("config.providers." + wanted.alias) {}
 
   [[nodiscard]] std::string read() const {
     if (std::ranges::count(split(setting("config.providers"), ','), wanted_.alias) == 0) {
@@ -84,6 +88,9 @@ class Provider {
       throw UsageError(
           "config.providers does not list its provider. Pass the worker's file too, or set "
           "config.providers=ALIAS and config.providers.ALIAS.class");
+    }
+    if (is_confined_ && (!is_plain_path(wanted_.path) || !is_plain_path(wanted_.key))) {
+      throw UsageError("its path leads out of a folder. Write it without ..");
     }
     const std::string name = setting(prefix_ + ".class");
     const std::string kind = name.substr(name.rfind('.') + 1);
@@ -114,14 +121,17 @@ class Provider {
     return found == settings_.end() ? "" : std::string(trim(found->second.value));
   }
 
+  void require_bounds(const std::string& key) const {
+    if (is_confined_ && setting(key).empty()) {
+      throw UsageError("the worker does not say what its provider may read. Set {} there", key);
+    }
+  }
+
   [[nodiscard]] std::string allowed(const fs::path& path) const {
     const std::string key = prefix_ + ".param.allowed.paths";
     const std::vector<std::string> folders = split(setting(key), ',');
-    const auto holds = [&](const fs::path& folder) {
-      const fs::path inside = path.lexically_normal().lexically_relative(folder.lexically_normal());
-      return !inside.empty() && *inside.begin() != "..";
-    };
-    if (!folders.empty() && std::ranges::none_of(folders, holds)) {
+    require_bounds(key);
+    if (!folders.empty() && !is_within(path, folders)) {
       throw UsageError("{} is outside {}. Add its folder there", path.string(), key);
     }
     return path;
@@ -129,6 +139,7 @@ class Provider {
 
   [[nodiscard]] std::string read_variable() const {
     const std::string key = prefix_ + ".param.allowlist.pattern";
+    require_bounds(key);
     if (!setting(key).empty() && !Pattern(setting(key), false).matches(wanted_.key)) {
       throw UsageError("the variable {} does not match {}. Widen that", wanted_.key, key);
     }
@@ -151,6 +162,9 @@ class Provider {
 
   // The path is `name` or `namespace/name`.
   [[nodiscard]] std::string read_kubernetes_mount() const {
+    if (is_confined_ && fs::path(wanted_.key).is_absolute()) {
+      throw UsageError("its key is a path. Name a key of the secret");
+    }
     const fs::path name = fs::path(wanted_.path).filename();
     const fs::path folder = mount((name / wanted_.key).string());
     const fs::path in_namespace = folder / fs::path(wanted_.path).relative_path();
@@ -171,6 +185,7 @@ class Provider {
 
   const Settings& settings_;
   const Placeholder& wanted_;
+  bool is_confined_;
   std::string prefix_;
 };
 
@@ -180,11 +195,13 @@ bool has_placeholder(std::string_view value) {
   return find_placeholder(value, 0).has_value();
 }
 
-std::string resolve_placeholders(const std::string& value, const Settings& settings) {
+std::string resolve_placeholders(const std::string& value, const Settings& settings,
+                                 bool is_confined) {
   std::string resolved;
   size_t done = 0;
   while (const std::optional<Placeholder> found = find_placeholder(value, done)) {
-    resolved += value.substr(done, found->begin - done) + Provider(settings, *found).read();
+    resolved +=
+        value.substr(done, found->begin - done) + Provider(settings, *found, is_confined).read();
     done = found->end;
   }
   return resolved + value.substr(done);

@@ -31,11 +31,19 @@ std::optional<std::string> Reader::raw(const std::string& key) {
   }
   try {
     ++provided_values_;
-    return provided_[key] = resolve_placeholders(value, settings_);
+    return provided_[key] = resolve_placeholders(value, settings_, is_confined(key));
   } catch (const UsageError& failure) {
     error(key, fmt::format("has a placeholder that does not resolve: {}", failure.what()));
     return std::nullopt;
   }
+}
+
+bool Reader::may_open(const std::string& key, const std::string& path) {
+  if (!is_confined(key) || (is_plain_path(path) && is_within(path, confinement_->folders))) {
+    return true;
+  }
+  error(key, "names a file outside the worker's rest.allowed.paths. Add its folder there");
+  return false;
 }
 
 std::optional<std::string> Reader::text(const std::string& key) {
@@ -91,9 +99,11 @@ std::vector<Pattern> Reader::patterns(const std::string& key, bool ignore_case) 
 }
 
 Reader::Rereader Reader::rereader() const {
-  return [settings = std::make_shared<const Settings>(settings_)](const auto& read) {
+  return [settings = std::make_shared<const Settings>(settings_),
+          confinement = confinement_](const auto& read) {
     Findings findings;
     Reader reader(*settings, findings);
+    reader.confinement_ = confinement;
     read(reader);
     if (!findings.errors.empty()) {
       throw TransientError("{}", findings.errors[0]);
@@ -138,6 +148,7 @@ void Reader::error(const std::string& key, std::string_view problem) {
   // One fault of a key follows from another.
   if (faulted_.insert(key).second) {
     findings_.errors.push_back(describe(key, problem));
+    findings_.errors_by_key[written_as(key)] = findings_.errors.back();
   }
 }
 
@@ -161,8 +172,8 @@ std::string Reader::describe(const std::string& key, std::string_view problem) c
     }
   }
   const auto found = settings_.find(key);
-  return fmt::format("{}{} {}", found == settings_.end() ? "" : found->second.place + ": ",
-                     written_as(key), text);
+  const std::string place = found == settings_.end() ? "" : found->second.place;
+  return fmt::format("{}{} {}", place.empty() ? "" : place + ": ", written_as(key), text);
 }
 
 }  // namespace binwake::config

@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "base/pattern.h"
+#include "config/confinement.h"
 #include "config/settings.h"
 
 namespace binwake::config {
@@ -20,6 +21,14 @@ namespace binwake::config {
 class Reader {
  public:
   Reader(const Settings& settings, Findings& findings) : settings_(settings), findings_(findings) {}
+
+  void confine(Confinement confinement) { confinement_ = std::move(confinement); }
+  // For a file that `key` names, before it is touched. If not, that is an error of the key.
+  bool may_open(const std::string& key, const std::string& path);
+
+  // The Kafka clients of these settings get it.
+  void give_up_at(std::stop_token token) { give_up_ = std::move(token); }
+  [[nodiscard]] const std::stop_token& give_up() const { return give_up_; }
 
   // Trimmed. An empty value counts as none.
   std::optional<std::string> text(const std::string& key);
@@ -62,12 +71,17 @@ class Reader {
   [[nodiscard]] const std::set<std::string>& asked() const { return asked_; }
 
  private:
+  [[nodiscard]] bool is_confined(const std::string& key) const {
+    return confinement_ && !confinement_->trusted_keys.contains(key);
+  }
   size_t choose(const std::string& key, const std::vector<std::string>& names,
                 std::initializer_list<std::string_view> of_java);
   [[nodiscard]] std::string describe(const std::string& key, std::string_view problem) const;
 
   const Settings& settings_;
   Findings& findings_;
+  std::optional<Confinement> confinement_;
+  std::stop_token give_up_;
   std::set<std::string> asked_;
   std::set<std::string> faulted_;
   size_t provided_values_ = 0;

@@ -146,6 +146,9 @@ class Login {
                                  ? path_of_location(url)
                                  : value(nullptr, {"oauth.access.token.location"});
     if (!file.empty()) {
+      const std::string url_key = key("sasl.oauthbearer.token.endpoint.url");
+      reader_.may_open(url.starts_with("file:") && reader_.text(url_key) ? url_key : jaas_key_,
+                       file);
       return [file] { return auth::read_token_file(file); };
     }
     if (const std::string token = value(nullptr, {"oauth.access.token"}); !token.empty()) {
@@ -183,6 +186,10 @@ class Login {
           "its option"}},
         {"password",
          {value(nullptr, {"ssl.truststore.password", "oauth.ssl.truststore.password"})}}};
+    if (const std::string& file = settings.at(location).value;
+        !file.empty() && !reader_.may_open(jaas_key_, path_of_location(file))) {
+      return "";
+    }
     Findings findings;
     Reader reader(settings, findings);
     std::string path = read_trust_store(reader, location, "password", files);

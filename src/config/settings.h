@@ -10,7 +10,7 @@ namespace binwake::config {
 
 struct Setting {
   std::string value;
-  // `file:line`, or `--set`.
+  // `file:line`, or `--set`. Empty for one that came by the REST API.
   std::string place;
   // Empty unless its key was written in another way.
   std::string written_as;
@@ -25,6 +25,8 @@ std::string without_salt(const std::string& key);
 struct Findings {
   std::vector<std::string> errors;
   std::vector<std::string> warnings;
+  // The errors that are one key's, by that key as it was written.
+  std::map<std::string, std::string> errors_by_key;
   // A file could not be read, so a missing key proves nothing.
   bool is_incomplete = false;
 

@@ -65,6 +65,7 @@ SignalSettings read_signal_settings(Reader& reader, pipeline::Options& options, 
   SignalSettings settings;
   if (channels.contains("file")) {
     settings.file = reader.text("signal.file").value_or("file-signals.txt");
+    reader.may_open("signal.file", *settings.file);
   }
   if (channels.contains("kafka") && !to_stdout) {
     settings.topic = read_signal_topic(reader, options.format.topic_prefix);

@@ -26,6 +26,7 @@ StateFiles read_state_files(Reader& reader, bool to_stdout) {
   StateFiles files{reader.text("offset.storage.file.filename").value_or("")};
   if (read_history_kind(reader) == HistoryKind::kFile) {
     files.history = reader.required("schema.history.internal.file.filename", "the history's file");
+    reader.may_open("schema.history.internal.file.filename", files.history);
   }
   const bool is_live = !to_stdout && reader.text("bootstrap.servers");
   if (reader.text("offset.storage.topic") || reader.text("offsets.storage.topic")) {

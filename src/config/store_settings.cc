@@ -11,8 +11,8 @@ namespace {
 std::string read_store(Reader& reader, const std::string& key,
                        const auth::StorePasswords& passwords, OpenFiles& files) {
   std::string path = path_of_location(reader.text(key).value_or(""));
-  if (path.empty()) {
-    return path;
+  if (path.empty() || !reader.may_open(key, path)) {
+    return "";
   }
   std::string lead = "cannot be used:";
   try {

@@ -2,6 +2,7 @@
 
 #include "config/config_files.h"
 #include "config/format_settings.h"
+#include "config/masked_config.h"
 #include "config/old_names.h"
 #include "config/source_settings.h"
 
@@ -32,32 +33,41 @@ std::optional<kafka::StateTopicOptions> read_usable_history(const Settings& sett
 
 }  // namespace
 
+StoredConfig read_stored_config(Reader& reader, bool to_stdout) {
+  StoredConfig config = read_connector(reader);
+  config.topics = read_state_topics(reader, to_stdout);
+  if (config.topics) {
+    config.workers = read_workers(reader);
+  }
+  return config;
+}
+
+ExaminedConfig read_examined_config(Reader& reader, StoredConfig stored, bool to_stdout) {
+  ExaminedConfig config{std::move(stored)};
+  config.stored.source.replica_id =
+      static_cast<uint32_t>(reader.number("database.server.id", 0, 1, UINT32_MAX));
+  config.format = read_format_settings(reader);
+  if (const auto kafka = read_kafka_settings(reader, to_stdout)) {
+    config.producer = kafka->sink.client;
+  }
+  return config;
+}
+
 StoredConfig load_stored_config(const ConfigRequest& request, Log& log) {
   Findings findings;
   const Settings settings = load_settings(request.paths, request.overrides, findings);
   Reader reader(settings, findings);
-  StoredConfig config = read_connector(reader);
-  config.topics = read_state_topics(reader, request.to_stdout);
-  if (config.topics) {
-    config.workers = read_workers(reader);
-  }
+  StoredConfig config = read_stored_config(reader, request.to_stdout);
   findings.report(log);
   return config;
 }
 
 ExaminedConfig load_examined_config(const ConfigRequest& request, Log& log) {
-  ExaminedConfig config{load_stored_config(request, log)};
-  // What binwake could not run is no fault of a Debezium connector, so these findings are dropped.
-  Findings findings;
-  const Settings settings = load_settings(request.paths, request.overrides, findings);
-  Reader reader(settings, findings);
-  config.stored.source.replica_id =
-      static_cast<uint32_t>(reader.number("database.server.id", 0, 1, UINT32_MAX));
-  config.format = read_format_settings(reader);
-  if (const auto kafka = read_kafka_settings(reader, request.to_stdout)) {
-    config.producer = kafka->sink.client;
-  }
-  return config;
+  StoredConfig stored = load_stored_config(request, log);
+  Findings dropped;
+  const Settings settings = load_settings(request.paths, request.overrides, dropped);
+  Reader reader(settings, dropped);
+  return read_examined_config(reader, std::move(stored), request.to_stdout);
 }
 
 StoredConfig load_cluster_config(const ConfigRequest& request, const std::string& name,
@@ -69,6 +79,12 @@ StoredConfig load_cluster_config(const ConfigRequest& request, const std::string
   Findings findings;
   const Settings own = with_present_names(settings, findings);
   settings = load_settings(request.paths, request.overrides, findings, own);
+  for (const auto& [key, setting] : settings) {
+    if (setting.value == kSecretMask) {
+      log.warn("the worker does not tell {0}. Give --set {0}=..., or use its own routes",
+               without_salt(key));
+    }
+  }
   // These key the offset, so only the cluster's count.
   settings["name"] = {name, "Kafka Connect"};
   if (const auto prefix = own.find("topic.prefix"); prefix != own.end()) {

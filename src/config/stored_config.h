@@ -28,6 +28,10 @@ struct ExaminedConfig {
   kafka::ClientSettings producer;
 };
 
+StoredConfig read_stored_config(Reader& reader, bool to_stdout);
+// What binwake could not run is no fault of a Debezium connector, so drop the reader's findings.
+ExaminedConfig read_examined_config(Reader& reader, StoredConfig stored, bool to_stdout);
+
 // These two throw UsageError.
 ExaminedConfig load_examined_config(const ConfigRequest& request, Log& log);
 StoredConfig load_stored_config(const ConfigRequest& request, Log& log);

@@ -63,11 +63,13 @@ void check_setting(const std::string& name, const std::string& value) {
   configure(conf.get(), {{name, value}});
 }
 
-Client::Client(const ClientSettings& settings, Log& log, DeliveryReport report)
+Client::Client(const ClientSettings& settings, Log& log, DeliveryReport report,
+               const std::function<void(rd_kafka_conf_t*)>& adjust)
     : log_(log),
       settings_(settings),
       servers_(settings.at("bootstrap.servers")),
       report_(std::move(report)),
+      is_member_(settings.contains("partition.assignment.strategy")),
       fetch_token_(settings.fetch_token) {
   renew_login();
   constexpr int kScramMendedIn = 0x02060100;
@@ -102,6 +104,9 @@ Client::Client(const ClientSettings& settings, Log& log, DeliveryReport report)
         conf.get(), [](rd_kafka_t* handle, const char* /*options*/, void* self) {
           static_cast<Client*>(self)->supply_token(handle);
         });
+  }
+  if (adjust) {
+    adjust(conf.get());
   }
   Reason reason{};
   handle_ = rd_kafka_new(report_ ? RD_KAFKA_PRODUCER : RD_KAFKA_CONSUMER, conf.get(), reason.data(),
@@ -170,7 +175,15 @@ void Client::throw_if_without_token() {
 }
 
 Client::~Client() {
-  rd_kafka_destroy(handle_);
+  // A member of a group has left it by now, or has given up on that.
+  rd_kafka_destroy_flags(handle_, is_member_ ? RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE : 0);
+}
+
+std::string Client::cluster_id() const {
+  char* text = rd_kafka_clusterid(handle_, 0);
+  const std::string id = text == nullptr ? "" : text;
+  rd_kafka_mem_free(handle_, text);
+  return id;
 }
 
 TopicHandle Client::open_topic(const std::string& name) const {
@@ -251,6 +264,11 @@ void Client::wait_for_reports(Instant since) {
 
 void Client::warn_if_long(Instant since) {
   constexpr Millis kWarningPeriod{10'000};
+  if (settings_.give_up.stop_requested()) {
+    throw Unreachable(
+        "gave up waiting for Kafka at {}{}. What it has not acknowledged is sent again", servers_,
+        last_trouble());
+  }
   const Instant now = std::chrono::steady_clock::now();
   if (now - std::max(since, last_warning_) >= kWarningPeriod) {
     last_warning_ = now;

@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "kafka/options.h"
 
+struct rd_kafka_conf_s;
 struct rd_kafka_s;
 struct rd_kafka_topic_s;
 struct rd_kafka_message_s;
@@ -34,13 +35,16 @@ class Client {
 
   // A producer is idempotent and keeps order: it fails as a whole rather than leave a gap.
   // Without `report`, this is a consumer.
-  Client(const ClientSettings& settings, Log& log, DeliveryReport report = {});
+  Client(const ClientSettings& settings, Log& log, DeliveryReport report = {},
+         const std::function<void(rd_kafka_conf_s*)>& adjust = {});
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
   ~Client();
 
   [[nodiscard]] rd_kafka_s* handle() const { return handle_; }
   [[nodiscard]] const std::string& servers() const { return servers_; }
+  // Empty until a broker has answered.
+  [[nodiscard]] std::string cluster_id() const;
   [[nodiscard]] TopicHandle open_topic(const std::string& name) const;
 
   // Returns once a broker has answered.
@@ -53,6 +57,7 @@ class Client {
   [[nodiscard]] bool is_locked_out() const { return login_refused_ || tls_failed_; }
   // The latest failure of a connection, as a clause to end a sentence with.
   [[nodiscard]] std::string last_trouble() const;
+  // Every wait calls this, so here is where one is given up.
   void warn_if_long(Instant since);
 
  private:
@@ -72,6 +77,7 @@ class Client {
   bool login_refused_ = false;
   bool has_broken_scram_ = false;
   bool tls_failed_ = false;
+  const bool is_member_;
   const auth::TokenSource fetch_token_;
   std::mutex mutex_;
   std::string token_failure_;            // guarded by mutex_

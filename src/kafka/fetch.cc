@@ -24,9 +24,13 @@ void Fetch::stop(rd_kafka_topic_t* topic, int32_t partition) {
   }
 }
 
-Fetch::Fetched Fetch::next() {
-  constexpr int kWaitMillis = 100;
-  return {rd_kafka_consume_queue(queue_.get(), kWaitMillis), rd_kafka_message_destroy};
+Fetch::Fetched Fetch::next(Millis wait) {
+  return {rd_kafka_consume_queue(queue_.get(), static_cast<int>(wait.count())),
+          rd_kafka_message_destroy};
+}
+
+void Fetch::interrupt() {
+  rd_kafka_queue_yield(queue_.get());
 }
 
 }  // namespace binwake::kafka

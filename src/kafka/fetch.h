@@ -26,8 +26,10 @@ class Fetch {
     return started_.contains({topic, partition});
   }
   [[nodiscard]] size_t size() const { return started_.size(); }
-  // Null if none comes soon.
-  Fetched next();
+  // Null if none comes in time.
+  Fetched next(Millis wait = Millis(100));
+  // Ends a wait in another thread.
+  void interrupt();
 
  private:
   std::unique_ptr<rd_kafka_queue_s, void (*)(rd_kafka_queue_s*)> queue_;

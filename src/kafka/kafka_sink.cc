@@ -124,6 +124,15 @@ void KafkaSink::hurry() {
   }
 }
 
+QueueFigures KafkaSink::queue() const {
+  const auto share = [](size_t used, size_t most) {
+    return std::min(static_cast<double>(used) / static_cast<double>(most), 1.0);
+  };
+  return {queued_records_, queued_bytes_,
+          std::max(share(queued_records_, options_.queue_records_max),
+                   share(queued_bytes_, options_.queue_bytes_max))};
+}
+
 bool KafkaSink::has_room_for(const RecordBatch& batch) const {
   return flights_.empty() ||
          (queued_records_ + batch.records.size() <= options_.queue_records_max &&

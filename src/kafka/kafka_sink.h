@@ -22,6 +22,7 @@ class KafkaSink : public sink::Sink {
   [[nodiscard]] uint64_t acknowledged() const override {
     return transactions_ ? committed_ : acknowledged_;
   }
+  [[nodiscard]] QueueFigures queue() const override;
 
   // For options with transactions. Nothing may be sent before the start.
   void start_transactions(const std::stop_token& stop) { transactions_->start(stop); }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,8 @@ struct ClientSettings : std::map<std::string, std::string> {
   std::function<ClientSettings()> read_login_again;
   // Keeps open the files in memory that the settings name.
   std::vector<std::shared_ptr<void>> files;
+  // Once this is asked for, a wait for Kafka ends with a DeliveryError.
+  std::stop_token give_up;
 };
 
 // How to create a topic. -1 stands for the broker's default.

@@ -9,20 +9,6 @@
 namespace binwake::kafka {
 namespace {
 
-std::optional<int> count_members(Client& client, const std::string& group) {
-  constexpr int kWaitMillis = 5000;
-  const rd_kafka_group_list* list = nullptr;
-  const rd_kafka_resp_err_t code =
-      rd_kafka_list_groups(client.handle(), group.c_str(), &list, kWaitMillis);
-  const std::unique_ptr<const rd_kafka_group_list, void (*)(const rd_kafka_group_list*)> owner(
-      list, rd_kafka_group_list_destroy);
-  if (code != RD_KAFKA_RESP_ERR_NO_ERROR || list->group_cnt != 1 ||
-      list->groups[0].err != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    return std::nullopt;
-  }
-  return list->groups[0].member_cnt;
-}
-
 void read_statuses(StateTopic& topic, const std::string& connector, WorkerStatus& status) {
   const std::string connector_key = "status-connector-" + connector;
   const std::string task_key = "status-task-" + connector + "-0";
@@ -40,6 +26,22 @@ void read_statuses(StateTopic& topic, const std::string& connector, WorkerStatus
 
 }  // namespace
 
+std::optional<int> count_members(Client& client, const std::string& group) {
+  constexpr int kWaitMillis = 5000;
+  const rd_kafka_group_list* list = nullptr;
+  const rd_kafka_resp_err_t code =
+      rd_kafka_list_groups(client.handle(), group.c_str(), &list, kWaitMillis);
+  const std::unique_ptr<const rd_kafka_group_list, void (*)(const rd_kafka_group_list*)> owner(
+      list, rd_kafka_group_list_destroy);
+  // A broker that is down makes the list partial.
+  const bool is_listed = code == RD_KAFKA_RESP_ERR_NO_ERROR || code == RD_KAFKA_RESP_ERR__PARTIAL;
+  if (!is_listed || list == nullptr || list->group_cnt != 1 ||
+      list->groups[0].err != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    return std::nullopt;
+  }
+  return list->groups[0].member_cnt;
+}
+
 WorkerStatus read_worker_status(const WorkerOptions& options, const std::string& connector,
                                 Log& log, const std::stop_token& stop) {
   WorkerStatus status;
@@ -53,6 +55,11 @@ WorkerStatus read_worker_status(const WorkerOptions& options, const std::string&
                    log, stop);
   if (!options.group.empty()) {
     status.workers = count_members(topic.client(), options.group);
+    const std::optional<int> own = count_members(topic.client(), options.own_group());
+    if (own && status.workers.value_or(0) == 0) {
+      status.workers = own;
+      status.are_served = own > 0;
+    }
   }
   read_statuses(topic, connector, status);
   return status;

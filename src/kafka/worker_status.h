@@ -4,8 +4,7 @@
 #include <stop_token>
 #include <string>
 
-#include "base/log.h"
-#include "kafka/options.h"
+#include "kafka/client.h"
 
 namespace binwake::kafka {
 
@@ -14,17 +13,29 @@ struct WorkerOptions {
   ClientSettings link;
   std::string group;
   std::string status_topic;
+
+  // binwake's workers keep out of Connect's group, whose protocol they do not speak.
+  [[nodiscard]] std::string own_group() const { return group + "-binwake"; }
 };
 
 // What Kafka tells of a connector on that cluster.
 struct WorkerStatus {
   // Absent where the group is not listed, which may be for want of a right.
   std::optional<int> workers;
+  // They are binwake's, not Connect's.
+  bool are_served = false;
   bool has_status_topic = false;
   // The latest status records, as JSON. Absent for none, as after the connector's deletion.
   std::optional<std::string> connector;
   std::optional<std::string> task;
+
+  [[nodiscard]] std::string_view workers_name() const {
+    return are_served ? "binwake serve" : "Kafka Connect";
+  }
 };
+
+// Absent where the group is not listed.
+std::optional<int> count_members(Client& client, const std::string& group);
 
 WorkerStatus read_worker_status(const WorkerOptions& options, const std::string& connector,
                                 Log& log, const std::stop_token& stop);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/clock.h"
 #include "model/obstacle.h"
 #include "model/position.h"
 #include "model/table.h"
@@ -117,6 +118,8 @@ class ChangeListener {
   virtual void reach(const Offset& offset) = 0;
   // The source has nothing more for now. It says so before it waits, and again while it waits.
   virtual void idle() = 0;
+  // For how long it needs no call, unless something comes. 0 while it has work of its own.
+  [[nodiscard]] virtual Millis rest() const { return Millis(0); }
 };
 
 }  // namespace binwake

@@ -14,7 +14,7 @@
 namespace binwake {
 
 // The bytes of charset_maps.zst. tools/generate_charsets.py writes it, and describes its layout.
-std::string_view charset_maps();
+std::string_view charset_maps(std::string_view name);
 
 namespace {
 
@@ -22,7 +22,7 @@ constexpr char32_t kUnmapped = '?';
 constexpr char32_t kLeadByte = 0xFFFFFFFF;
 
 std::string unpack_maps() {
-  const std::string_view packed = charset_maps();
+  const std::string_view packed = charset_maps("charset_maps.zst");
   std::string maps(ZSTD_getFrameContentSize(packed.data(), packed.size()), '\0');
   if (ZSTD_decompress(maps.data(), maps.size(), packed.data(), packed.size()) != maps.size()) {
     throw Error("the built-in character set maps are damaged. Build binwake again.");

@@ -23,6 +23,7 @@ class Checkpointer {
   void propose(const Offset& offset, uint64_t batches, bool is_urgent);
   void store_if_due();
   void store();
+  [[nodiscard]] bool is_settled() const { return proposals_.empty(); }
 
  private:
   struct Proposal {

@@ -33,6 +33,9 @@ class Committer {
   [[nodiscard]] bool can_commit(uint64_t records) const {
     return offset_ && records == records_before_offset_;
   }
+  [[nodiscard]] bool is_settled(uint64_t records) const {
+    return !has_moved_ && records == records_committed_;
+  }
   [[nodiscard]] bool is_due(uint64_t records, Moment moment) const;
   // All records have to be with the sink.
   void commit(uint64_t records);

@@ -80,9 +80,24 @@ void Delivery::end_transaction(const Origin& origin) {
 
 void Delivery::begin_rows(const TablePtr& table, const Origin& origin) {
   encoder_.begin_rows(table, origin);
-  table_ = table.get();
+  if (table != table_) {
+    table_ = table;
+    counter_ = &counter_of(table);
+  }
   rows_place_.file = origin.file;
   rows_place_.offset = origin.offset;
+}
+
+Vitals::Counter& Delivery::counter_of(const TablePtr& table) {
+  // It would otherwise keep every definition that a table has ever had.
+  if (counters_.size() > Vitals::kTablesMax) {
+    counters_.clear();
+  }
+  Vitals::Counter*& counter = counters_[table];
+  if (counter == nullptr) {
+    counter = &options_.source.vitals->counter_of(table->id);
+  }
+  return *counter;
 }
 
 void Delivery::row(const RowChange& change) {
@@ -99,6 +114,9 @@ void Delivery::row(const RowChange& change) {
   } catch (...) {
     take_back();
     throw;
+  }
+  if (batch_.records.size() > records) [[likely]] {
+    counter_->add_row(batch_.bytes.size() - bytes);
   }
   flush_if_full();
   if (committer_ && change.operation == Operation::kRead && batch_.records.empty()) {
@@ -170,6 +188,7 @@ void Delivery::skip_or_stop(const Obstacle& obstacle) {
     destination_.history->append_history(
         std::array{format::write_skip_record(note, reached_.resume, stamp())});
   });
+  options_.source.vitals->note_skip();
 }
 
 void Delivery::truncate(const TablePtr& table, const Origin& origin) {
@@ -313,6 +332,21 @@ void Delivery::idle() {
   commit_if_due(true);
   flush();
   destination_.sink->hurry();
+}
+
+Millis Delivery::rest() const {
+  // Longer than the time between a server's heartbeats, so that only those end the wait.
+  constexpr Millis kLongest{1500};
+  const bool is_settled = committer_ ? committer_->is_settled(records_made())
+                                     : !checkpointer_ || checkpointer_->is_settled();
+  if (!is_settled || destination_.sink->acknowledged() < batches_sent_) {
+    return Millis(0);
+  }
+  if (options_.heartbeat_interval == Millis(0)) {
+    return kLongest;
+  }
+  const auto until_beat = last_heartbeat_ + options_.heartbeat_interval - clock_.now();
+  return std::min(kLongest, std::chrono::ceil<Millis>(until_beat));
 }
 
 void Delivery::beat_if_due(Instant now) {

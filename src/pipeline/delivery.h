@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <unordered_map>
 
 #include "format/encoder.h"
 #include "format/stored_state.h"
@@ -44,6 +45,7 @@ class Delivery : public snapshot::Listener {
   void skip_or_stop(const Obstacle& obstacle) override;
   void reach(const Offset& offset) override;
   void idle() override;
+  [[nodiscard]] Millis rest() const override;
 
   void reach_soon(const Offset& offset) override;
   void reach_durably(const Offset& offset) override;
@@ -64,6 +66,7 @@ class Delivery : public snapshot::Listener {
   [[nodiscard]] format::HistoryStamp stamp() const;
   // False if the row is skipped whole.
   bool encode(const RowChange& change);
+  Vitals::Counter& counter_of(const TablePtr& table);
   [[nodiscard]] bool hides_values() const;
   void require_fitting(size_t first_record) const;
   std::string place_of(const RowChange& change);
@@ -86,8 +89,10 @@ class Delivery : public snapshot::Listener {
   bool is_inside_transaction_ = false;
 
   Skips skips_;
+  std::unordered_map<TablePtr, Vitals::Counter*> counters_;
   // Of the rows that are passing.
-  const Table* table_ = nullptr;
+  TablePtr table_;
+  Vitals::Counter* counter_ = nullptr;
   FilePosition rows_place_;
   RecordBatch batch_;
   uint64_t batches_sent_ = 0;

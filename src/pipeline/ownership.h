@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "sink/stores.h"
 
 namespace binwake::pipeline {
@@ -10,14 +12,18 @@ class Ownership {
  public:
   explicit Ownership(const std::string& topic_prefix);
 
-  // Only the first call claims. Each throws DeliveryError if another has claimed since.
+  // Only the first call claims. Each throws Displaced if another has claimed since.
   void prove(sink::HistoryStore& history);
+  // After a second proof: the same history, with this instance's turn on what is written to it.
+  [[nodiscard]] std::shared_ptr<sink::HistoryStore> in_turn(
+      std::shared_ptr<sink::HistoryStore> history) const;
 
  private:
   // The claims stand in the history as another connector's records, which all readers pass over.
   std::string source_;
   std::string claim_;
   bool has_claimed_ = false;
+  uint64_t turn_ = 0;
 };
 
 }  // namespace binwake::pipeline

@@ -95,6 +95,7 @@ void Source::pause_after(const TransientError& error) {
   constexpr int64_t kFailuresAllTold = 5;
   constexpr Millis kWarningPeriod{10'000};
   servers_.close();
+  options_.vitals->note_trouble(error.what());
   if (++failures_in_a_row_ > options_.reconnects_max && options_.reconnects_max >= 0) {
     throw Error("{}. Gave up after {} retries (errors.max.retries)", error.what(),
                 options_.reconnects_max);
@@ -238,6 +239,7 @@ void Source::take_snapshot(const FromSnapshot& plan) {
   start_following(
       {.resume = position, .log = capture::read_log_identity(context_, position.in_log.file)});
   gap_.reset();
+  options_.vitals->note_transaction(position.epoch_seconds * kMicrosPerSecond);
   snapshots_.begin(std::move(opening.job), std::move(opening.views));
   has_taken_snapshot_ = true;
   owes_streaming_delay_ = true;
@@ -274,6 +276,7 @@ void Source::stream(bool only_for_snapshot) {
     }
     const auto on_data = [&] {
       failures_in_a_row_ = 0;
+      options_.vitals->note_flow();
       context_.log.info("streaming from {}", from);
     };
     if (follower_->follow(only_for_snapshot ? capture::Limit{follower_->position()} : limit_,
@@ -289,7 +292,9 @@ bool Source::wait_while_held() {
   bool was_held = false;
   while (snapshots_.advance(true) == capture::Interlude::Need::kHold) {
     context_.throw_if_stopped();
-    was_held = true;
+    if (!std::exchange(was_held, true)) {
+      options_.vitals->note_flow();
+    }
   }
   return was_held;
 }

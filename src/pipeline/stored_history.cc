@@ -1,6 +1,8 @@
 #include "pipeline/stored_history.h"
 
 #include "base/error.h"
+#include "format/recovery_notes.h"
+#include "format/turns.h"
 
 namespace binwake::pipeline {
 namespace {
@@ -48,10 +50,16 @@ void append_notes(sink::HistoryStore& store, const std::vector<SnapshotNote>& no
 void read_history(sink::HistoryStore& store, std::string_view topic_prefix,
                   const std::function<void(HistoryRecord)>& visit) {
   size_t number = 0;
+  uint64_t latest_turn = 0;
   store.read_history([&](std::string_view text) {
     ++number;
     try {
-      if (auto record = format::read_history_record(text, topic_prefix)) {
+      auto record = format::read_history_record(text, topic_prefix);
+      const uint64_t turn = format::turn_of(text);
+      if (!record && format::RecoveryNote::read(text, std::string(topic_prefix))) {
+        latest_turn = 0;  // the earlier turns may come again
+      } else if (record && (turn == 0 || turn >= latest_turn)) {
+        latest_turn = std::max(latest_turn, turn);
         visit(std::move(*record));
       }
     } catch (const DeliveryError&) {

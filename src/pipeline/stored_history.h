@@ -7,7 +7,8 @@
 
 namespace binwake::pipeline {
 
-// Visits one connector's records in order. Throws an Error that names a damaged one.
+// Visits one connector's records in order, without those that a fenced instance wrote late. Throws
+// an Error that names a damaged one.
 void read_history(sink::HistoryStore& store, std::string_view topic_prefix,
                   const std::function<void(HistoryRecord)>& visit);
 

@@ -15,14 +15,20 @@
 
 namespace binwake::sink {
 
-LineSink::LineSink(int descriptor, Shape shape) : descriptor_(descriptor), shape_(shape) {
+LineSink::LineSink(int descriptor, Shape shape, std::shared_ptr<Outlet> outlet)
+    : descriptor_(descriptor), shape_(shape), outlet_(std::move(outlet)) {
   struct stat status{};
   if (fstat(descriptor, &status) != 0) {
     fail(errno);
   }
   is_pipe_ = S_ISFIFO(status.st_mode);
   is_file_ = S_ISREG(status.st_mode);
-  if (is_file_ && status.st_size > 0 && (fcntl(descriptor, F_GETFL) & O_APPEND) != 0) {
+  if (!is_file_) {
+    return;
+  }
+  const std::scoped_lock lock(outlet_->mutex);
+  if (outlet_->written_bytes == 0 && status.st_size > 0 &&
+      (fcntl(descriptor, F_GETFL) & O_APPEND) != 0) {
     end_torn_line(static_cast<uint64_t>(status.st_size));
   }
 }
@@ -50,8 +56,9 @@ void LineSink::send(RecordBatch& batch) {
     lines_.append('\n');
   }
   batch.clear();
+  const std::scoped_lock lock(outlet_->mutex);
   write(lines_.view());
-  batch_ends_.push_back(written_bytes_);
+  batch_ends_.push_back(outlet_->written_bytes);
 }
 
 void LineSink::append_record(const RecordBatch& batch, const Record& record) {
@@ -86,7 +93,7 @@ void LineSink::write(std::string_view bytes) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written >= 0) {
       bytes.remove_prefix(static_cast<size_t>(written));
-      written_bytes_ += static_cast<uint64_t>(written);
+      outlet_->written_bytes += static_cast<uint64_t>(written);
     } else if (errno == EAGAIN) {
       pollfd watched{descriptor_, POLLOUT, 0};
       ::poll(&watched, 1, -1);
@@ -97,10 +104,12 @@ void LineSink::write(std::string_view bytes) {
 }
 
 void LineSink::poll() {
+  // In this order, what another sink writes meanwhile can only make the count too low.
+  const uint64_t written = outlet_->written_bytes;
   if (is_pipe_ && ioctl(descriptor_, FIONREAD, &unread_bytes_) != 0) {
     fail(errno);
   }
-  while (!batch_ends_.empty() && batch_ends_.front() + unread_bytes_ <= written_bytes_) {
+  while (!batch_ends_.empty() && batch_ends_.front() + unread_bytes_ <= written) {
     batch_ends_.pop_front();
     ++acknowledged_;
   }

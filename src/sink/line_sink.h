@@ -1,6 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
+#include <memory>
+#include <mutex>
 
 #include "sink/sink.h"
 
@@ -15,7 +18,14 @@ class LineSink : public Sink {
     kRecord,  // {"topic", "key", "value", "headers"}
   };
 
-  LineSink(int descriptor, Shape shape);
+  // What the sinks on one descriptor share, so that their lines stay whole.
+  struct Outlet {
+    std::mutex mutex;
+    std::atomic<uint64_t> written_bytes = 0;
+  };
+
+  LineSink(int descriptor, Shape shape,
+           std::shared_ptr<Outlet> outlet = std::make_shared<Outlet>());
 
   void send(RecordBatch& batch) override;
   void poll() override;
@@ -31,6 +41,7 @@ class LineSink : public Sink {
 
   int descriptor_;
   Shape shape_;
+  std::shared_ptr<Outlet> outlet_;
   bool is_pipe_ = false;
   bool is_file_ = false;
   Buffer lines_;
@@ -38,7 +49,6 @@ class LineSink : public Sink {
   std::string topic_head_;
   std::string topic_headers_;
 
-  uint64_t written_bytes_ = 0;
   int unread_bytes_ = 0;
   // Where each unacknowledged batch ends, in bytes written.
   std::deque<uint64_t> batch_ends_;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "model/reading.h"
 #include "model/record.h"
 
 namespace binwake::sink {
@@ -25,6 +26,7 @@ class Sink {
 
   // How many batches, from the first on, are wholly acknowledged. It holds after a failure too.
   [[nodiscard]] virtual uint64_t acknowledged() const = 0;
+  [[nodiscard]] virtual QueueFigures queue() const { return {}; }
   // Makes what is acknowledged survive a crash of this machine.
   virtual void sync() {}
 };

@@ -62,7 +62,7 @@ JobOutput::JobOutput(const Workplace& place, OpenJob& open, mysql::Connection& c
       connection_(connection),
       tables_with_rows_(tables_with_rows),
       // Estimates can be slow to come, and would hold up a stream.
-      progress_(place.context.clock, place.context.log,
+      progress_(place.context,
                 open.job.kind == SnapshotKind::kInitial
                     ? estimate_rows_left(place.context, connection, open)
                     : 0,

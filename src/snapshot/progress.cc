@@ -21,12 +21,13 @@ std::string_view name_of(SnapshotKind kind) {
   return kind == SnapshotKind::kIncremental ? "incremental snapshot" : "blocking snapshot";
 }
 
-Progress::Progress(const Clock& clock, Log& log, uint64_t estimated_rows, const OpenJob& open)
-    : clock_(clock),
-      log_(log),
+Progress::Progress(const capture::Context& context, uint64_t estimated_rows, const OpenJob& open)
+    : clock_(context.clock),
+      log_(context.log),
+      vitals_(context.options.vitals),
       estimated_rows_(estimated_rows),
       open_(open),
-      started_(clock.now()),
+      started_(clock_.now()),
       reported_(started_),
       earlier_rows_(open.progress.rows) {
   const std::string_view name = name_of(open.job.kind);
@@ -38,6 +39,7 @@ Progress::Progress(const Clock& clock, Log& log, uint64_t estimated_rows, const 
   } else {
     log_.info("{} of {} resumes after {}", name, tables, counted(earlier_rows_, "row"));
   }
+  vitals_->note_snapshot(figures(started_));
 }
 
 void Progress::enter_table(size_t number, std::string name) {
@@ -51,19 +53,35 @@ void Progress::count_rows(uint64_t rows) {
   report_if_due();
 }
 
+SnapshotFigures Progress::figures(Instant now) const {
+  SnapshotFigures figures{
+      .kind = std::string(name_of(open_.job.kind)),
+      .rows = earlier_rows_ + rows_,
+      .estimated_rows = estimated_rows_ == 0 ? 0 : earlier_rows_ + estimated_rows_,
+      .table = table_,
+      .table_number = table_number_,
+      .table_count = open_.job.tables.size()};
+  // The server's estimate may be too low.
+  if (estimated_rows_ > rows_ && rows_ > 0) {
+    figures.seconds_left = seconds_between(started_, now) *
+                           static_cast<double>(estimated_rows_ - rows_) /
+                           static_cast<double>(rows_);
+  }
+  return figures;
+}
+
 void Progress::report_if_due() {
   const Instant now = clock_.now();
+  const SnapshotFigures present = figures(now);
+  vitals_->note_snapshot(present);
   if (now - reported_ < (log_.has_status_line() ? kStatusPeriod : kLogPeriod)) {
     return;
   }
   reported_ = now;
   const double rate = static_cast<double>(rows_) / seconds_between(started_, now);
-  // The server's estimate may be too low.
-  const bool can_tell = estimated_rows_ > rows_ && rows_ > 0;
-  const std::string left =
-      can_tell ? fmt::format("about {} left",
-                             rough_duration(static_cast<double>(estimated_rows_ - rows_) / rate))
-               : "time left unknown";
+  const std::string left = present.seconds_left
+                               ? fmt::format("about {} left", rough_duration(*present.seconds_left))
+                               : "time left unknown";
   const std::string line =
       fmt::format("{}: {} rows, {} rows/s, {}, table {}/{} {}", name_of(open_.job.kind),
                   with_commas(earlier_rows_ + rows_), with_commas(static_cast<uint64_t>(rate)),
@@ -76,7 +94,7 @@ void Progress::report_if_due() {
 }
 
 void Progress::finish() {
-  log_.info("{} read: {} rows in {:.1f} s", name_of(open_.job.kind), with_commas(rows_),
+  log_.info("{} read: {} in {:.1f} s", name_of(open_.job.kind), counted(rows_, "row"),
             seconds_between(started_, clock_.now()));
 }
 

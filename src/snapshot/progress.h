@@ -2,8 +2,7 @@
 
 #include <string>
 
-#include "base/clock.h"
-#include "base/log.h"
+#include "capture/context.h"
 #include "snapshot/job_book.h"
 
 namespace binwake::snapshot {
@@ -15,17 +14,22 @@ std::string_view name_of(SnapshotKind kind);
 class Progress {
  public:
   // `estimated_rows` are those still to be read, or 0 if that is not known.
-  Progress(const Clock& clock, Log& log, uint64_t estimated_rows, const OpenJob& open);
+  Progress(const capture::Context& context, uint64_t estimated_rows, const OpenJob& open);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress() { vitals_->note_snapshot(std::nullopt); }
 
   void enter_table(size_t number, std::string name);
   void count_rows(uint64_t rows);
   void finish();
 
  private:
+  [[nodiscard]] SnapshotFigures figures(Instant now) const;
   void report_if_due();
 
   const Clock& clock_;
   Log& log_;
+  std::shared_ptr<Vitals> vitals_;
   uint64_t estimated_rows_;
   const OpenJob& open_;
   Instant started_;

@@ -54,6 +54,7 @@ class Tap : public ChangeListener {
   void skip_or_stop(const Obstacle& obstacle) override { listener_.skip_or_stop(obstacle); }
   void reach(const Offset& offset) override { observer_.pass_boundary(offset); }
   void idle() override { listener_.idle(); }
+  [[nodiscard]] Millis rest() const override { return listener_.rest(); }
 
  private:
   Listener& listener_;

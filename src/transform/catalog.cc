@@ -73,6 +73,18 @@ std::string refusal_of(const std::string& type) {
 
 }  // namespace
 
+std::vector<std::string> transform_classes() {
+  std::vector<std::string> classes;
+  for (const Entry& entry : kEntries) {
+    const std::string name = std::string(entry.package).append(entry.name);
+    classes.push_back(entry.has_parts ? name + "$Key" : name);
+    if (entry.has_parts) {
+      classes.push_back(name + "$Value");
+    }
+  }
+  return classes;
+}
+
 Transform make_transform(Params& params) {
   const std::string type = params.required("type");
   for (const Entry& entry : kEntries) {

@@ -15,6 +15,9 @@ using reshape::Transform;
 Transform make_transform(Params& params);
 reshape::Predicate make_predicate(Params& params);
 
+// As configs name them.
+std::vector<std::string> transform_classes();
+
 // Debezium's.
 Transform make_extract_new_record_state(Params& params);
 Transform make_extract_changed_record_state(Params& params);

@@ -1,0 +1,96 @@
+#include <algorithm>
+
+#include "api/body.h"
+#include "api/errand.h"
+#include "api/routes.h"
+#include "base/text.h"
+#include "operations/snapshot_requests.h"
+#include "pipeline/stored_history.h"
+
+namespace binwake::api {
+namespace {
+
+std::vector<std::string> qualified(std::vector<std::string> tables) {
+  for (const std::string& table : tables) {
+    if (table.find('.') == std::string::npos) {
+      throw Refusal(400, "the table {0} names no database. Write DATABASE.{0}", table);
+    }
+  }
+  return tables;
+}
+
+Response ask_for_snapshot(Service& service, const Request& request) {
+  Errand errand(service, request);
+  const Body body(request, {"tables", "where", "blocking"});
+  const operations::SnapshotWish wish{qualified(body.texts("tables")), body.text("where"),
+                                      body.flag("blocking"), "where"};
+  if (wish.tables.empty()) {
+    throw Refusal(400, R"(the body needs tables, as in {{"tables": ["shop.orders"]}})");
+  }
+  if (wish.where && trim(*wish.where).empty()) {
+    throw Refusal(400, "where is empty. Give a condition, or leave it out");
+  }
+  const auto [job, estimated_rows] =
+      operations::SnapshotRequests(errand.stored()).ask(wish, errand.log(), errand.stop());
+  Json tables = Json::array();
+  for (const TableId& id : job.tables) {
+    tables.push_back(id.to_string());
+  }
+  return Response::of_json(
+      {{"id", job.uid},
+       {"tables", tables},
+       {"estimated_rows", estimated_rows == 0 ? Json() : Json(estimated_rows)}},
+      202);
+}
+
+Response get_snapshot(Service& service, const Request& request) {
+  // In the order of JobEnd::Outcome.
+  constexpr std::array<std::string_view, 3> kOutcomes = {"done", "stopped", "failed"};
+  Errand errand(service, request);
+  const std::string& id = request.names.at("id");
+  const rewind::Connector& state = errand.stored().state();
+  const auto reply = [&](std::string_view word, uint64_t rows, const std::string& problem) {
+    return Response::of_json({{"id", id},
+                              {"state", word},
+                              {"rows", rows},
+                              {"problem", problem.empty() ? Json() : Json(problem)}});
+  };
+  // The offset is read first, so that a job which ends meanwhile is not taken for one that waits.
+  const auto current = rewind::CurrentOffset::load(state);
+  bool is_known = false;
+  for (const SnapshotNote& note : pipeline::read_notes(*state.history, state.topic_prefix)) {
+    if (const auto* end = std::get_if<JobEnd>(&note.body); end != nullptr && end->uid == id) {
+      return reply(kOutcomes.at(static_cast<size_t>(end->outcome)), end->rows, end->problem);
+    }
+    const auto* part = std::get_if<JobPart>(&note.body);
+    is_known = is_known || (part != nullptr && part->job.uid == id);
+  }
+  if (!is_known) {
+    throw Refusal(404, "connector {} has no snapshot with that id", errand.name());
+  }
+  const auto all =
+      current.stored ? current.stored->offset.snapshots : std::vector<SnapshotProgress>();
+  const auto own = std::ranges::find(all, id, &SnapshotProgress::uid);
+  return own == all.end() ? reply("waiting", 0, "")
+                          : reply(own->is_paused ? "paused" : "running", own->rows, "");
+}
+
+Response give_up_snapshots(Service& service, const Request& request) {
+  Errand errand(service, request);
+  std::vector<std::string> tables;
+  for (auto [each, last] = request.query.equal_range("table"); each != last; ++each) {
+    tables.push_back(each->second);
+  }
+  return Response::of_json(
+      {{"given_up", operations::SnapshotRequests(errand.stored()).give_up(qualified(tables))}});
+}
+
+}  // namespace
+
+void add_snapshot_routes(const Routes& routes) {
+  routes.add("POST", "/connectors/{name}/snapshot", ask_for_snapshot);
+  routes.add("DELETE", "/connectors/{name}/snapshot", give_up_snapshots);
+  routes.add("GET", "/connectors/{name}/snapshot/{id}", get_snapshot);
+}
+
+}  // namespace binwake::api

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "api/service.h"
+
+namespace binwake::api {
+
+// It returns before the connector has got there. The caller has a Hold.
+void set_target(const Service& service, const std::string& name, worker::Target target);
+
+}  // namespace binwake::api

@@ -1,0 +1,104 @@
+#include "api/views.h"
+
+#include "base/version.h"
+
+namespace binwake::api {
+namespace {
+
+constexpr const char* kUnsupported =
+    "unsupported: binwake runs only MySQL and MariaDB sources, and leaves this connector as it is";
+
+const char* type_of(const worker::Card& card) {
+  if (is_supported(card)) {
+    return "source";
+  }
+  const config::Properties& config = *card.order.config;
+  return config.contains("topics") || config.contains("topics.regex") ? "sink" : "source";
+}
+
+Json state_of(const worker::State& state, Json tree) {
+  tree["state"] = state.word;
+  tree["worker_id"] = state.worker;
+  if (!state.trace.empty()) {
+    tree["trace"] = state.trace;
+  }
+  tree["version"] = version();
+  return tree;
+}
+
+// What Kafka Connect wrote is of a time when it ran.
+worker::State own_state(const std::optional<worker::State>& state) {
+  return state && state->revision >= 0 ? *state : worker::State{"UNASSIGNED"};
+}
+
+std::string first_setting(const config::Properties& config, const std::string& key,
+                          const std::string& old_key) {
+  return setting_of(config, config.contains(key) ? key : old_key);
+}
+
+}  // namespace
+
+bool has_task(const worker::Card& card) {
+  return is_supported(card) && card.order.target != worker::Target::kStopped;
+}
+
+Json info_of(const std::string& name, const worker::Card& card) {
+  Json tasks = Json::array();
+  if (has_task(card)) {
+    tasks.push_back({{"connector", name}, {"task", 0}});
+  }
+  return {{"name", name},
+          {"config", config::masked(*card.order.config)},
+          {"tasks", tasks},
+          {"type", type_of(card)}};
+}
+
+Json status_of(const std::string& name, const worker::Card& card) {
+  const bool runs = is_supported(card);
+  Json tasks = Json::array();
+  if (runs && card.task) {
+    tasks.push_back(state_of(own_state(card.task), {{"id", 0}}));
+  }
+  return {{"name", name},
+          {"connector",
+           state_of(runs ? own_state(card.connector) : worker::State{"UNASSIGNED", kUnsupported},
+                    Json::object())},
+          {"tasks", tasks},
+          {"type", type_of(card)}};
+}
+
+Json summary_of(const Service& service, const std::string& name, const worker::Card& card,
+                size_t points) {
+  const worker::Bulletin& bulletin = service.worker().bulletin();
+  const config::Properties& config = *card.order.config;
+  const Json vitals = is_supported(card) ? bulletin.latest(name) : Json();
+  Json series = Json::array();
+  for (const worker::Bulletin::Point& point : bulletin.points(name, points)) {
+    series.push_back({{"time_ms", point.epoch_millis},
+                      {"lag_seconds", format::or_null(point.lag_seconds)},
+                      {"rows_per_second", point.rates.rows_per_second},
+                      {"bytes_per_second", point.rates.bytes_per_second}});
+  }
+  Json summary = {
+      {"name", name},
+      {"health", is_supported(card) ? "unassigned" : "unsupported"},
+      {"is_well", !is_supported(card)},
+      {"detail", is_supported(card) ? "no worker reports on it" : kUnsupported},
+      {"worker_id", vitals.is_null() ? Json() : Json(own_state(card.connector).worker)},
+      {"class", setting_of(config, "connector.class")},
+      {"hostname", setting_of(config, "database.hostname")},
+      {"port", setting_of(config, "database.port")},
+      {"topic_prefix", first_setting(config, "topic.prefix", "database.server.name")},
+      {"vitals", vitals},
+      {"series", std::move(series)},
+  };
+  for (const char* member : {"health", "is_well", "detail"}) {
+    if (vitals.contains(member)) {
+      summary[member] = vitals.at(member);
+      summary["vitals"].erase(member);
+    }
+  }
+  return summary;
+}
+
+}  // namespace binwake::api

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "api/service.h"
+
+namespace binwake::api {
+
+// A connector in Kafka Connect's shapes, with no secret.
+Json info_of(const std::string& name, const worker::Card& card);
+Json status_of(const std::string& name, const worker::Card& card);
+
+[[nodiscard]] bool has_task(const worker::Card& card);
+
+// For the console: with its worker's latest figures, and so many points of their past.
+Json summary_of(const Service& service, const std::string& name, const worker::Card& card,
+                size_t points);
+
+}  // namespace binwake::api

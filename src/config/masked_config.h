@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace binwake::config {
+
+// A connector's config, as the REST API has it.
+using Properties = std::map<std::string, std::string>;
+
+constexpr std::string_view kSecretMask = "********";
+
+// By its name alone, so that it also serves for connectors of other kinds.
+bool is_secret_key(const std::string& key);
+
+// With a mask for each secret: in a value, in a URL, or as the salt in a key. What only names a
+// config provider is no secret.
+Properties masked(const Properties& config);
+
+// Puts back the secrets of `stored` for the masks that `masked` would make of them. Throws
+// UsageError for a mask that stands for nothing.
+Properties unmasked(const Properties& given, const Properties& stored);
+// The same for one key.
+std::string unmasked_key(const std::string& key, const Properties& stored);
+
+}  // namespace binwake::config

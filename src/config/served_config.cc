@@ -1,0 +1,146 @@
+#include "config/served_config.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "config/file_scope.h"
+#include "config/key_review.h"
+#include "config/old_names.h"
+
+namespace binwake::config {
+namespace {
+
+constexpr auto kPlugins = std::to_array<Plugin>({
+    {"io.debezium.connector.mariadb.MariaDbConnector",
+     "io.debezium.connector.mariadb.MariaDbConnectorTask"},
+    {"io.debezium.connector.mysql.MySqlConnector",
+     "io.debezium.connector.mysql.MySqlConnectorTask"},
+});
+
+void throw_if_faulty(const Findings& findings) {
+  Log quiet;
+  quiet.set_level(Log::Level::kOff);
+  findings.report(quiet);
+}
+
+}  // namespace
+
+std::span<const Plugin> plugins() {
+  return kPlugins;
+}
+
+const Plugin* find_plugin(std::string_view name) {
+  const auto* found = std::ranges::find_if(kPlugins, [&](const Plugin& plugin) {
+    const std::string_view own = plugin.name.substr(plugin.name.rfind('.') + 1);
+    return name == plugin.name || name == own || std::string(name) + "Connector" == own;
+  });
+  return found == kPlugins.end() ? nullptr : found;
+}
+
+const Plugin* plugin_of(const Properties& connector) {
+  const auto found = connector.find("connector.class");
+  return found == connector.end() ? nullptr : find_plugin(trim(found->second));
+}
+
+bool is_workers_key(const std::string& key) {
+  static const Pattern pattern(
+      R"((?s)bootstrap\.servers|group\.id|client\.id|security\.protocol|secrets\.directory|)"
+      R"(exactly\.once\.source\.support|topic\.creation\.enable|config\.providers.*|listeners.*|)"
+      R"((offset|config|status)\.storage.*|(ssl|sasl|rest)\..*|(producer|consumer)\.(?!override\.).*|)"
+      R"(admin\.listeners|access\.control\..*|session\.timeout\.ms|topic\.tracking\..*|)"
+      R"(connector\.client\..*)",
+      false);
+  return pattern.matches(key);
+}
+
+ServedConfig::ServedConfig(const WorkerConfig& worker, const Properties& connector,
+                           std::stop_token give_up)
+    : worker_(worker), give_up_(std::move(give_up)), merged_(worker.shared) {
+  for (const auto& [key, value] : connector) {
+    if (is_workers_key(key)) {
+      merging_.warnings.push_back(key + " is left aside, since only the worker's file can set it");
+    } else {
+      own_[key] = {value};
+    }
+  }
+  if (const Plugin* plugin = plugin_of(connector)) {
+    own_["connector.class"].value = plugin->name;
+  }
+  own_ = with_present_names(own_, merging_);
+  merge_file(own_, merged_, merging_);
+  if (worker.cluster) {
+    merged_["exactly.once.source.support"] = {"enabled", "on a cluster"};
+  }
+}
+
+ConnectorConfig ServedConfig::admit(Findings& findings) const {
+  return read_whole(findings, true);
+}
+
+ConnectorConfig ServedConfig::read(Log& log) const {
+  Findings findings;
+  ConnectorConfig config = read_whole(findings, false);
+  findings.report(log);
+  return config;
+}
+
+ConnectorConfig ServedConfig::read_whole(Findings& findings, bool is_confined) const {
+  findings = merging_;
+  Reader reader(merged_, findings);
+  reader.give_up_at(give_up_);
+  if (is_confined) {
+    Confinement confinement{.folders = worker_.allowed_paths};
+    for (const auto& [key, setting] : merged_) {
+      if (!own_.contains(key)) {
+        confinement.trusted_keys.insert(key);
+      }
+    }
+    reader.confine(std::move(confinement));
+  }
+  ConnectorConfig config = read_connector_config(reader, worker_.to_stdout);
+  check_overrides(reader);
+  const std::string history_key = "schema.history.internal.kafka.topic";
+  if (worker_.cluster && config.kafka && !config.kafka->state.history &&
+      config.kafka->state.files.history.empty()) {
+    reader.error(history_key,
+                 "is needed on a cluster, with the history in Kafka, since a connector moves "
+                 "between workers");
+  }
+  if (worker_.to_stdout && reader.text(history_key)) {
+    reader.warn(history_key,
+                "is left aside: the worker has no bootstrap.servers, so records go to its stdout");
+  }
+  review_keys(own_, reader, false);
+  return config;
+}
+
+void ServedConfig::check_overrides(Reader& reader) const {
+  static const Pattern overriding(R"((?s)(?:producer|consumer|admin)\.override\.(.*))", false);
+  for (const auto& [key, setting] : own_) {
+    const auto parts = overriding.groups(key);
+    if (parts && worker_.allowed_overrides &&
+        std::ranges::count(*worker_.allowed_overrides, parts->at(0)) == 0) {
+      reader.error(key, "is not allowed by the worker's connector.client.config.override.policy");
+    }
+  }
+}
+
+StoredConfig ServedConfig::read_stored() const {
+  Findings findings;
+  Reader reader(merged_, findings);
+  reader.give_up_at(give_up_);
+  StoredConfig config = read_stored_config(reader, worker_.to_stdout);
+  throw_if_faulty(findings);
+  return config;
+}
+
+ExaminedConfig ServedConfig::read_examined() const {
+  Findings dropped;
+  Reader reader(merged_, dropped);
+  reader.give_up_at(give_up_);
+  return read_examined_config(reader, read_stored(), worker_.to_stdout);
+}
+
+}  // namespace binwake::config

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "config/masked_config.h"
+#include "config/stored_config.h"
+#include "config/worker_config.h"
+
+namespace binwake::config {
+
+struct Plugin {
+  std::string_view name;
+  std::string_view task;
+};
+
+std::span<const Plugin> plugins();
+// By its class, or one of Connect's short forms of that. Null for one that binwake does not run.
+const Plugin* find_plugin(std::string_view name);
+const Plugin* plugin_of(const Properties& connector);
+
+// Connect takes these from the worker alone. A connector could otherwise widen what it may read, or
+// move its offset out of the cluster's reach.
+bool is_workers_key(const std::string& key);
+
+// A connector's config on top of its worker's. Each read asks the config providers anew.
+class ServedConfig {
+ public:
+  // Its Kafka clients stop waiting at `give_up`.
+  ServedConfig(const WorkerConfig& worker, const Properties& connector, std::stop_token give_up);
+
+  // For one that the REST API is given: it may reach only what the worker allows.
+  ConnectorConfig admit(Findings& findings) const;
+
+  // These throw UsageError.
+  ConnectorConfig read(Log& log) const;
+  [[nodiscard]] StoredConfig read_stored() const;
+  [[nodiscard]] ExaminedConfig read_examined() const;
+
+ private:
+  ConnectorConfig read_whole(Findings& findings, bool is_confined) const;
+  void check_overrides(Reader& reader) const;
+
+  const WorkerConfig& worker_;
+  std::stop_token give_up_;
+  // Of putting the two together.
+  Findings merging_;
+  Settings own_;
+  Settings merged_;
+};
+
+}  // namespace binwake::config

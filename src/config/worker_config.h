@@ -1,0 +1,39 @@
+#pragma once
+
+#include "config/connector_config.h"
+
+namespace binwake::config {
+
+struct ClusterSettings {
+  kafka::WorkerOptions workers;
+  kafka::StateTopicOptions configs;
+  kafka::StateTopicOptions statuses;
+  kafka::StateTopicOptions offsets;
+  // Its partitions are shared out among the workers, and the first also carries their reports.
+  kafka::StateTopicOptions slots;
+  Millis session;
+};
+
+// Every worker of a cluster has to count the same.
+constexpr int kSlotCount = 64;
+
+struct WorkerConfig {
+  std::string id;
+  http::Options http;
+  // Absent for a worker that is on its own.
+  std::optional<ClusterSettings> cluster;
+  bool to_stdout = false;
+  // What each connector starts from.
+  Settings shared;
+  std::vector<std::string> allowed_paths;
+  // What may follow producer.override. and its kin. Absent for anything.
+  std::optional<std::vector<std::string>> allowed_overrides;
+  bool allows_sample = false;
+  bool shows_topics = true;
+  bool allows_topic_reset = true;
+};
+
+// Logs its warnings, and throws one UsageError that lists every error.
+WorkerConfig load_worker_config(const ConfigRequest& request, Log& log);
+
+}  // namespace binwake::config

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <thread>
+
+#include "capture/inquiry.h"
+
+namespace binwake::doctor {
+
+// Asks the server, on a thread of its own, how far a connector's offset is behind and how long the
+// log is kept. It tells the vitals, and asks little while nothing waits.
+class BacklogWatch {
+ public:
+  // For a connector that is at rest, whose offset may be moved by others. May throw.
+  using OffsetLoader = std::function<std::optional<std::string>(const std::stop_token&)>;
+
+  BacklogWatch(capture::Options source, std::shared_ptr<Vitals> vitals, OffsetLoader load_offset,
+               Log& log);
+
+ private:
+  void watch(const std::stop_token& stop);
+  void look(const std::stop_token& stop);
+  void measure(const Position& offset, bool needs_time, const std::stop_token& stop);
+  mysql::Connection& connection(const std::stop_token& stop);
+
+  capture::Options source_;
+  std::shared_ptr<Vitals> vitals_;
+  OffsetLoader load_offset_;
+  Log& log_;
+  Clock clock_;
+  std::optional<capture::Inquiry> inquiry_;
+  std::optional<mysql::Connection> connection_;
+  Instant next_retention_;
+  Instant next_search_;
+  std::optional<Health> last_health_;
+  Vitals::Backlog backlog_;
+  std::jthread watcher_;
+};
+
+}  // namespace binwake::doctor

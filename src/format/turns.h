@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace binwake::format {
+
+// Each instance that claims a connector gets the next turn, and marks its history records with it.
+// Kafka cannot fence those, so a record that comes behind one of a later turn is void.
+
+std::string with_turn(std::string_view record, uint64_t turn);
+// 0 for a record that has none.
+uint64_t turn_of(std::string_view record);
+
+}  // namespace binwake::format

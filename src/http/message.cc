@@ -1,0 +1,45 @@
+#include "http/message.h"
+
+#include "base/text.h"
+
+namespace binwake::http {
+
+std::string Request::header(const std::string& name) const {
+  const auto found = headers.find(name);
+  return found == headers.end() ? "" : found->second;
+}
+
+std::optional<std::string> Request::parameter(const std::string& name) const {
+  const auto found = query.find(name);
+  return found == query.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool Request::flag(const std::string& name) const {
+  const std::string value = to_lower(parameter(name).value_or("false"));
+  if (value != "true" && value != "false") {
+    throw Refusal(400, "{} has to be true or false", name);
+  }
+  return value == "true";
+}
+
+format::Json Request::json_object() const {
+  const std::string type = to_lower(header("content-type"));
+  if (trim(std::string_view(type).substr(0, type.find(';'))) != "application/json") {
+    throw Refusal(415, "send JSON, with the header Content-Type: application/json");
+  }
+  try {
+    return format::parse_object(body);
+  } catch (const Error& error) {
+    throw Refusal(400, "cannot use the body: {}. Check its quotes and commas", error.what());
+  }
+}
+
+Response Response::of_json(const format::Json& tree, unsigned status) {
+  return {status, format::to_text(tree), {{"Content-Type", "application/json"}}};
+}
+
+Response Response::of_error(unsigned status, std::string_view message) {
+  return of_json({{"error_code", status}, {"message", message}}, status);
+}
+
+}  // namespace binwake::http

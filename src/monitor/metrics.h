@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "model/reading.h"
+
+namespace binwake::monitor {
+
+// By connector.
+using Readings = std::map<std::string, Reading>;
+
+// What a worker has to tell beyond its own connectors.
+struct WorkerFigures {
+  bool is_ready = false;
+  // Of the whole cluster.
+  size_t workers = 0;
+  size_t unassigned_connectors = 0;
+  size_t unsupported_connectors = 0;
+};
+
+// In Prometheus's text format.
+std::string write_metrics(const Readings& readings, const std::optional<WorkerFigures>& worker);
+
+}  // namespace binwake::monitor

@@ -1,0 +1,213 @@
+#include "operations/connector_run.h"
+
+#include <unistd.h>
+
+#include "config/signal_file.h"
+#include "connect/status.h"
+#include "doctor/expiry_watch.h"
+#include "kafka/kafka_sink.h"
+#include "kafka/missing_topic.h"
+#include "kafka/signal_topic.h"
+#include "operations/recovery_session.h"
+#include "operations/stores.h"
+#include "pipeline/connector.h"
+#include "pipeline/delivery.h"
+#include "pipeline/leased_offsets.h"
+#include "pipeline/ownership.h"
+#include "recovery/guard.h"
+#include "sink/line_sink.h"
+#include "sink/sqlite_store.h"
+
+namespace binwake::operations {
+namespace {
+
+// Two programs would publish each change twice, out of order, and undo each other's offsets.
+void require_stopped_on_connect(const config::ConnectorConfig& config, Log& log,
+                                const std::stop_token& stop) {
+  const kafka::WorkerOptions& workers = config.kafka->workers;
+  kafka::WorkerStatus status;
+  try {
+    status = kafka::read_worker_status(workers, config.pipeline.name, log, stop);
+  } catch (const kafka::Unreachable&) {
+    throw;
+  } catch (const DeliveryError& error) {
+    log.warn("cannot tell whether Kafka Connect still runs this connector: {}", error.what());
+  }
+  if (!connect::Status::of_records(status.connector, status.task).is_active()) {
+    if (!status.has_status_topic && status.workers.value_or(0) > 0) {
+      log.warn(
+          "Kafka Connect has workers, and no status.storage.topic tells whether they run this "
+          "connector");
+    }
+  } else if (status.workers == 0) {
+    log.warn(
+        "Kafka Connect has no workers now, but will run this connector again when one starts. Stop "
+        "or delete the connector there before that");
+  } else {
+    throw Error(
+        "connector {0} still runs on {2}, says the topic {1}. Stop it there with PUT "
+        "/connectors/{0}/stop, or delete it; to pause is not enough. If that cluster is gone, give "
+        "--set status.storage.topic=. binwake compare is the trial beside Debezium",
+        config.pipeline.name, workers.status_topic, status.workers_name());
+  }
+}
+
+pipeline::Destination open_destination(const config::ConnectorConfig& config,
+                                       const Hosting& hosting, recovery::Guard* guard,
+                                       pipeline::Ownership& ownership, Clock& clock, Log& log,
+                                       const std::stop_token& stop) {
+  pipeline::Destination destination;
+  Stores stores;
+  kafka::KafkaSink* transactional = nullptr;
+  if (config.kafka) {
+    const config::KafkaSettings settings =
+        guard != nullptr ? guard->watched_settings() : *config.kafka;
+    auto sink = std::make_unique<kafka::KafkaSink>(settings.sink, log, stop);
+    transactional = settings.sink.transactions ? sink.get() : nullptr;
+    destination.sink = std::move(sink);
+    stores = open_topics(settings.state, true, log, stop, transactional);
+  } else {
+    destination.sink = std::make_unique<sink::LineSink>(
+        STDOUT_FILENO, sink::LineSink::Shape::kRecord, hosting.outlet);
+  }
+  if (stores.offsets) {
+    stores.offsets =
+        std::make_shared<pipeline::LeasedOffsets>(stores.offsets, clock, transactional == nullptr);
+  }
+  if (!stores.is_complete()) {
+    stores = stores.completed_by(
+        state_file(hosting.state_folder, config.pipeline.name, config.kafka.has_value()),
+        sink::SqliteStore::Use::kOwn);
+  }
+  if (config.kafka && !config.kafka->state.files.offsets.empty()) {
+    const std::string& file = config.kafka->state.files.offsets;
+    stores.offsets->load_offset(
+        format::offset_key(config.pipeline.name, config.pipeline.format.topic_prefix));
+    if (stores.offsets->place() != file) {
+      log.warn(
+          "{} has an offset, so {} is neither read nor written. To move the offset there, run "
+          "binwake offsets reset and then undo; to take the file's, remove the former",
+          stores.offsets->place(), file);
+    }
+  }
+  if (transactional != nullptr) {
+    const auto prove = [&] {
+      if (hosting.prove_placement) {
+        hosting.prove_placement();
+      }
+      ownership.prove(*stores.history);
+    };
+    prove();
+    transactional->start_transactions(stop);
+    prove();
+    stores.history = ownership.in_turn(stores.history);
+  }
+  if (guard != nullptr) {
+    stores.offsets = guard->watch(stores.offsets, stores.history);
+  }
+  destination.offsets =
+      std::make_shared<doctor::ExpiryWatch>(stores.offsets, config.pipeline.source, log);
+  destination.history = stores.history;
+  if (config.signals.topic) {
+    destination.signals.push_back(std::make_unique<kafka::SignalTopic>(*config.signals.topic, log));
+  }
+  if (config.signals.file) {
+    destination.signals.push_back(std::make_unique<config::SignalFile>(*config.signals.file, log));
+  }
+  return hosting.witness.watch(std::move(destination));
+}
+
+bool may_come_from_a_loss(const Error& error) {
+  return dynamic_cast<const DeliveryError*>(&error) != nullptr &&
+         dynamic_cast<const kafka::Unreachable*>(&error) == nullptr;
+}
+
+// After the first start, an outage is waited out. A missing topic needs a guard, to tell a
+// deletion.
+bool is_settled_by_a_restart(const Error& error, bool is_first, bool is_guarded) {
+  const bool is_outage = dynamic_cast<const kafka::Unreachable*>(&error) != nullptr ||
+                         dynamic_cast<const TransientError*>(&error) != nullptr;
+  return dynamic_cast<const kafka::Uncommitted*>(&error) != nullptr ||
+         dynamic_cast<const pipeline::TornTransaction*>(&error) != nullptr ||
+         (is_guarded && dynamic_cast<const kafka::MissingTopic*>(&error) != nullptr) ||
+         (is_outage && !is_first);
+}
+
+}  // namespace
+
+kafka::Findings run_until_loss(const config::ConnectorConfig& config, const Hosting& hosting,
+                               const recovery::Site* site, Log& log, const std::stop_token& stop) {
+  Clock clock;
+  pipeline::Options options = config.pipeline;
+  options.source.vitals = hosting.witness.vitals;
+  pipeline::Ownership ownership(options.format.topic_prefix);
+  for (bool is_first = true; !stop.stop_requested(); is_first = false) {
+    std::optional<recovery::Guard> guard;
+    const auto open = [&] {
+      if (is_first && config.kafka && !hosting.prove_placement) {
+        require_stopped_on_connect(config, log, stop);
+      }
+      if (site != nullptr) {
+        guard.emplace(*site).check_start();
+      }
+      return open_destination(config, hosting, guard ? &*guard : nullptr, ownership, clock, log,
+                              stop);
+    };
+    try {
+      pipeline::run_connector(options, open, clock, log, stop);
+      return {};
+    } catch (const Error& error) {
+      const bool looks_again = !stop.stop_requested() && may_come_from_a_loss(error);
+      if (kafka::Findings lost = guard ? guard->conclude(looks_again) : kafka::Findings();
+          !lost.empty()) {
+        return lost;
+      }
+      if (stop.stop_requested() || !is_settled_by_a_restart(error, is_first, guard.has_value())) {
+        throw;
+      }
+      log.warn("{}. Going on from the stored offset, with a new producer", error.what());
+      options.source.vitals->note_trouble(error.what());
+    }
+    if (auto* plan = std::get_if<capture::FromSnapshot>(&options.source.start)) {
+      plan->at_every_start = false;
+    }
+    clock.sleep(Millis(500), stop);
+  }
+  return {};
+}
+
+void run_connector(const config::ConnectorConfig& config, const Hosting& hosting, Log& log,
+                   const std::stop_token& stop) {
+  if (!config.kafka || config.kafka->on_loss == config::LossMode::kIgnore) {
+    run_until_loss(config, hosting, nullptr, log, stop);
+    return;
+  }
+  recovery::Site site(config, copy_file(hosting.state_folder, config.pipeline, log), log, stop);
+  while (true) {
+    site.claim_to_run();
+    const kafka::Findings lost = run_until_loss(config, hosting, &site, log, stop);
+    if (lost.empty()) {
+      return;
+    }
+    if (config.kafka->on_loss == config::LossMode::kFail) {
+      stop_for_loss(site, lost);
+    }
+    hosting.witness.vitals->enter(Health::kStarting, "it publishes again what Kafka has lost");
+    recover_unattended(site, hosting.state_folder, lost);
+  }
+}
+
+std::optional<std::filesystem::path> copy_file(const std::string& state_folder,
+                                               const pipeline::Options& connector, Log& log) {
+  try {
+    const uint32_t prefix = kafka::checksum_of(connector.format.topic_prefix);
+    return state_file(state_folder, connector.name, true)
+        .replace_extension(fmt::format(".{:08x}.copy.sqlite", prefix));
+  } catch (const UsageError& error) {
+    log.warn("{}. Without a local copy, a loss in Kafka is noticed only while this process runs",
+             error.what());
+    return std::nullopt;
+  }
+}
+
+}  // namespace binwake::operations

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "config/connector_config.h"
+#include "operations/witness.h"
+#include "recovery/site.h"
+#include "sink/line_sink.h"
+
+namespace binwake::operations {
+
+// What the program around a connector adds to its config.
+struct Hosting {
+  // Empty for the default one.
+  std::string state_folder;
+  Witness witness;
+  std::shared_ptr<sink::LineSink::Outlet> outlet = std::make_shared<sink::LineSink::Outlet>();
+  // Set on a cluster. It throws unless the connector is placed on this worker.
+  std::function<void()> prove_placement;
+};
+
+// Runs a connector until its work is done or a stop is requested, and does what its config says
+// about a loss in Kafka.
+void run_connector(const config::ConnectorConfig& config, const Hosting& hosting, Log& log,
+                   const std::stop_token& stop);
+
+// The same, but it leaves a loss to the caller: with a `site`, it ends at one, and returns what
+// shows it.
+kafka::Findings run_until_loss(const config::ConnectorConfig& config, const Hosting& hosting,
+                               const recovery::Site* site, Log& log, const std::stop_token& stop);
+
+// Where the connector's local copy is kept. Absent, with a warning, if there is no place for it.
+std::optional<std::filesystem::path> copy_file(const std::string& state_folder,
+                                               const pipeline::Options& connector, Log& log);
+
+}  // namespace binwake::operations

@@ -1,0 +1,159 @@
+#include "operations/examination.h"
+
+#include "base/text.h"
+#include "capture/inquiry.h"
+#include "doctor/kafka_checks.h"
+#include "doctor/server_checks.h"
+#include "doctor/table_checks.h"
+#include "mysql/failure.h"
+#include "operations/stored_connector.h"
+#include "pipeline/stored_history.h"
+
+namespace binwake::operations {
+namespace {
+
+using doctor::Check;
+using doctor::Checks;
+
+struct Patient {
+  capture::Options source;
+  std::optional<format::Options> format;
+  std::optional<Offset> offset;
+  int64_t outage_seconds = 0;
+};
+
+// One check's trouble must not hide the others.
+void attempt(const std::string& name, Checks& checks, const std::function<void()>& look) {
+  try {
+    look();
+  } catch (const mysql::Refusal& refusal) {
+    const bool blocks = !refusal.is_denial() || refusal.code() == mysql::Refusal::kLoginDenied;
+    checks.add(name, false, blocks ? Check::Verdict::kFail : Check::Verdict::kUnknown,
+               refusal.what(), "");
+  } catch (const Error& error) {
+    checks.add(name, false, Check::Verdict::kFail, on_one_line(error.what()), "");
+  }
+}
+
+void examine_servers(const Patient& patient, Log& log, const std::stop_token& stop,
+                     Checks& checks) {
+  bool has_seen_tables = false;
+  for (const capture::Options& source : capture::each_server_of(patient.source)) {
+    attempt("mysql.login", checks, [&] {
+      const capture::Inquiry inquiry(source, log, stop);
+      const capture::Context& context = inquiry.context();
+      mysql::Connection connection = context.connect();
+      checks.add(
+          "mysql.login", true, Check::Verdict::kFail,
+          fmt::format("logged in to {} at {}", context.server.version, source.endpoint.address()),
+          "");
+      attempt("mysql.settings", checks,
+              [&] { doctor::check_server(context, connection, patient.outage_seconds, checks); });
+      if (patient.offset) {
+        attempt("mysql.offset", checks,
+                [&] { doctor::check_offset(context, connection, *patient.offset, checks); });
+      }
+      if (!std::exchange(has_seen_tables, true)) {
+        attempt("tables.captured", checks, [&] {
+          doctor::check_tables(context, connection, patient.format ? &*patient.format : nullptr,
+                               checks);
+        });
+      }
+    });
+  }
+}
+
+// Returns whether every cluster answered.
+bool examine_kafka(const config::ExaminedConfig& config, Log& log, const std::stop_token& stop,
+                   Checks& checks) {
+  if (!config.stored.topics) {
+    return true;
+  }
+  const config::StateTopics& state = *config.stored.topics;
+  std::vector<doctor::ConnectorTopics> clusters = {{.client = config.producer,
+                                                    .prefix = config.stored.topic_prefix,
+                                                    .delimiter = config.format.topic_delimiter}};
+  const auto cluster_of = [&](const kafka::StateTopicOptions& topic) -> doctor::ConnectorTopics& {
+    const bool is_same =
+        topic.writer.at("bootstrap.servers") == config.producer.at("bootstrap.servers");
+    return is_same ? clusters[0] : clusters.emplace_back(doctor::ConnectorTopics{topic.writer});
+  };
+  if (const auto& offsets = state.own_offsets ? state.own_offsets : state.offsets) {
+    cluster_of(*offsets).offsets = offsets->name;
+  }
+  if (state.history) {
+    cluster_of(*state.history).history = state.history->name;
+  }
+  bool have_answered = true;
+  for (const doctor::ConnectorTopics& cluster : clusters) {
+    have_answered = doctor::check_kafka(cluster, log, stop, checks) && have_answered;
+  }
+  return have_answered;
+}
+
+std::optional<Offset> examine_state(const StoredConnector& connector, Checks& checks) {
+  const rewind::Connector& state = connector.state();
+  const auto current = rewind::CurrentOffset::load(state);
+  checks.add("state.offset", current.damage.empty(), Check::Verdict::kFail,
+             fmt::format("{} has {}", state.offsets->place(),
+                         current.stored
+                             ? "an offset"
+                             : (current.text ? "an offset that cannot be read: " + current.damage
+                                             : "no offset yet")),
+             "binwake offsets set, or binwake offsets reset");
+  if (!current.stored) {
+    return std::nullopt;
+  }
+  if (!state.has_history) {
+    checks.add_unknown("state.history", "the history is in no topic, and not on this machine");
+    return current.stored->offset;
+  }
+  bool has_any = false;
+  pipeline::read_history(*state.history, state.topic_prefix, [&](const HistoryRecord& record) {
+    has_any = has_any ||
+              (record.role < HistoryRole::kMoved && record.is_in_force_at(*current.position()));
+  });
+  checks.add("state.history", has_any, Check::Verdict::kFail,
+             fmt::format("{} has {} history up to the offset", state.history->place(),
+                         has_any ? "a" : "no"),
+             "start once with snapshot.mode=recovery");
+  return current.stored->offset;
+}
+
+}  // namespace
+
+Checks examine(const config::ExaminedConfig& config, const std::string& state_folder,
+               std::chrono::seconds outage, Log& log, const std::stop_token& stop) {
+  Patient patient{config.stored.source, config.format, std::nullopt, outage.count()};
+  Checks checks;
+  if (examine_kafka(config, log, stop, checks)) {
+    attempt("state.offset", checks, [&] {
+      patient.offset =
+          examine_state(StoredConnector(config.stored, state_folder, log, stop), checks);
+    });
+  }
+  examine_servers(patient, log, stop, checks);
+  return checks;
+}
+
+Checks examine(const capture::Options& source, std::chrono::seconds outage, Log& log,
+               const std::stop_token& stop) {
+  Checks checks;
+  examine_servers({.source = source, .outage_seconds = outage.count()}, log, stop, checks);
+  return checks;
+}
+
+std::string_view word_for(Check::Verdict verdict) {
+  // In the order of Check::Verdict.
+  constexpr std::array<std::string_view, 4> kVerdicts = {"ok", "warn", "fail", "unknown"};
+  return kVerdicts.at(static_cast<size_t>(verdict));
+}
+
+format::Json to_json(const Check& check) {
+  return {{"check", check.name},
+          {"verdict", word_for(check.verdict)},
+          {"finding", check.finding},
+          {"fix", check.fix.empty() ? format::Json() : format::Json(check.fix)}};
+}
+
+}  // namespace binwake::operations

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "config/connector_config.h"
+#include "rewind/connector.h"
+
+namespace binwake::operations {
+
+// These are for a connector that writes in transactions. From their return on, no earlier instance
+// of it can publish or store an offset.
+
+void fence(const config::KafkaSettings& kafka, Log& log, const std::stop_token& stop);
+// Nor can it undo what is written to the history of the result.
+rewind::Connector fence_to_move(const config::KafkaSettings& kafka, rewind::Connector state,
+                                Log& log, const std::stop_token& stop);
+
+}  // namespace binwake::operations
