@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from check_layers import find_shared_names, find_violations
 from lab.binwake import ROOT
+from lab.cache import biome
 from tidy import tidy_all
 
 CPP_FILES = [str(path) for pattern in ("*/*.h", "*/*.cc") for path in (ROOT / "src").glob(pattern)]
@@ -29,6 +30,7 @@ CHECKS: dict[str, Callable[[], bool]] = {
     "ruff format": lambda: succeeds("ruff", "format", "--check", "--quiet"),
     "ruff": lambda: succeeds("ruff", "check", "--quiet"),
     "mypy": lambda: succeeds("mypy"),
+    "biome": lambda: succeeds(str(biome()), "ci", "--error-on-warnings"),
     "shellcheck": lambda: succeeds("shellcheck", *SHELL_FILES),
     "clang-tidy": tidy_all,
 }
@@ -40,6 +42,7 @@ def main() -> int:
             succeeds("clang-format", "-i", *CPP_FILES),
             succeeds("ruff", "format", "--quiet"),
             succeeds("ruff", "check", "--fix", "--quiet"),
+            succeeds(str(biome()), "check", "--write"),
         ]
     else:
         results = []

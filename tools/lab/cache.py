@@ -1,4 +1,4 @@
-"""Installs each server once under the cache folder."""
+"""Installs each server and tool once under the cache folder."""
 
 import asyncio
 import fcntl
@@ -20,6 +20,7 @@ KAFKA_VERSION = "4.4.0"
 ZOOKEEPER_KAFKA_VERSION = "3.7.0"
 DEBEZIUM_VERSION = "3.7.1.Final"
 APICURIO_VERSION = "2.6.13.Final"
+BIOME_VERSION = "2.4.10"
 
 
 def cache_dir() -> Path:
@@ -105,6 +106,16 @@ def registry_jar() -> Path:
     return next(home.rglob("*-runner.jar"))
 
 
+def biome() -> Path:
+    specs = [f"biome={BIOME_VERSION}"]
+    home = _install_once(f"biome-{BIOME_VERSION}", lambda target: _install_conda(specs, target))
+    return home / "bin" / "biome"
+
+
+def promtool() -> Path:
+    return _install_once("promtool", _unpack_promtool) / "usr" / "bin" / "promtool"
+
+
 def _add_service_manifest(plugin: Path, service: str, implementation: str) -> None:
     """Without one, Connect finds a class only by a slow scan."""
     with zipfile.ZipFile(plugin / "manifest.jar", "w") as jar:
@@ -136,14 +147,26 @@ def _install_conda(specs: list[str], target: Path) -> None:
     asyncio.run(solve_and_install())
 
 
-def _unpack_mariadb(target: Path) -> None:
+def _unpack_packages(names: list[str], target: Path) -> None:
     """Installing the packages would start a service, so they are only unpacked."""
-    subprocess.run([ROOT / "scripts" / "install-packages", "mariadb"], check=True)
-    download = ["apt-get", "download", "-qq", "-oAPT::Sandbox::User=root", *MARIADB_PACKAGES]
+    download = ["apt-get", "download", "-qq", "-oAPT::Sandbox::User=root", *names]
     subprocess.run(download, cwd=target, check=True)
     for package in target.glob("*.deb"):
         subprocess.run(["dpkg", "-x", package, target], check=True)
         package.unlink()
+
+
+def _unpack_promtool(target: Path) -> None:
+    subprocess.run([ROOT / "scripts" / "install-packages", "promtool"], check=True)
+    _unpack_packages(["prometheus"], target)
+    # Releases after Debian 12 give it a package of its own.
+    if not (target / "usr" / "bin" / "promtool").exists():
+        _unpack_packages(["promtool"], target)
+
+
+def _unpack_mariadb(target: Path) -> None:
+    subprocess.run([ROOT / "scripts" / "install-packages", "mariadb"], check=True)
+    _unpack_packages(MARIADB_PACKAGES, target)
     names = {"mysqld": "../sbin/mariadbd", "mysql": "mariadb", "mysqlbinlog": "mariadb-binlog"}
     for name, program in names.items():
         (target / "usr" / "bin" / name).unlink(missing_ok=True)
