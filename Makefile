@@ -8,6 +8,7 @@
 # make lint    formatters, linters, type checks and the layering check
 # make format  rewrites the sources as the formatters want them
 # make bench   binwake and Debezium side by side
+# make screenshot    takes docs/console.png anew
 # Each target installs what it needs; see the README.
 
 JOBS ?= $(shell nproc)
@@ -26,7 +27,7 @@ export CCACHE_DIR ?= $(or $(BINWAKE_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache
 .PHONY: all demo test unit-test integration-test test-servers test-servers-short test-faults
 .PHONY: test-long fuzz
 .PHONY: lint format bench bench-memory bench-locate bench-snapshot bench-resume bench-apply
-.PHONY: bench-transforms clean
+.PHONY: bench-transforms bench-idle screenshot clean
 
 all:
 	@scripts/install-packages build
@@ -52,10 +53,12 @@ build/sanitized/compile_commands.json: FORCE
 
 integration-test: all
 	@scripts/install-packages java
+	@scripts/install-packages browser
 	$(PYTEST) $(PYTEST_FLAGS)
 
 test-servers: all
 	@scripts/install-packages java
+	@scripts/install-packages browser
 	@status=0; for server in $(SERVERS); do \
 		echo "On $$server:"; \
 		BINWAKE_SERVER=$$server $(PYTEST) $(PYTEST_FLAGS) || status=1; \
@@ -109,9 +112,18 @@ bench-resume: all
 	@scripts/install-packages java
 	$(PYTHON) -m bench.resume
 
+bench-idle: all
+	@scripts/install-packages java
+	$(PYTHON) -m bench.idle $(BENCH_FLAGS)
+
 bench-snapshot: all
 	@scripts/install-packages java
 	$(PYTHON) -m bench.snapshot_scale $(BENCH_FLAGS)
+
+screenshot: all
+	@scripts/install-packages java
+	@scripts/install-packages browser
+	$(PYTHON) tools/screenshot.py
 
 clean:
 	rm -rf build
