@@ -27,7 +27,7 @@ binwake_layer(reshape USES format LIBRARIES ${CCTZ})
 binwake_layer(transform USES reshape LIBRARIES ${CCTZ} nlohmann_json::nlohmann_json)
 binwake_layer(avro USES auth reshape LIBRARIES nlohmann_json::nlohmann_json)
 binwake_layer(convert USES avro)
-binwake_layer(mysql USES model LIBRARIES PkgConfig::mariadb)
+binwake_layer(mysql USES model LIBRARIES PkgConfig::mariadb OpenSSL::SSL)
 binwake_layer(capture USES binlog schema mysql)
 binwake_layer(sink USES model LIBRARIES PkgConfig::sqlite)
 binwake_layer(kafka USES auth sink LIBRARIES PkgConfig::rdkafka PkgConfig::deflate)
@@ -63,8 +63,9 @@ target_link_libraries(binwake PRIVATE binwake_cli)
 # See scripts/newer-librdkafka.
 set_target_properties(binwake PROPERTIES BUILD_RPATH "$ORIGIN/lib")
 if(NOT BINWAKE_SANITIZE)
-  # Nothing calls mimalloc by name: it replaces malloc, for librdkafka too.
+  # It replaces malloc, for librdkafka too.
   target_link_libraries(binwake PRIVATE -Wl,--push-state,--no-as-needed mimalloc -Wl,--pop-state)
+  target_compile_definitions(binwake PRIVATE BINWAKE_MIMALLOC)
 endif()
 
 if(BINWAKE_TESTS)

@@ -12,6 +12,7 @@ from lab.releases import RELEASE
 from support.connector import Connector
 from support.debezium import Debezium
 from support.program import Program
+from support.serving import Workers
 
 pytest.register_assert_rewrite("support.differential")
 
@@ -28,7 +29,7 @@ def pytest_collection_modifyitems(config, items):
     items[:] = filter(applies, items)
 
 
-def serve(server):
+def running(server):
     with server:
         yield server
     shutil.rmtree(server.folder / "data", ignore_errors=True)
@@ -37,14 +38,14 @@ def serve(server):
 @pytest.fixture(scope="session")
 def mysql(tmp_path_factory):
     options = ["--loose-mysql-native-password=ON", "--max-allowed-packet=256M"]
-    yield from serve(MySql(tmp_path_factory.mktemp("mysql"), options))
+    yield from running(MySql(tmp_path_factory.mktemp("mysql"), options))
 
 
 @pytest.fixture(scope="session")
 def mysql_without_gtids(tmp_path_factory):
     no_tls = "--tls-version=" if RELEASE.is_mysql_from(8) else "--skip-ssl"
     options = [no_tls, "--binlog-checksum=NONE"]
-    yield from serve(MySql(tmp_path_factory.mktemp("mysql"), options, gtids=False))
+    yield from running(MySql(tmp_path_factory.mktemp("mysql"), options, gtids=False))
 
 
 @pytest.fixture(params=["gtids", "positions"])
@@ -55,23 +56,23 @@ def each_mysql(request):
 @pytest.fixture
 def own_mysql(tmp_path):
     """For a test that restarts the server or damages its log."""
-    yield from serve(MySql(tmp_path / "mysql"))
+    yield from running(MySql(tmp_path / "mysql"))
 
 
 @pytest.fixture(scope="session")
 def kafka(tmp_path_factory):
-    yield from serve(Kafka(tmp_path_factory.mktemp("kafka")))
+    yield from running(Kafka(tmp_path_factory.mktemp("kafka")))
 
 
 @pytest.fixture(scope="module")
 def registry(tmp_path_factory):
-    yield from serve(Registry(tmp_path_factory.mktemp("registry")))
+    yield from running(Registry(tmp_path_factory.mktemp("registry")))
 
 
 @pytest.fixture(scope="module")
 def connect(tmp_path_factory, kafka):
     config = worker_config(kafka, f"connect{next(NUMBERS)}")
-    yield from serve(Connect(tmp_path_factory.mktemp("connect"), config))
+    yield from running(Connect(tmp_path_factory.mktemp("connect"), config))
 
 
 @pytest.fixture
@@ -84,6 +85,12 @@ def name(request):
 def binwake(tmp_path):
     with Program(tmp_path) as program:
         yield program
+
+
+@pytest.fixture
+def serve(tmp_path):
+    with Workers(tmp_path) as workers:
+        yield workers
 
 
 @pytest.fixture

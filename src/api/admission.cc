@@ -51,7 +51,7 @@ std::map<std::string, std::string> find_faults(const Service& service,
   const Deadline deadline(service.stop(), Millis(60'000));
   config::Findings findings;
   const config::ConnectorConfig read =
-      config::ServedConfig(service.config(), config, deadline.token()).admit(findings);
+      config::ServedConfig(service.config(), config, {deadline.token()}).admit(findings);
   std::map<std::string, std::string> faults = std::move(findings.errors_by_key);
   if (const std::string fault = fault_of_name(config.contains("name") ? config.at("name") : "");
       !fault.empty()) {

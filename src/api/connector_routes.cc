@@ -75,8 +75,10 @@ Response list_connectors(Service& service, const Request& request) {
     }
     Json& parts = reply[name] = Json::object();
     for (auto each = first; each != last; ++each) {
-      if (each->second == "status" || each->second == "info") {
-        parts[each->second] = (each->second == "status" ? status_of : info_of)(name, card);
+      if (each->second == "status") {
+        parts["status"] = status_of(service, name, card);
+      } else if (each->second == "info") {
+        parts["info"] = info_of(name, card);
       }
     }
   }
@@ -171,7 +173,10 @@ Response reset_topics(Service& service, const Request& request) {
     supported(board, name);
   }
   for (const std::string& topic : board.topics(name)) {
-    service.worker().coordinator().post_status(worker::topic_record(name, topic, false));
+    const worker::Record record = worker::topic_record(name, topic, false);
+    service.worker().coordinator().post_status(record);
+    // The next request must not see it while the record is on its way.
+    service.worker().board().apply(record.key, record.value, 0);
   }
   return {202};
 }

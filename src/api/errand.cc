@@ -10,7 +10,7 @@ Errand::Errand(Service& service, const Request& request, Millis time)
       card_(supported(service.current_board(), name_)),
       log_(service.log(), name_),
       deadline_(service.stop(), time),
-      config_(service.config(), *card_.order.config, deadline_.token()) {}
+      config_(service.config(), *card_.order.config, {deadline_.token()}) {}
 
 operations::StoredConnector& Errand::stored() {
   if (!stored_) {

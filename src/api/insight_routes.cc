@@ -16,8 +16,10 @@ Response get_overview(Service& service, const Request& /*request*/) {
   constexpr size_t kPoints = 40;
   const config::WorkerConfig& config = service.config();
   Json connectors = Json::array();
-  for (const auto& [name, card] : service.connectors()) {
-    connectors.push_back(summary_of(service, name, card, kPoints));
+  if (service.worker().has_started()) {
+    for (const auto& [name, card] : service.connectors()) {
+      connectors.push_back(summary_of(service, name, card, kPoints));
+    }
   }
   Json workers = Json::array();
   for (const worker::Bulletin::Sender& each : service.worker().bulletin().workers()) {
@@ -72,10 +74,11 @@ Response get_history(Service& service, const Request& request) {
   std::deque<operations::HistoryEntry> entries;
   size_t count = 0;
   operations::list_history(connector.state(), [&](const operations::HistoryEntry& entry) {
-    bool is_wanted = !wanted;
+    bool is_wanted = !wanted && entry.tables.empty();
     for (const TableId& id : entry.tables) {
-      is_wanted = is_wanted || id.to_string() == wanted;
-      if (connector.source().selection.has_table(id)) {
+      const bool is_captured = connector.source().selection.has_table(id);
+      is_wanted = is_wanted || (wanted ? id.to_string() == wanted : is_captured);
+      if (is_captured) {
         tables.insert(id.to_string());
       }
     }
@@ -107,7 +110,8 @@ std::vector<worker::Sample> take_samples(Errand& errand, const std::set<std::str
   // Only the connector's own, whatever is asked for.
   std::set<std::string> topics;
   for (const std::string& topic : known) {
-    if (is_wanted(topic) && topics.size() < kTopicsMax) {
+    if (is_wanted(topic) && !errand.service().config().has_topic(topic) &&
+        topics.size() < kTopicsMax) {
       topics.insert(topic);
     }
   }

@@ -7,12 +7,12 @@ namespace {
 
 Response get_status(Service& service, const Request& request) {
   const std::string& name = request.names.at("name");
-  return Response::of_json(status_of(name, existing(service.current_board(), name)));
+  return Response::of_json(status_of(service, name, existing(service.current_board(), name)));
 }
 
 Response get_task_status(Service& service, const Request& request) {
   const std::string& name = request.names.at("name");
-  const Json tasks = status_of(name, existing(service.current_board(), name)).at("tasks");
+  const Json tasks = status_of(service, name, existing(service.current_board(), name)).at("tasks");
   if (request.names.at("task") != "0" || tasks.empty()) {
     throw Refusal(404, "No status found for task {}-{}", name, request.names.at("task"));
   }
@@ -50,7 +50,7 @@ Response restart_connector(Service& service, const Request& request) {
       **state = {"RESTARTING", "", (*state)->worker, (*state)->revision};
     }
   }
-  return Response::of_json(status_of(name, card), 202);
+  return Response::of_json(status_of(service, name, card), 202);
 }
 
 Response restart_task(Service& service, const Request& request) {

@@ -14,6 +14,11 @@ void require_stop_order(const worker::Card& card, const std::string& name) {
   }
 }
 
+// Its whole text may hold a row's key.
+std::string place_of(const rewind::CurrentOffset& offset) {
+  return offset.stored ? offset.position()->to_string() : "none";
+}
+
 // Returns the revision of the order to stop.
 int64_t await_stop(Errand& errand) {
   constexpr Millis kStopTimeMax{45'000};
@@ -58,8 +63,8 @@ std::optional<rewind::Move> move_offset(Errand& errand, const MovePlan& plan) {
     throw UnfinishedMove(
         "the move was interrupted. Keep the connector stopped, and ask for it again");
   }
-  errand.log().info("{} has moved its offset from {} to {}", move->command,
-                    move->from.text.value_or("none"), move->to.text.value_or("none"));
+  errand.log().info("{} has moved its offset from {} to {}", move->command, place_of(move->from),
+                    place_of(move->to));
   return move;
 }
 

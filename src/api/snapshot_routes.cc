@@ -30,7 +30,7 @@ Response ask_for_snapshot(Service& service, const Request& request) {
   if (wish.where && trim(*wish.where).empty()) {
     throw Refusal(400, "where is empty. Give a condition, or leave it out");
   }
-  const auto [job, estimated_rows] =
+  const SnapshotJob job =
       operations::SnapshotRequests(errand.stored()).ask(wish, errand.log(), errand.stop());
   Json tables = Json::array();
   for (const TableId& id : job.tables) {
@@ -39,7 +39,7 @@ Response ask_for_snapshot(Service& service, const Request& request) {
   return Response::of_json(
       {{"id", job.uid},
        {"tables", tables},
-       {"estimated_rows", estimated_rows == 0 ? Json() : Json(estimated_rows)}},
+       {"estimated_rows", job.estimated_rows == 0 ? Json() : Json(job.estimated_rows)}},
       202);
 }
 

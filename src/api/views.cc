@@ -53,15 +53,22 @@ Json info_of(const std::string& name, const worker::Card& card) {
           {"type", type_of(card)}};
 }
 
-Json status_of(const std::string& name, const worker::Card& card) {
+Json status_of(const Service& service, const std::string& name, const worker::Card& card) {
   const bool runs = is_supported(card);
+  // A worker that is killed or cut off leaves its last status behind.
+  const bool is_orphan = service.worker().bulletin().is_orphan(name);
+  const auto present = [&](const std::optional<worker::State>& stored) {
+    const worker::State state = own_state(stored);
+    return is_orphan && state.word == "RUNNING" ? worker::State{"UNASSIGNED", "", state.worker}
+                                                : state;
+  };
   Json tasks = Json::array();
   if (runs && card.task) {
-    tasks.push_back(state_of(own_state(card.task), {{"id", 0}}));
+    tasks.push_back(state_of(present(card.task), {{"id", 0}}));
   }
   return {{"name", name},
           {"connector",
-           state_of(runs ? own_state(card.connector) : worker::State{"UNASSIGNED", kUnsupported},
+           state_of(runs ? present(card.connector) : worker::State{"UNASSIGNED", kUnsupported},
                     Json::object())},
           {"tasks", tasks},
           {"type", type_of(card)}};

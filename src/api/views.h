@@ -6,7 +6,7 @@ namespace binwake::api {
 
 // A connector in Kafka Connect's shapes, with no secret.
 Json info_of(const std::string& name, const worker::Card& card);
-Json status_of(const std::string& name, const worker::Card& card);
+Json status_of(const Service& service, const std::string& name, const worker::Card& card);
 
 [[nodiscard]] bool has_task(const worker::Card& card);
 

@@ -48,7 +48,7 @@ std::string read_metrics(const Service& service) {
   for (const auto& [name, card] : worker.board().cards()) {
     if (card.order.config && !is_supported(card)) {
       ++figures.unsupported_connectors;
-    } else if (card.order.config && worker.bulletin().latest(name).is_null()) {
+    } else if (card.order.config && worker.bulletin().is_orphan(name)) {
       ++figures.unassigned_connectors;
     }
   }

@@ -55,7 +55,7 @@ bool Follower::follow(Limit limit, const std::function<void()>& on_data) {
     reader_ = nullptr;
     return is_at_limit;
   } catch (...) {
-    const auto age = context_.clock.now() - since;
+    const auto age = context_.clock.now() - since - context_.options.server_heartbeat;
     is_server_slow_ =
         position_.in_log == start && age >= mysql::kShortSilence && age < 2 * mysql::kLongSilence;
     reader_ = nullptr;

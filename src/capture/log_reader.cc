@@ -46,8 +46,12 @@ LogReader::LogReader(const Context& context, Position from, uint32_t replica_id,
 }
 
 void LogReader::open(const FilePosition& start) {
-  mysql::DumpRequest request{by_gtid_ ? position_.gtids : std::nullopt, start, replica_id_,
-                             context_.server.is_mariadb, silence_max_};
+  mysql::DumpRequest request{by_gtid_ ? position_.gtids : std::nullopt,
+                             start,
+                             replica_id_,
+                             context_.server.is_mariadb,
+                             silence_max_,
+                             context_.options.server_heartbeat};
   if (request.start.offset > UINT32_MAX) {
     // The request has only 32 bits for it.
     request.start.offset = kFirstEventOffset;

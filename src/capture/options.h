@@ -8,6 +8,7 @@
 #include "model/position.h"
 #include "model/selection.h"
 #include "model/vitals.h"
+#include "mysql/dump.h"
 #include "mysql/endpoint.h"
 
 namespace binwake::capture {
@@ -51,6 +52,7 @@ struct Options {
   Millis snapshot_delay{0};
   Millis streaming_delay{0};
   Millis query_timeout{600'000};
+  Millis server_heartbeat = mysql::kUsualHeartbeat;
   // Negative for no limit.
   int64_t reconnects_max = -1;
 

@@ -1,5 +1,8 @@
 #include <fcntl.h>
 #include <unistd.h>
+#ifdef BINWAKE_MIMALLOC
+#include <mimalloc.h>
+#endif
 
 #include <algorithm>
 #include <csignal>
@@ -25,6 +28,15 @@ void hold_standard_descriptors() {
       open("/dev/null", O_RDONLY);
     }
   }
+}
+
+// Logins and Kafka's clients come and go on threads of their own, whose memory is otherwise kept.
+void give_back_ended_threads_memory() {
+#if defined(BINWAKE_MIMALLOC) && MI_MALLOC_VERSION < 210
+  mi_option_enable(mi_option_abandoned_page_decommit);
+#elif defined(BINWAKE_MIMALLOC) && MI_MALLOC_VERSION < 300
+  mi_option_enable(mi_option_abandoned_page_purge);
+#endif
 }
 
 // Copies the arguments, and takes their secrets out of what `ps` shows.
@@ -75,6 +87,7 @@ int run(const std::vector<std::string>& arguments) {
 int main(int count, char** values) {
   using namespace binwake::cli;
   hold_standard_descriptors();
+  give_back_ended_threads_memory();
   // Both become errors of the write that caused them.
   (void)std::signal(SIGPIPE, SIG_IGN);
   (void)std::signal(SIGXFSZ, SIG_IGN);

@@ -34,7 +34,7 @@ void snapshot_command(const SnapshotArguments& arguments, Log& log, const std::s
   }
   // The watch goes on from the end of what has been read.
   pipeline::read_notes(*state.history, state.topic_prefix);
-  const auto [job, estimated_rows] =
+  const SnapshotJob job =
       requests.ask({arguments.tables, arguments.where, arguments.blocking, "--where"}, log, stop);
   write_to_stdout(
       printable(fmt::format(
@@ -43,7 +43,7 @@ void snapshot_command(const SnapshotArguments& arguments, Log& log, const std::s
           is_running ? "" : ", at its next start")) +
       '\n');
   if (!arguments.no_wait) {
-    watch_snapshot(connector, job, estimated_rows, log, stop);
+    watch_snapshot(connector, job, log, stop);
   }
 }
 

@@ -19,8 +19,8 @@ std::optional<JobEnd> find_end(const rewind::Connector& state, const std::string
   return std::nullopt;
 }
 
-std::string describe_progress(const operations::StoredConnector& connector, const SnapshotJob& job,
-                              uint64_t estimated_rows) {
+std::string describe_progress(const operations::StoredConnector& connector,
+                              const SnapshotJob& job) {
   if (!connector.is_run_by_binwake()) {
     return "the connector is not running. It goes on with this at its next start";
   }
@@ -32,14 +32,15 @@ std::string describe_progress(const operations::StoredConnector& connector, cons
     return all.empty() ? "waiting for the connector" : "waiting for another snapshot to end";
   }
   const size_t table = std::min(own->table, job.tables.size() - 1);
-  return fmt::format("{}{}, table {}/{} {}{}", counted(own->rows, "row"),
-                     estimated_rows > own->rows ? " of about " + with_commas(estimated_rows) : "",
-                     table + 1, job.tables.size(), job.tables[table].to_string(),
-                     own->is_paused ? ", paused by a signal" : "");
+  return fmt::format(
+      "{}{}, table {}/{} {}{}", counted(own->rows, "row"),
+      job.estimated_rows > own->rows ? " of about " + with_commas(job.estimated_rows) : "",
+      table + 1, job.tables.size(), job.tables[table].to_string(),
+      own->is_paused ? ", paused by a signal" : "");
 }
 
-JobEnd await_end(const operations::StoredConnector& connector, const SnapshotJob& job,
-                 uint64_t estimated_rows, Log& log, const std::stop_token& stop) {
+JobEnd await_end(const operations::StoredConnector& connector, const SnapshotJob& job, Log& log,
+                 const std::stop_token& stop) {
   const Millis report_period(log.has_status_line() ? 500 : 3000);
   Clock clock;
   Instant reported = clock.now();
@@ -49,7 +50,7 @@ JobEnd await_end(const operations::StoredConnector& connector, const SnapshotJob
       return *end;
     }
     if (clock.now() - reported >= report_period) {
-      const std::string line = describe_progress(connector, job, estimated_rows);
+      const std::string line = describe_progress(connector, job);
       if (log.has_status_line()) {
         log.status(line);
       } else if (std::exchange(last_line, line) != line) {
@@ -64,11 +65,11 @@ JobEnd await_end(const operations::StoredConnector& connector, const SnapshotJob
 
 }  // namespace
 
-void watch_snapshot(const operations::StoredConnector& connector, const SnapshotJob& job,
-                    uint64_t estimated_rows, Log& log, const std::stop_token& stop) {
+void watch_snapshot(const operations::StoredConnector& connector, const SnapshotJob& job, Log& log,
+                    const std::stop_token& stop) {
   JobEnd end;
   try {
-    end = await_end(connector, job, estimated_rows, log, stop);
+    end = await_end(connector, job, log, stop);
   } catch (const Stopped&) {
     throw Error(
         "interrupted, but the snapshot goes on. binwake snapshot CONFIG... --stop gives it up");

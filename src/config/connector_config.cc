@@ -97,11 +97,12 @@ void read_exactly_once(Reader& reader, ConnectorConfig& config) {
   config.pipeline.transaction_timeout = timeout;
 }
 
-std::set<std::string> state_topics_of(const ConnectorConfig& config) {
+std::set<std::string> state_topics_of(Reader& reader, const ConnectorConfig& config) {
   if (!config.kafka) {
     return {};
   }
-  std::set<std::string> names = {config.kafka->workers.status_topic};
+  std::set<std::string> names = {config.kafka->workers.status_topic,
+                                 reader.text("config.storage.topic").value_or("")};
   const StateTopics& state = config.kafka->state;
   for (const auto* topic : {&state.offsets, &state.own_offsets, &state.history}) {
     if (*topic) {
@@ -131,7 +132,7 @@ ConnectorConfig read_connector_config(Reader& reader, bool to_stdout) {
   config.kafka = read_kafka_settings(reader, to_stdout);
   config.signals = read_signal_settings(reader, config.pipeline, to_stdout);
   config.reshaping = read_reshaping(reader, config.pipeline.format.types.release, !config.kafka,
-                                    state_topics_of(config));
+                                    state_topics_of(reader, config));
   config.pipeline.recipe = config.reshaping.recipe;
   warn_of_unmasked_queries(reader, config.pipeline.format);
   read_notification_settings(reader, config.pipeline);

@@ -108,7 +108,7 @@ void add_tls(Reader& reader, const Prefixes& prefixes, kafka::ClientSettings& cl
 
 kafka::ClientSettings read_link(Reader& reader, const Prefixes& prefixes) {
   kafka::ClientSettings client;
-  client.give_up = reader.give_up();
+  client.tenancy = reader.tenancy();
   client["bootstrap.servers"] =
       read_servers(reader, winning_key(reader, prefixes, "bootstrap.servers"));
   const std::string_view protocol = reader.choice<std::string_view>(

@@ -12,6 +12,7 @@
 #include "base/pattern.h"
 #include "config/confinement.h"
 #include "config/settings.h"
+#include "kafka/options.h"
 
 namespace binwake::config {
 
@@ -27,8 +28,8 @@ class Reader {
   bool may_open(const std::string& key, const std::string& path);
 
   // The Kafka clients of these settings get it.
-  void give_up_at(std::stop_token token) { give_up_ = std::move(token); }
-  [[nodiscard]] const std::stop_token& give_up() const { return give_up_; }
+  void set_tenancy(kafka::Tenancy tenancy) { tenancy_ = std::move(tenancy); }
+  [[nodiscard]] const kafka::Tenancy& tenancy() const { return tenancy_; }
 
   // Trimmed. An empty value counts as none.
   std::optional<std::string> text(const std::string& key);
@@ -81,7 +82,7 @@ class Reader {
   const Settings& settings_;
   Findings& findings_;
   std::optional<Confinement> confinement_;
-  std::stop_token give_up_;
+  kafka::Tenancy tenancy_;
   std::set<std::string> asked_;
   std::set<std::string> faulted_;
   size_t provided_values_ = 0;

@@ -56,8 +56,8 @@ bool is_workers_key(const std::string& key) {
 }
 
 ServedConfig::ServedConfig(const WorkerConfig& worker, const Properties& connector,
-                           std::stop_token give_up)
-    : worker_(worker), give_up_(std::move(give_up)), merged_(worker.shared) {
+                           kafka::Tenancy tenancy)
+    : worker_(worker), tenancy_(std::move(tenancy)), merged_(worker.shared) {
   for (const auto& [key, value] : connector) {
     if (is_workers_key(key)) {
       merging_.warnings.push_back(key + " is left aside, since only the worker's file can set it");
@@ -89,7 +89,7 @@ ConnectorConfig ServedConfig::read(Log& log) const {
 ConnectorConfig ServedConfig::read_whole(Findings& findings, bool is_confined) const {
   findings = merging_;
   Reader reader(merged_, findings);
-  reader.give_up_at(give_up_);
+  reader.set_tenancy(tenancy_);
   if (is_confined) {
     Confinement confinement{.folders = worker_.allowed_paths};
     for (const auto& [key, setting] : merged_) {
@@ -100,7 +100,10 @@ ConnectorConfig ServedConfig::read_whole(Findings& findings, bool is_confined) c
     reader.confine(std::move(confinement));
   }
   ConnectorConfig config = read_connector_config(reader, worker_.to_stdout);
-  check_overrides(reader);
+  config.pipeline.keeps_lease = !worker_.cluster;
+  // A worker may have many that are idle.
+  config.pipeline.rest_max = config.pipeline.source.server_heartbeat = Millis(3000);
+  check_own_keys(reader);
   const std::string history_key = "schema.history.internal.kafka.topic";
   if (worker_.cluster && config.kafka && !config.kafka->state.history &&
       config.kafka->state.files.history.empty()) {
@@ -116,9 +119,13 @@ ConnectorConfig ServedConfig::read_whole(Findings& findings, bool is_confined) c
   return config;
 }
 
-void ServedConfig::check_overrides(Reader& reader) const {
+void ServedConfig::check_own_keys(Reader& reader) const {
   static const Pattern overriding(R"((?s)(?:producer|consumer|admin)\.override\.(.*))", false);
   for (const auto& [key, setting] : own_) {
+    if ((key.find("topic") != std::string::npos) &&
+        worker_.has_topic(std::string(trim(setting.value)))) {
+      reader.error(key, "names one of the cluster's own topics. Choose another");
+    }
     const auto parts = overriding.groups(key);
     if (parts && worker_.allowed_overrides &&
         std::ranges::count(*worker_.allowed_overrides, parts->at(0)) == 0) {
@@ -130,7 +137,7 @@ void ServedConfig::check_overrides(Reader& reader) const {
 StoredConfig ServedConfig::read_stored() const {
   Findings findings;
   Reader reader(merged_, findings);
-  reader.give_up_at(give_up_);
+  reader.set_tenancy(tenancy_);
   StoredConfig config = read_stored_config(reader, worker_.to_stdout);
   throw_if_faulty(findings);
   return config;
@@ -139,7 +146,7 @@ StoredConfig ServedConfig::read_stored() const {
 ExaminedConfig ServedConfig::read_examined() const {
   Findings dropped;
   Reader reader(merged_, dropped);
-  reader.give_up_at(give_up_);
+  reader.set_tenancy(tenancy_);
   return read_examined_config(reader, read_stored(), worker_.to_stdout);
 }
 

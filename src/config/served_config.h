@@ -23,8 +23,7 @@ bool is_workers_key(const std::string& key);
 // A connector's config on top of its worker's. Each read asks the config providers anew.
 class ServedConfig {
  public:
-  // Its Kafka clients stop waiting at `give_up`.
-  ServedConfig(const WorkerConfig& worker, const Properties& connector, std::stop_token give_up);
+  ServedConfig(const WorkerConfig& worker, const Properties& connector, kafka::Tenancy tenancy);
 
   // For one that the REST API is given: it may reach only what the worker allows.
   ConnectorConfig admit(Findings& findings) const;
@@ -36,10 +35,10 @@ class ServedConfig {
 
  private:
   ConnectorConfig read_whole(Findings& findings, bool is_confined) const;
-  void check_overrides(Reader& reader) const;
+  void check_own_keys(Reader& reader) const;
 
   const WorkerConfig& worker_;
-  std::stop_token give_up_;
+  kafka::Tenancy tenancy_;
   // Of putting the two together.
   Findings merging_;
   Settings own_;

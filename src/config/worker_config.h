@@ -31,6 +31,12 @@ struct WorkerConfig {
   bool allows_sample = false;
   bool shows_topics = true;
   bool allows_topic_reset = true;
+
+  // Whether that is one that only workers may write to.
+  [[nodiscard]] bool has_topic(const std::string& name) const {
+    return cluster && (name == cluster->configs.name || name == cluster->statuses.name ||
+                       name == cluster->slots.name);
+  }
 };
 
 // Logs its warnings, and throws one UsageError that lists every error.

@@ -43,6 +43,7 @@ Json part_tree(const JobPart& part) {
       {"conditions", std::move(conditions)},
       {"surrogate_key", job.surrogate_key},
       {"is_first", job.is_first},
+      {"estimated_rows", job.estimated_rows},
   };
 }
 
@@ -58,6 +59,7 @@ JobPart read_part(const Json& tree) {
   }
   part.job.surrogate_key = tree.at("surrogate_key");
   part.job.is_first = tree.at("is_first");
+  part.job.estimated_rows = tree.value("estimated_rows", uint64_t{0});
   return part;
 }
 

@@ -264,7 +264,7 @@ void Client::wait_for_reports(Instant since) {
 
 void Client::warn_if_long(Instant since) {
   constexpr Millis kWarningPeriod{10'000};
-  if (settings_.give_up.stop_requested()) {
+  if (settings_.tenancy.give_up.stop_requested()) {
     throw Unreachable(
         "gave up waiting for Kafka at {}{}. What it has not acknowledged is sent again", servers_,
         last_trouble());

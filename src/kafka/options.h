@@ -16,7 +16,16 @@
 
 namespace binwake::kafka {
 
+class Lookout;
 class Receipts;
+
+// What a worker adds to the clients of its connectors.
+struct Tenancy {
+  // Once this is asked for, a wait for Kafka ends with a DeliveryError.
+  std::stop_token give_up;
+  // If it is set, clients are closed while they have nothing to do.
+  Lookout* lookout = nullptr;
+};
 
 // In librdkafka's spelling.
 struct ClientSettings : std::map<std::string, std::string> {
@@ -28,8 +37,7 @@ struct ClientSettings : std::map<std::string, std::string> {
   std::function<ClientSettings()> read_login_again;
   // Keeps open the files in memory that the settings name.
   std::vector<std::shared_ptr<void>> files;
-  // Once this is asked for, a wait for Kafka ends with a DeliveryError.
-  std::stop_token give_up;
+  Tenancy tenancy;
 };
 
 // How to create a topic. -1 stands for the broker's default.

@@ -31,7 +31,8 @@ ClientSettings for_membership(const SlotGroupOptions& options) {
 }  // namespace
 
 SlotGroup::SlotGroup(const SlotGroupOptions& options, Log& log, Listener listener)
-    : group_(options.group),
+    : link_(options.link),
+      group_(options.group),
       log_(log),
       listener_(std::move(listener)),
       trouble_("it has not joined the group " + group_ + " yet"),
@@ -57,21 +58,24 @@ std::string SlotGroup::trouble() const {
 }
 
 // A slot goes to another only when its holder has given it up, or is no member any more.
-bool SlotGroup::proves_slot(int slot) const {
-  const std::set<std::string> members = read_members();
+bool SlotGroup::proves_slot(int slot, const std::stop_token& stop) const {
+  const std::set<std::string> members = read_members(stop);
   const std::scoped_lock lock(mutex_);
   return slots_.contains(slot) && members.contains(member_id_);
 }
 
-std::set<std::string> SlotGroup::read_members() const {
+std::set<std::string> SlotGroup::read_members(const std::stop_token& stop) const {
   constexpr int kAnswerMillis = 3000;
-  const Held<rd_kafka_queue_t> queue(rd_kafka_queue_new(client_.handle()), rd_kafka_queue_destroy);
+  // After a restart of the broker, the member's own client never gets an answer to this.
+  Client client(link_, log_);
+  client.connect(stop);
+  const Held<rd_kafka_queue_t> queue(rd_kafka_queue_new(client.handle()), rd_kafka_queue_destroy);
   const Held<rd_kafka_AdminOptions_t> options(
-      rd_kafka_AdminOptions_new(client_.handle(), RD_KAFKA_ADMIN_OP_DESCRIBECONSUMERGROUPS),
+      rd_kafka_AdminOptions_new(client.handle(), RD_KAFKA_ADMIN_OP_DESCRIBECONSUMERGROUPS),
       rd_kafka_AdminOptions_destroy);
   rd_kafka_AdminOptions_set_request_timeout(options.get(), kAnswerMillis, nullptr, 0);
   const char* name = group_.c_str();
-  rd_kafka_DescribeConsumerGroups(client_.handle(), &name, 1, options.get(), queue.get());
+  rd_kafka_DescribeConsumerGroups(client.handle(), &name, 1, options.get(), queue.get());
   const Held<rd_kafka_event_t> event(rd_kafka_queue_poll(queue.get(), -1), rd_kafka_event_destroy);
   size_t count = 0;
   const auto* groups = rd_kafka_event_error(event.get()) == RD_KAFKA_RESP_ERR_NO_ERROR

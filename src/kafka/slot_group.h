@@ -33,13 +33,14 @@ class SlotGroup {
   [[nodiscard]] std::string trouble() const;
   // Asks the broker, since a process that was frozen does not know that it has been put out.
   // Throws Unreachable.
-  [[nodiscard]] bool proves_slot(int slot) const;
+  [[nodiscard]] bool proves_slot(int slot, const std::stop_token& stop) const;
 
  private:
   void keep_polling(const std::stop_token& stop);
   void rebalance(bool is_gain, const std::vector<int>& slots);
-  [[nodiscard]] std::set<std::string> read_members() const;
+  [[nodiscard]] std::set<std::string> read_members(const std::stop_token& stop) const;
 
+  ClientSettings link_;
   std::string group_;
   Log& log_;
   Listener listener_;

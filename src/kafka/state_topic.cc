@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "kafka/fetch.h"
+#include "kafka/lookout.h"
 #include "kafka/missing_topic.h"
 #include "kafka/topic_admin.h"
 
@@ -22,14 +23,32 @@ StateTopic::StateTopic(StateTopicOptions options, Log& log, const std::stop_toke
     : options_(std::move(options)),
       log_(log),
       stop_(stop),
-      writer_(creating_no_topic(options_.writer), log,
-              [this](const rd_kafka_message_t& message) { on_report(message); }),
       topic_(nullptr, rd_kafka_topic_destroy) {
-  writer_.connect(stop);
-  if (list_topics(writer_).contains(name())) {
+  client().connect(stop);
+  if (list_topics(client()).contains(name())) {
     open();
   } else if (options_.creates_at_once) {
     create_if_missing();
+  }
+}
+
+Client& StateTopic::client() {
+  if (!writer_) {
+    writer_.emplace(creating_no_topic(options_.writer), log_,
+                    [this](const rd_kafka_message_t& message) { on_report(message); });
+    if (partitions_ > 0) {
+      topic_ = writer_->open_topic(name());
+    }
+  }
+  last_use_ = std::chrono::steady_clock::now();
+  return *writer_;
+}
+
+void StateTopic::rest() {
+  tail_.reset();
+  if (unacknowledged_ == 0) {
+    topic_.reset();
+    writer_.reset();
   }
 }
 
@@ -59,20 +78,20 @@ void StateTopic::throw_if_lost() const {
 }
 
 void StateTopic::create_if_missing() {
-  if (!topic_) {
-    is_new_ = create_topic(writer_, name(), options_.spec, options_.replicas_setting);
+  if (partitions_ == 0) {
+    is_new_ = create_topic(client(), name(), options_.spec, options_.replicas_setting);
     open();
   }
 }
 
 void StateTopic::open() {
-  topic_ = writer_.open_topic(name());
-  partitions_ = await_topic(writer_, topic_.get());
+  topic_ = client().open_topic(name());
+  partitions_ = await_topic(client(), topic_.get());
 }
 
 std::map<std::string, std::string> StateTopic::settings() {
-  return is_new_ || !topic_ || !options_.is_vetted ? std::map<std::string, std::string>()
-                                                   : read_topic_settings(writer_, name());
+  return is_new_ || partitions_ == 0 || !options_.is_vetted ? std::map<std::string, std::string>()
+                                                            : read_topic_settings(client(), name());
 }
 
 void StateTopic::read(std::span<const int> partitions, const Visitor& visit) {
@@ -81,7 +100,7 @@ void StateTopic::read(std::span<const int> partitions, const Visitor& visit) {
 
 void StateTopic::read_messages(std::span<const int> partitions,
                                const std::function<void(const Message&)>& visit) {
-  if (is_new_ || !topic_ || partitions.empty()) {
+  if (is_new_ || partitions_ == 0 || partitions.empty()) {
     return;
   }
   Client reader(options_.reader, log_);
@@ -128,11 +147,30 @@ void StateTopic::read_messages(std::span<const int> partitions,
   }
 }
 
+bool StateTopic::may_have_news() const {
+  Lookout* lookout = options_.reader.tenancy.lookout;
+  if (lookout == nullptr) {
+    return true;
+  }
+  const Ends ends = lookout->ends(options_.reader, {name()});
+  return !ends.empty() && !ends.at(name()).empty() && ends.at(name())[0] > unread_offset_;
+}
+
 void StateTopic::read_new(const Visitor& visit) {
+  constexpr Millis kQuietTime{3000};
+  const Instant now = std::chrono::steady_clock::now();
+  if (!may_have_news()) {
+    if (now - last_use_ > kQuietTime) {
+      rest();
+    }
+    return;
+  }
+  last_use_ = now;
   if (!tail_) {
     tail_.emplace(options_.reader, name(), unread_offset_, log_);
   }
   tail_->read([&](const Message& each) {
+    unread_offset_ = each.offset + 1;
     show_to_witness(each);
     visit(each.key, each.value);
   });
@@ -142,6 +180,7 @@ bool StateTopic::append(int partition, Text key, std::span<const Text> values,
                         std::optional<Millis> patience) {
   is_new_ = false;
   is_at_work_ = true;
+  Client& writer = client();
   for (const Text& value : values) {
     // librdkafka copies the value, and only its signature asks for a mutable one.
     void* bytes = value ? const_cast<char*>(value->data()) : nullptr;
@@ -158,13 +197,13 @@ bool StateTopic::append(int partition, Text key, std::span<const Text> values,
     if (patience && std::chrono::steady_clock::now() - since >= *patience) {
       return false;
     }
-    writer_.wait_for_reports(since);
+    writer.wait_for_reports(since);
     throw_if_lost();
-    writer_.throw_if_broken();
+    writer.throw_if_broken();
   }
   if (failure_ != 0) {
     throw_if_topic_is_missing(failure_, name());
-    writer_.throw_if_broken();
+    writer.throw_if_broken();
     throw DeliveryError(
         "cannot write to the topic {}: {}. Check the topic's limits and this user's ACLs", name(),
         rd_kafka_err2str(static_cast<rd_kafka_resp_err_t>(failure_)));

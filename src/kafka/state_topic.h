@@ -20,7 +20,9 @@ class StateTopic {
   // 0 for a topic that does not exist.
   [[nodiscard]] int partitions() const { return partitions_; }
   void create_if_missing();
-  Client& client() { return writer_; }
+  Client& client();
+  // Closes its clients, until they are needed again.
+  void rest();
 
   // Empty for a topic that was just created, and if the broker does not tell.
   // So too for one that is not vetted.
@@ -38,6 +40,7 @@ class StateTopic {
 
  private:
   void open();
+  [[nodiscard]] bool may_have_news() const;
   void on_report(const rd_kafka_message_s& message);
   void show_to_witness(const Message& message) const;
   void throw_if_lost() const;
@@ -48,12 +51,13 @@ class StateTopic {
   size_t unacknowledged_ = 0;
   int failure_ = 0;
   Numbering numbering_;
-  Client writer_;
+  std::optional<Client> writer_;
   TopicHandle topic_;
   int partitions_ = 0;
   // Of the first record in partition 0 that `read` has not seen.
   int64_t unread_offset_ = 0;
   std::optional<TopicTail> tail_;
+  Instant last_use_;
   // Just created, so there is nothing to read.
   bool is_new_ = false;
   // From then on an outage is waited out.

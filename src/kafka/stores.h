@@ -18,6 +18,7 @@ class OffsetTopic : public sink::OffsetStore {
   bool try_store_offset(const std::string& key, const std::string& value, Millis patience) override;
   void erase_offset(const std::string& key) override;
   [[nodiscard]] std::string place() const override { return "the topic " + topic_.name(); }
+  void rest() { topic_.rest(); }
   // Whether the last load has found a record for its key, if only a tombstone.
   [[nodiscard]] bool has_found_key() const { return has_found_key_; }
 

@@ -1,18 +1,20 @@
 #pragma once
 
 #include "kafka/kafka_sink.h"
-#include "sink/stores.h"
+#include "kafka/stores.h"
 
 namespace binwake::kafka {
 
 // An offset topic that is written in the sink's transaction: to store is to commit.
 class TransactionalOffsets : public sink::OffsetStore {
  public:
-  TransactionalOffsets(std::shared_ptr<sink::OffsetStore> topic, KafkaSink& sink)
+  TransactionalOffsets(std::shared_ptr<OffsetTopic> topic, KafkaSink& sink)
       : topic_(std::move(topic)), sink_(sink) {}
 
   std::optional<std::string> load_offset(const std::string& key) override {
-    return topic_->load_offset(key);
+    std::optional<std::string> offset = topic_->load_offset(key);
+    topic_->rest();
+    return offset;
   }
   void store_offset(const std::string& key, const std::string& value) override {
     sink_.commit(key, value);
@@ -30,7 +32,7 @@ class TransactionalOffsets : public sink::OffsetStore {
   [[nodiscard]] std::string place() const override { return topic_->place(); }
 
  private:
-  std::shared_ptr<sink::OffsetStore> topic_;
+  std::shared_ptr<OffsetTopic> topic_;
   KafkaSink& sink_;
 };
 

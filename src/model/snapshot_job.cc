@@ -6,10 +6,16 @@ std::vector<SnapshotNote> notes_of(const SnapshotJob& job) {
   constexpr size_t kTablesPerNote = 1000;
   std::vector<SnapshotNote> notes;
   for (size_t first = 0; first == 0 || first < job.tables.size(); first += kTablesPerNote) {
-    JobPart part{
-        {job.uid, job.signal_id, job.kind, {}, job.conditions, job.surrogate_key, job.is_first},
-        first,
-        job.tables.size()};
+    JobPart part{{job.uid,
+                  job.signal_id,
+                  job.kind,
+                  {},
+                  job.conditions,
+                  job.surrogate_key,
+                  job.is_first,
+                  job.estimated_rows},
+                 first,
+                 job.tables.size()};
     for (size_t i = first; i < std::min(first + kTablesPerNote, job.tables.size()); ++i) {
       part.job.tables.push_back(job.tables[i]);
     }

@@ -33,6 +33,8 @@ struct SnapshotJob {
   std::string surrogate_key;
   // The connector had published nothing before it.
   bool is_first = false;
+  // By whoever asked for it. 0 where that is not known.
+  uint64_t estimated_rows = 0;
 };
 
 // How far a job's rows have been published. It is part of the offset.

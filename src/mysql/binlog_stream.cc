@@ -7,11 +7,24 @@ namespace {
 
 constexpr size_t kReadAheadBytes = size_t{1} << 20;
 
+// It has done its work by arriving, and need not wake another thread.
+bool is_repeated_heartbeat(std::string_view event, std::string& previous) {
+  constexpr size_t kTypeOffset = 4;
+  constexpr char kHeartbeat = 27;
+  constexpr char kLongHeartbeat = 41;
+  const char type = event.size() > kTypeOffset ? event[kTypeOffset] : '\0';
+  if (type != kHeartbeat && type != kLongHeartbeat) [[likely]] {
+    previous.clear();
+    return false;
+  }
+  return std::exchange(previous, event) == event;
+}
+
 }  // namespace
 
 BinlogStream::BinlogStream(const Endpoint& endpoint, const DumpRequest& request,
                            const std::stop_token& stop)
-    : connection_(endpoint, request.silence_max, stop) {
+    : connection_(endpoint, request.heartbeat + request.silence_max, stop) {
   request_dump(connection_, request);
   reader_ = std::thread(&BinlogStream::read_ahead, this, request.replica_id == 0);
 }
@@ -29,8 +42,9 @@ BinlogStream::~BinlogStream() {
 void BinlogStream::read_ahead(bool may_end) {
   std::exception_ptr failure;
   try {
+    std::string heartbeat;
     std::string_view event = read_event(connection_);
-    while (!event.empty() && hand_over(event)) {
+    while (!event.empty() && (is_repeated_heartbeat(event, heartbeat) || hand_over(event))) {
       event = read_event(connection_);
     }
     if (!may_end) {

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "mysql/failure.h"
+#include "mysql/system_trust.h"
 
 namespace binwake::mysql {
 namespace {
@@ -126,6 +127,9 @@ bool Connection::log_in(const Endpoint& login, Millis read_timeout, bool with_tl
   handle_.reset(new_handle(), mysql_close);
   set_options(login, read_timeout, with_tls);
   std::packaged_task<bool()> attempt([handle = handle_, to = login] {
+    if (to.ssl_mode < SslMode::kVerifyCa) {
+      do_without_system_trust();
+    }
     return mysql_real_connect(handle.get(), to.host.c_str(), to.user.c_str(), to.password.c_str(),
                               nullptr, to.port, nullptr, 0) != nullptr;
   });

@@ -5,8 +5,6 @@
 namespace binwake::mysql {
 namespace {
 
-constexpr Millis kHeartbeatPeriod{1000};
-
 constexpr uint8_t kDump = 0x12;
 constexpr uint8_t kDumpByGtid = 0x1E;
 constexpr uint16_t kEndAtEndOfLog = 1;
@@ -21,7 +19,7 @@ void request_dump(Connection& connection, const DumpRequest& request) {
   connection.execute(
       fmt::format("SET @master_binlog_checksum = 'CRC32', @source_binlog_checksum = 'CRC32', "
                   "@master_heartbeat_period = {0}, @source_heartbeat_period = {0}",
-                  std::chrono::nanoseconds(kHeartbeatPeriod).count()));
+                  std::chrono::nanoseconds(request.heartbeat).count()));
   const uint16_t flags = kLongHeartbeats | (request.replica_id == 0 ? kEndAtEndOfLog : 0);
   if (request.is_mariadb) {
     // Level 4 understands GTID events.

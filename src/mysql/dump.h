@@ -8,9 +8,10 @@
 
 namespace binwake::mysql {
 
-// A server with nothing to send gives a heartbeat each second.
-constexpr Millis kShortSilence{4000};
-constexpr Millis kLongSilence{15'000};
+constexpr Millis kUsualHeartbeat{1000};
+// Beyond the time between two heartbeats.
+constexpr Millis kShortSilence{3000};
+constexpr Millis kLongSilence{14'000};
 
 struct DumpRequest {
   // The server sends what this set lacks or, without one, all from `start` on.
@@ -19,8 +20,10 @@ struct DumpRequest {
   // 0 asks for an end at the end of the log, and displaces no replica.
   uint32_t replica_id = 0;
   bool is_mariadb = false;
-  // After this long with no byte, the connection counts as lost.
+  // When a heartbeat is this late, the connection counts as lost.
   Millis silence_max = kLongSilence;
+  // How often a server with nothing to send says so.
+  Millis heartbeat = kUsualHeartbeat;
 };
 
 // From here on the connection gives only events.

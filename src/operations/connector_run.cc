@@ -70,7 +70,7 @@ pipeline::Destination open_destination(const config::ConnectorConfig& config,
     destination.sink = std::make_unique<sink::LineSink>(
         STDOUT_FILENO, sink::LineSink::Shape::kRecord, hosting.outlet);
   }
-  if (stores.offsets) {
+  if (stores.offsets && config.pipeline.keeps_lease) {
     stores.offsets =
         std::make_shared<pipeline::LeasedOffsets>(stores.offsets, clock, transactional == nullptr);
   }
@@ -93,7 +93,7 @@ pipeline::Destination open_destination(const config::ConnectorConfig& config,
   if (transactional != nullptr) {
     const auto prove = [&] {
       if (hosting.prove_placement) {
-        hosting.prove_placement();
+        hosting.prove_placement(stop);
       }
       ownership.prove(*stores.history);
     };

@@ -14,7 +14,7 @@ struct Hosting {
   Witness witness;
   std::shared_ptr<sink::LineSink::Outlet> outlet = std::make_shared<sink::LineSink::Outlet>();
   // Set on a cluster. It throws unless the connector is placed on this worker.
-  std::function<void()> prove_placement;
+  std::function<void(const std::stop_token&)> prove_placement;
 };
 
 // Runs a connector until its work is done or a stop is requested, and does what its config says

@@ -100,10 +100,8 @@ std::string check_condition(mysql::Connection& connection, const SnapshotJob& jo
 SnapshotRequests::SnapshotRequests(const StoredConnector& connector)
     : connector_(connector), position_(require_own_offset(connector.state())) {}
 
-RequestedSnapshot SnapshotRequests::ask(const SnapshotWish& wish, Log& log,
-                                        const std::stop_token& stop) {
-  RequestedSnapshot request;
-  SnapshotJob& job = request.job;
+SnapshotJob SnapshotRequests::ask(const SnapshotWish& wish, Log& log, const std::stop_token& stop) {
+  SnapshotJob job;
   job.uid = job.signal_id = format::new_run_id(Clock().epoch_millis());
   job.kind = wish.is_blocking ? SnapshotKind::kBlocking : SnapshotKind::kIncremental;
   const capture::Inquiry inquiry(connector_.source(), log, stop);
@@ -111,13 +109,13 @@ RequestedSnapshot SnapshotRequests::ask(const SnapshotWish& wish, Log& log,
   for (const capture::ListedTable& table :
        choose_tables(inquiry.context(), connection, wish.tables)) {
     job.tables.push_back(table.id);
-    request.estimated_rows += wish.where ? 0 : table.estimated_rows;
+    job.estimated_rows += wish.where ? 0 : table.estimated_rows;
   }
   if (wish.where) {
     job.conditions = {{".*", check_condition(connection, job, wish)}};
   }
   leave(connector_.state(), notes_of(job), position_);
-  return request;
+  return job;
 }
 
 size_t SnapshotRequests::give_up(const std::vector<std::string>& tables) {

@@ -13,19 +13,13 @@ struct SnapshotWish {
   std::string_view where_name;
 };
 
-struct RequestedSnapshot {
-  SnapshotJob job;
-  // 0 where that is not known.
-  uint64_t estimated_rows = 0;
-};
-
 // Asks a connector for snapshots through its history, which it reads as it runs.
 class SnapshotRequests {
  public:
   // Throws unless the connector is binwake's, and has an offset.
   explicit SnapshotRequests(const StoredConnector& connector);
 
-  RequestedSnapshot ask(const SnapshotWish& wish, Log& log, const std::stop_token& stop);
+  SnapshotJob ask(const SnapshotWish& wish, Log& log, const std::stop_token& stop);
   // Those that name one of the tables, or all for none. Returns how many there were.
   size_t give_up(const std::vector<std::string>& tables);
 

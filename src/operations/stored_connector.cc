@@ -117,6 +117,18 @@ Activity StoredConnector::activity() const {
                              rewind::CurrentOffset::load(state_));
 }
 
+bool StoredConnector::is_run_by_binwake() const {
+  if (activity_of_binwake()) {
+    return true;
+  }
+  if (cluster_ || !remote_.offsets) {
+    return false;
+  }
+  const auto status = kafka::read_worker_status(config_.workers, config_.name, log_, stop_);
+  return status.are_served &&
+         connect::Status::of_records(status.connector, status.task).word() == "RUNNING";
+}
+
 std::optional<Activity> StoredConnector::activity_of_binwake() const {
   if (file_ && sink::SqliteStore::is_owned(*file_)) {
     return Activity{Activity::Kind::kRunning,

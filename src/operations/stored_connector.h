@@ -31,7 +31,7 @@ class StoredConnector {
   [[nodiscard]] std::optional<bool> is_debezium() const;
 
   [[nodiscard]] Activity activity() const;
-  [[nodiscard]] bool is_run_by_binwake() const { return activity_of_binwake().has_value(); }
+  [[nodiscard]] bool is_run_by_binwake() const;
   // Opens it for writing. Throws if another process has its SQLite file.
   void claim();
 

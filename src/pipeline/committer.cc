@@ -28,9 +28,11 @@ bool Committer::is_due(uint64_t records, Moment moment) const {
     return is_late;
   }
   const bool has_records = records != records_committed_;
-  // Each commit renews the lease.
-  return (has_records && (moment == Moment::kPause || is_late)) ||
-         age >= (has_records || has_moved_ ? interval_ : kLeaseTime / 3);
+  if (!has_records && !has_moved_) {
+    // Each commit renews the lease.
+    return keeps_lease_ && age >= kLeaseTime / 3;
+  }
+  return age >= interval_ || (has_records && (moment == Moment::kPause || is_late));
 }
 
 void Committer::commit(uint64_t records) {

@@ -17,12 +17,13 @@ class Committer {
   };
 
   Committer(sink::OffsetStore& store, std::string key, const Clock& clock, Millis interval,
-            Millis timeout)
+            Millis timeout, bool keeps_lease)
       : store_(store),
         key_(std::move(key)),
         clock_(clock),
         interval_(interval),
         timeout_(timeout),
+        keeps_lease_(keeps_lease),
         last_commit_(clock.now()) {}
 
   // `records` counts all that have been made so far.
@@ -46,6 +47,7 @@ class Committer {
   const Clock& clock_;
   Millis interval_;
   Millis timeout_;
+  bool keeps_lease_;
   Instant last_commit_;
 
   std::optional<Offset> offset_;

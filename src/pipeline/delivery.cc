@@ -34,7 +34,7 @@ void Delivery::open(Destination destination, const Offset& stored) {
   std::string key = format::offset_key(options_.name, options_.format.topic_prefix);
   if (options_.transaction_timeout) {
     committer_.emplace(*destination_.offsets, std::move(key), clock_, options_.checkpoint_interval,
-                       *options_.transaction_timeout);
+                       *options_.transaction_timeout, options_.keeps_lease);
     if (stored != Offset()) {
       committer_->reach(stored, 0);
     }
@@ -335,18 +335,16 @@ void Delivery::idle() {
 }
 
 Millis Delivery::rest() const {
-  // Longer than the time between a server's heartbeats, so that only those end the wait.
-  constexpr Millis kLongest{1500};
   const bool is_settled = committer_ ? committer_->is_settled(records_made())
                                      : !checkpointer_ || checkpointer_->is_settled();
   if (!is_settled || destination_.sink->acknowledged() < batches_sent_) {
     return Millis(0);
   }
   if (options_.heartbeat_interval == Millis(0)) {
-    return kLongest;
+    return options_.rest_max;
   }
   const auto until_beat = last_heartbeat_ + options_.heartbeat_interval - clock_.now();
-  return std::min(kLongest, std::chrono::ceil<Millis>(until_beat));
+  return std::min(options_.rest_max, std::chrono::ceil<Millis>(until_beat));
 }
 
 void Delivery::beat_if_due(Instant now) {

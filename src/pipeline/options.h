@@ -29,8 +29,12 @@ struct Options {
   // A batch goes as soon as the source is idle. On a busy source, it waits no longer than this.
   Millis batch_wait_max{500};
   Millis checkpoint_interval{1000};
+  // How often an idle connector looks for signals. A change wakes it at once.
+  Millis rest_max{250};
   // For exactly once: how long the sink lets a transaction be open. To store an offset commits it.
   std::optional<Millis> transaction_timeout;
+  // Otherwise a cluster's status topic tells that it runs, and an idle one writes nothing.
+  bool keeps_lease = true;
   // 0 for no heartbeats.
   Millis heartbeat_interval{0};
   // Run on the source at each heartbeat.

@@ -56,6 +56,12 @@ kafka::Findings Audit::examine_copy(std::optional<Millis> patience) {
 }
 
 kafka::Findings Audit::patrol(const kafka::Tips& tips) {
+  const bool is_calm = tips == tips_;
+  const kafka::Ends recalled = clusters_.recall_ends(topics_of(tips));
+  if (is_calm && !recalled.empty() && recalled == calm_ends_) {
+    clusters_.rest();
+    return {};
+  }
   const kafka::Ends ends = clusters_.read_ends(topics_of(tips));
   kafka::Tips expected = tips;
   for (auto& [partition, tip] : expected) {
@@ -69,7 +75,9 @@ kafka::Findings Audit::patrol(const kafka::Tips& tips) {
         is_quiet && end && std::exchange(compared_ends_[partition], *end) != *end;
     tip.checksum = needs_record ? tip.checksum : std::nullopt;
   }
-  return confirm(expected, ends, Expiry::kAllowed);
+  kafka::Findings findings = confirm(expected, ends, Expiry::kAllowed);
+  calm_ends_ = is_calm && findings.empty() ? ends : kafka::Ends();
+  return findings;
 }
 
 // A broker that has just started, or has just lost its lead, may answer with what is out of date.

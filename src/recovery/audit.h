@@ -30,6 +30,8 @@ class Audit {
   std::stop_token stop_;
   // From the last patrol.
   kafka::Tips tips_;
+  // Those that it saw, if it found nothing new and nothing wrong.
+  kafka::Ends calm_ends_;
   // Each partition's end when the record at its tip was last compared.
   std::map<kafka::Partition, int64_t> compared_ends_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kafka/lookout.h"
 #include "kafka/topic_admin.h"
 
 namespace binwake::recovery {
@@ -42,6 +43,17 @@ kafka::Ends Clusters::read_ends(const std::set<std::string>& topics) {
   kafka::Ends ends;
   for (const auto& [probe, group] : groups) {
     ends.merge(probe->read_ends(group));
+  }
+  return ends;
+}
+
+kafka::Ends Clusters::recall_ends(const std::set<std::string>& topics) {
+  kafka::Ends ends;
+  for (const std::string& topic : topics) {
+    if (const kafka::ClientSettings& reader = site_.reader_of(topic);
+        reader.tenancy.lookout != nullptr) {
+      ends.merge(reader.tenancy.lookout->ends(reader, {topic}));
+    }
   }
   return ends;
 }

@@ -18,6 +18,11 @@ class Clusters {
   kafka::Ends read_ends(const std::set<std::string>& topics);
   kafka::Tips read_records(const std::map<kafka::Partition, int64_t>& offsets);
 
+  // What the worker's lookout has seen of them. Empty without one.
+  kafka::Ends recall_ends(const std::set<std::string>& topics);
+  // Closes the clients, until they are needed again.
+  void rest() { probes_.clear(); }
+
   // Waits until every partition has a leader, but no longer than `patience`.
   kafka::Ends await_ends(const std::set<std::string>& topics,
                          std::optional<Millis> patience = std::nullopt);

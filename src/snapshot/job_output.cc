@@ -62,11 +62,12 @@ JobOutput::JobOutput(const Workplace& place, OpenJob& open, mysql::Connection& c
       connection_(connection),
       tables_with_rows_(tables_with_rows),
       // Estimates can be slow to come, and would hold up a stream.
-      progress_(place.context,
-                open.job.kind == SnapshotKind::kInitial
-                    ? estimate_rows_left(place.context, connection, open)
-                    : 0,
-                open) {}
+      progress_(
+          place.context,
+          open.job.kind == SnapshotKind::kInitial
+              ? estimate_rows_left(place.context, connection, open)
+              : open.job.estimated_rows - std::min(open.job.estimated_rows, open.progress.rows),
+          open) {}
 
 void JobOutput::enter_table(const TableQuery& query) {
   if (std::exchange(entered_table_, open_.progress.table) != open_.progress.table) {

@@ -14,6 +14,7 @@ void Bulletin::take(format::Json report) {
     return;
   }
   const Instant now = clock_.now();
+  first_report_ = first_report_.value_or(now);
   std::erase_if(workers_, [&](const auto& each) { return now - each.second.second > kReportLife; });
   std::erase_if(notices_, [&](const auto& each) {
     return now - each.second.received > kPointsMax * kReportPeriod;
@@ -59,6 +60,12 @@ format::Json Bulletin::latest(const std::string& connector) const {
   return found == notices_.end() || clock_.now() - found->second.received > kReportLife
              ? format::Json()
              : found->second.figures;
+}
+
+bool Bulletin::is_orphan(const std::string& connector) const {
+  const bool has_none = latest(connector).is_null();
+  const std::scoped_lock lock(mutex_);
+  return has_none && first_report_ && clock_.now() - *first_report_ > 2 * kReportPeriod;
 }
 
 std::vector<Bulletin::Point> Bulletin::points(const std::string& connector, size_t count) const {

@@ -28,6 +28,8 @@ class Bulletin {
 
   // Null if no worker has reported on it lately.
   [[nodiscard]] format::Json latest(const std::string& connector) const;
+  // The same, once every worker has had the time to report here.
+  [[nodiscard]] bool is_orphan(const std::string& connector) const;
   [[nodiscard]] std::vector<Point> points(const std::string& connector, size_t count) const;
   [[nodiscard]] std::vector<Sender> workers() const;
 
@@ -44,6 +46,7 @@ class Bulletin {
 
   Clock clock_;
   mutable std::mutex mutex_;
+  std::optional<Instant> first_report_;    // guarded by mutex_
   std::map<std::string, Notice> notices_;  // guarded by mutex_
   // By their instances, since two may have one id. Guarded by mutex_.
   std::map<std::string, std::pair<Sender, Instant>> workers_;

@@ -23,7 +23,7 @@ int slot_of(const std::string& connector) {
 void prepare_topic(kafka::StateTopicOptions options, bool has_fixed_partitions, Log& log,
                    const std::stop_token& stop) {
   const kafka::TopicSpec spec = options.spec;
-  options.writer.give_up = stop;
+  options.writer.tenancy.give_up = stop;
   kafka::StateTopic topic(std::move(options), log, stop);
   const std::string policy = topic.settings()["cleanup.policy"];
   if (spec.settings.at("cleanup.policy") == "compact" && !policy.empty() && policy != "compact") {
@@ -148,8 +148,8 @@ bool Cluster::is_placed_here(const std::string& connector) const {
   return !has_connect_ && group_->has_slot(slot_of(connector));
 }
 
-void Cluster::prove_placement(const std::string& connector) const {
-  if (!group_->proves_slot(slot_of(connector))) {
+void Cluster::prove_placement(const std::string& connector, const std::stop_token& stop) const {
+  if (!group_->proves_slot(slot_of(connector), stop)) {
     throw TransientError("the group no longer places the connector on this worker");
   }
 }

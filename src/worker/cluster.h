@@ -22,7 +22,7 @@ class Cluster : public Coordinator {
   void post_report(const format::Json& report) override;
 
   [[nodiscard]] bool is_placed_here(const std::string& connector) const override;
-  void prove_placement(const std::string& connector) const override;
+  void prove_placement(const std::string& connector, const std::stop_token& stop) const override;
   [[nodiscard]] std::string trouble() const override;
   [[nodiscard]] std::optional<std::string> kafka_cluster_id() const override { return cluster_id_; }
   void leave() override;

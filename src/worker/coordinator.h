@@ -26,7 +26,8 @@ class Coordinator {
 
   [[nodiscard]] virtual bool is_placed_here(const std::string& /*connector*/) const { return true; }
   // The same for certain. Throws unless it is.
-  virtual void prove_placement(const std::string& /*connector*/) const {}
+  virtual void prove_placement(const std::string& /*connector*/,
+                               const std::stop_token& /*stop*/) const {}
   // Why it cannot run connectors at present. Empty if it can.
   [[nodiscard]] virtual std::string trouble() const { return ""; }
   [[nodiscard]] virtual std::optional<std::string> kafka_cluster_id() const { return std::nullopt; }

@@ -49,7 +49,8 @@ void Stint::work() {
   std::optional<doctor::BacklogWatch> watch;
   try {
     config::ConnectorConfig config =
-        config::ServedConfig(worker_, *plan_.order.config, give_up_.get_token()).read(log_);
+        config::ServedConfig(worker_, *plan_.order.config, {give_up_.get_token(), plan_.lookout})
+            .read(log_);
     capture::Options& source = config.pipeline.source;
     source.spill_folder = operations::spill_folder();
     watch.emplace(source, hosting_.witness.vitals, std::bind_front(&Stint::load_offset, this),
@@ -118,14 +119,14 @@ void Stint::keep_running(config::ConnectorConfig& config) {
 }
 
 void Stint::fence_earlier_worker(const config::ConnectorConfig& config) {
-  hosting_.prove_placement();
+  hosting_.prove_placement(stop_.get_token());
   operations::fence(*config.kafka, log_, stop_.get_token());
 }
 
 std::optional<std::string> Stint::load_offset(const std::stop_token& stop) {
   const operations::StoredConnector connector(
-      config::ServedConfig(worker_, *plan_.order.config, stop).read_stored(), hosting_.state_folder,
-      log_, stop);
+      config::ServedConfig(worker_, *plan_.order.config, {stop}).read_stored(),
+      hosting_.state_folder, log_, stop);
   return rewind::CurrentOffset::load(connector.state()).text;
 }
 

@@ -21,6 +21,7 @@ class Stint {
     bool is_resumed = false;
     // Another worker may still be running it.
     bool is_inherited = false;
+    kafka::Lookout* lookout = nullptr;
   };
 
   // `on_end` is called on its thread.

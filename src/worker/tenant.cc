@@ -19,7 +19,9 @@ Tenant::Tenant(const std::string& name, const Card& card, const House& house,
     hosting_.witness.on_batch = std::bind_front(&RecentSamples::take_from, &samples_);
   }
   if (house.config.cluster) {
-    hosting_.prove_placement = [this] { house_.coordinator.prove_placement(name_); };
+    hosting_.prove_placement = [this](const std::stop_token& stop) {
+      house_.coordinator.prove_placement(name_, stop);
+    };
   }
 }
 
@@ -43,8 +45,9 @@ void Tenant::follow(const Order& order) {
   const bool is_resumed = was_paused_running_ && order.config == order_.config;
   was_paused_running_ = order.target == Target::kPaused && (was_running || is_resumed);
   order_ = order;
-  stint_.emplace(Stint::Plan{name_, order, is_resumed, std::exchange(is_inherited_, false)},
-                 house_.config, hosting_, log_, house_.wake);
+  stint_.emplace(
+      Stint::Plan{name_, order, is_resumed, std::exchange(is_inherited_, false), &house_.lookout},
+      house_.config, hosting_, log_, house_.wake);
 }
 
 bool Tenant::evict(Millis grace) {

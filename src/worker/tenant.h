@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kafka/lookout.h"
 #include "worker/report.h"
 #include "worker/samples.h"
 #include "worker/stint.h"
@@ -11,6 +12,7 @@ struct House {
   const config::WorkerConfig& config;
   Board& board;
   Coordinator& coordinator;
+  kafka::Lookout& lookout;
   std::string state_folder;
   std::function<void()> wake;
   std::shared_ptr<sink::LineSink::Outlet> outlet = std::make_shared<sink::LineSink::Outlet>();

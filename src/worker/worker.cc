@@ -13,6 +13,7 @@ Worker::Worker(const config::WorkerConfig& config, std::string state_folder, Log
       state_folder_(std::move(state_folder)),
       log_(log),
       board_(log, [this] { wake(); }),
+      lookout_(log),
       instance_(format::new_run_id(clock_.epoch_millis())) {}
 
 void Worker::run(const std::stop_token& stop) {
@@ -43,7 +44,8 @@ void Worker::start(const std::stop_token& stop) {
   if (config_.to_stdout) {
     log_.info("there is no bootstrap.servers, so records go to stdout");
   }
-  house_.emplace(House{config_, board_, *coordinator_, state_folder_, [this] { wake(); }});
+  house_.emplace(
+      House{config_, board_, *coordinator_, lookout_, state_folder_, [this] { wake(); }});
   statuses_.emplace(board_, *coordinator_);
   board_.go_live();
   for (const auto& [name, card] : board_.cards()) {

@@ -43,6 +43,7 @@ class Worker {
   Clock clock_;
   Board board_;
   Bulletin bulletin_;
+  kafka::Lookout lookout_;
 
   std::mutex rounds_;
   std::condition_variable_any stirred_;

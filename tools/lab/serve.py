@@ -43,7 +43,9 @@ def call(
     )
     data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
     with closing(connection):
-        connection.request(method, path, data, {"Content-Type": "application/json", **(headers or {})})
+        connection.request(
+            method, path, data, {"Content-Type": "application/json", **(headers or {})}
+        )
         response = connection.getresponse()
         return Reply(response.status, response.headers, response.read().decode())
 
@@ -55,7 +57,9 @@ def path_of(connector: str, rest: str = "") -> str:
 class Worker(Server):
     """Its records, if it prints them, go to `out`."""
 
-    def __init__(self, folder: Path, config: Mapping[str, str], arguments: Sequence[str] = ()) -> None:
+    def __init__(
+        self, folder: Path, config: Mapping[str, str], arguments: Sequence[str] = ()
+    ) -> None:
         super().__init__(folder)
         self.id = f"127.0.0.1:{free_port()}"
         self.url = f"http://{self.id}"
@@ -92,6 +96,8 @@ class Worker(Server):
 
     def await_health(self, connector: str, health: str = "streaming", seconds: float = 60) -> None:
         try:
-            wait_for(f"{connector} {health}", lambda: self.vitals(connector)["health"] == health, seconds)
+            wait_for(
+                f"{connector} {health}", lambda: self.vitals(connector)["health"] == health, seconds
+            )
         except TimeoutError as error:
             raise TimeoutError(f"{error}:\n{self.log.read_text()[-3000:]}") from None
