@@ -4,8 +4,10 @@ import json
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
+from confluent_kafka import TopicPartition
 
 from lab.connect import worker_config
 from lab.kafka import Kafka
@@ -298,6 +300,56 @@ def test_an_idle_connector_notices_a_loss(pair):
     assert "Kafka has lost records" in owner.await_task(made.name, "FAILED")["trace"]
     owner.request("PATCH", path_of(made.name, "/config"), {"kafka.loss.handling.mode": "recover"})
     wait_for("the row", lambda: changes(made.published("t")) == [("r", 1)])
+
+
+def test_a_loss_is_not_forgotten_in_a_move(pair):
+    made, owner, other = pair
+    made.kafka.delete(f"{made.name}.{made.name}.t")
+    owner.await_task(made.name, "FAILED")
+    owner.stop()
+    wait_for("the move", lambda: "only its local copy" in other.logged)
+    assert owner.id in other.await_task(made.name, "FAILED")["trace"]
+    other.request("PUT", path_of(made.name, "/stop"))
+    other.await_health(made.name, "stopped")
+    made.command("recover", "--yes").ends(1, owner.id)
+    made.command("recover", "--yes", "--state-dir", owner.folder / "state").ends()
+    other.request("PUT", path_of(made.name, "/resume"))
+    made.sql("INSERT INTO t VALUES (2)")
+    wait_for("the rows", lambda: changes(made.published("t")) == [("r", 1), ("c", 2)])
+
+
+def test_a_frozen_move_cannot_undo_a_resume(pair):
+    made, owner, other = pair
+    point = made.mysql.position()
+    made.sql("ALTER TABLE t ADD a INT; INSERT INTO t VALUES (2, 2)")
+    await_offsets(owner, [made])
+    history = f"{made.name}-history"
+    before = made.kafka.count(history)
+    with ThreadPoolExecutor(1) as pool, closing(made.kafka.consumer()) as consumer:
+        reply = pool.submit(other.call, "POST", path_of(made.name, "/rewind"), {"to": point})
+        consumer.assign([TopicPartition(history, 0, before)])
+        while b"binwake rewind begins" not in (consumer.poll(60).value() or b""):
+            pass
+        other.process.send_signal(signal.SIGSTOP)
+        owner.request("PUT", path_of(made.name, "/resume"))
+        made.sql("ALTER TABLE t CHANGE a b INT; INSERT INTO t VALUES (3, 3)")
+        wait_for("an outcome", lambda: owner.vitals(made.name)["health"] in ("streaming", "failed"))
+        has_failed = owner.vitals(made.name)["health"] == "failed"
+        other.process.send_signal(signal.SIGCONT)
+        reply.result()
+    if has_failed:
+        # The offset had been written, and the catalog not yet.
+        assert "was interrupted" in owner.await_task(made.name, "FAILED")["trace"]
+        owner.request("POST", path_of(made.name, "/rewind"), {"to": point})
+    await_offsets(owner, [made])
+    owner.request("POST", path_of(made.name, "/restart"))
+    made.sql("INSERT INTO t VALUES (4, 4)")
+    await_offsets(owner, [made])
+    assert [event["after"] for event in made.published("t")[-3:]] == [
+        {"id": 2, "a": 2},
+        {"id": 3, "b": 3},
+        {"id": 4, "b": 4},
+    ]
 
 
 def test_an_outage_of_kafka_is_waited_out(connector, mysql, serve, tmp_path):

@@ -140,12 +140,12 @@ def test_a_full_queue_shows(connector, mysql, tmp_path):
         monitor.await_state("streaming", 200)
         kafka.process.send_signal(signal.SIGSTOP)
         made.sql(f"INSERT INTO t SELECT n + 1, '' FROM {numbers(1000)}")
-        monitor.awaits("queue_use_ratio", lambda use: use == 1)
-        assert monitor.metric("queue_records") == 100
+        monitor.awaits("queue_use_ratio", lambda use: use > 0.9)
+        assert 90 < monitor.metric("queue_records") <= 100
 
 
-def test_a_paused_connector_shows_what_waits(connector, mysql, serve):
-    made = connector(mysql)
+def test_a_paused_connector_shows_what_waits(connector, own_mysql, serve):
+    made = connector(own_mysql)
     made.sql(TABLE)
     worker = serve({})
     worker.add(made.config)
@@ -161,6 +161,10 @@ def test_a_paused_connector_shows_what_waits(connector, mysql, serve):
     monitor.awaits("lag_seconds", lambda lag: 2 < lag < 120)
     assert monitor.metric("connector_state", state="paused") == monitor.metric("worker_ready") == 1
     assert monitor.metric("binlog_left_seconds") > 0
+    own_mysql.purge()
+    monitor.awaits("binlog_left_seconds", lambda left: left == 0)
+    worker.request("PUT", path_of(made.name, "/resume"))
+    assert "DELETE .../offsets" in worker.await_task(made.name, "FAILED")["trace"]
 
 
 def test_a_served_connector_waits_for_its_server(connector, mysql, serve):

@@ -120,6 +120,13 @@ def test_one_connectors_failure_touches_no_other(served):
     assert worker.logged.count(f"[{made.name}] connected to") == 1
 
 
+def test_a_worker_on_its_own_does_not_fight_for_a_server_id(served):
+    worker, made, _ = served
+    run = made.start().until_logged("streaming from")
+    assert "database.server.id" in worker.await_task(made.name, "FAILED")["trace"]
+    run.stop()
+
+
 def test_lines_of_several_connectors_stay_whole(connector, mysql, serve):
     first = connector(mysql)
     all_made = [another(first, f"_{number}") for number in range(3)]

@@ -49,13 +49,14 @@ class Script:
         return reply.json
 
     def settles(self, connector, *tasks):
-        def is_there():
-            status = call(self.url, "GET", f"{self.path}/status").json
-            states = [each["state"] for each in status.get("tasks", [])]
-            return status.get("connector", {}).get("state") == connector and states == list(tasks)
+        def settled():
+            reply = call(self.url, "GET", f"{self.path}/status")
+            states = [each["state"] for each in reply.json.get("tasks", [])]
+            state = reply.json.get("connector", {}).get("state")
+            return reply if (state, states) == (connector, list(tasks)) else None
 
-        wait_for(f"{connector} {tasks}", is_there)
-        self("GET", f"{self.path}/status")
+        reply = wait_for(f"{connector} {tasks}", settled)
+        self.seen.append(("GET", "status", reply.status, shape(reply.json)))
 
     def ask_about_nothing(self):
         for path in ("/", "/health", "/connectors", "/connectors?expand=status", "/nothing"):

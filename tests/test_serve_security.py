@@ -218,6 +218,8 @@ def test_secrets_are_masked_and_survive_a_round_trip(serve, made):
     wait_for("the same digest again", lambda: worker.out.read_text().count(hashed) == 2)
     copy = {key: value for key, value in shown.items() if key != "name" and "salt" not in key}
     worker.refuses(400, "PUT", "/connectors/copy/config", copy, "stands for no stored secret")
+    made.config = shown
+    made.catch_up().ends(2, "mask for its salt", "database.password is the API's mask")
     worker.refuses(403, "GET", path_of(made.name, "/sample"), None, "rest.sample.enable")
 
 
@@ -306,6 +308,8 @@ def test_a_config_reaches_what_the_worker_allows(serve, made, tmp_path):
     ):
         worker.refuses(400, "PUT", path, made.config | settings, phrase)
     placeholder = f"${{file:{allowed}/db.properties:password}}"
+    swapped = made.config | {"database.user": placeholder}
+    worker.refuses(400, "PUT", path, swapped, "login of user <from its provider>")
     signals = {"signal.enabled.channels": "file", "signal.file": str(allowed / "signals")}
     worker.add(made.config | signals | {"database.password": placeholder})
     worker.await_health(made.name)

@@ -57,12 +57,13 @@ std::map<std::string, std::string> find_faults(const Service& service,
       !fault.empty()) {
     faults["name"] = fault;
   }
-  if (faults.empty()) {
-    if (const std::string fault =
-            fault_of_login(read.pipeline.source, service.log(), deadline.token());
-        !fault.empty()) {
-      faults["database.hostname"] = fault;
-    }
+  std::string fault =
+      faults.empty() ? fault_of_login(read.pipeline.source, service.log(), deadline.token()) : "";
+  for (const std::string& value : std::set(findings.provided.begin(), findings.provided.end())) {
+    fault = config::without_provided(std::move(fault), value);
+  }
+  if (!fault.empty()) {
+    faults["database.hostname"] = fault;
   }
   return faults;
 }

@@ -111,14 +111,14 @@ rewind::Move move_while_stopped(Errand& errand, const MovePlan& plan) {
     throw;
   } catch (const std::exception&) {
     try {
-      set_target(service, errand.name(), before);
+      end_stop(service, errand.name(), before);
     } catch (const std::exception& error) {
       errand.log().warn("it may have been left stopped: {}", error.what());
     }
     throw;
   }
   try {
-    set_target(service, errand.name(), before);
+    end_stop(service, errand.name(), before);
   } catch (const Error& error) {
     throw DeliveryError("the offset is moved, and the connector is still stopped: {}",
                         error.what());

@@ -19,6 +19,13 @@ std::vector<std::string> qualified(std::vector<std::string> tables) {
   return tables;
 }
 
+operations::SnapshotRequests requests_of(Errand& errand) {
+  if (!rewind::CurrentOffset::load(errand.stored().state()).stored) {
+    throw Refusal(409, "connector {} has no offset yet. Let it start first", errand.name());
+  }
+  return operations::SnapshotRequests(errand.stored());
+}
+
 Response ask_for_snapshot(Service& service, const Request& request) {
   Errand errand(service, request);
   const Body body(request, {"tables", "where", "blocking"});
@@ -30,8 +37,7 @@ Response ask_for_snapshot(Service& service, const Request& request) {
   if (wish.where && trim(*wish.where).empty()) {
     throw Refusal(400, "where is empty. Give a condition, or leave it out");
   }
-  const SnapshotJob job =
-      operations::SnapshotRequests(errand.stored()).ask(wish, errand.log(), errand.stop());
+  const SnapshotJob job = requests_of(errand).ask(wish, errand.log(), errand.stop());
   Json tables = Json::array();
   for (const TableId& id : job.tables) {
     tables.push_back(id.to_string());
@@ -81,8 +87,7 @@ Response give_up_snapshots(Service& service, const Request& request) {
   for (auto [each, last] = request.query.equal_range("table"); each != last; ++each) {
     tables.push_back(each->second);
   }
-  return Response::of_json(
-      {{"given_up", operations::SnapshotRequests(errand.stored()).give_up(qualified(tables))}});
+  return Response::of_json({{"given_up", requests_of(errand).give_up(qualified(tables))}});
 }
 
 }  // namespace

@@ -4,11 +4,14 @@
 
 namespace binwake::api {
 
-void set_target(const Service& service, const std::string& name, worker::Target target) {
+namespace {
+
+void order_target(const Service& service, const std::string& name, worker::Target target,
+                  bool needs_stop) {
   const worker::Board& board = service.worker().board();
   service.change([&]() -> std::vector<worker::Record> {
     const worker::Order order = supported(board, name).order;
-    if (order.target == target) {
+    if (order.target == target || (needs_stop && order.target != worker::Target::kStopped)) {
       return {};
     }
     if (target == worker::Target::kStarted) {
@@ -18,6 +21,16 @@ void set_target(const Service& service, const std::string& name, worker::Target 
     records.push_back(worker::target_record(name, target));
     return records;
   });
+}
+
+}  // namespace
+
+void set_target(const Service& service, const std::string& name, worker::Target target) {
+  order_target(service, name, target, false);
+}
+
+void end_stop(const Service& service, const std::string& name, worker::Target target) {
+  order_target(service, name, target, true);
 }
 
 }  // namespace binwake::api

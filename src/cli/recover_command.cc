@@ -5,6 +5,7 @@
 #include "operations/activity.h"
 #include "operations/connector_run.h"
 #include "operations/folders.h"
+#include "operations/loss_mark.h"
 #include "operations/recovery_session.h"
 
 namespace binwake::cli {
@@ -43,6 +44,22 @@ bool may_write(const RecoverArguments& arguments, const recovery::Site& site,
   return true;
 }
 
+void accept_anothers_loss(const RecoverArguments& arguments, const recovery::Site& site,
+                          const rewind::Connector& state, const std::string& worker) {
+  if (!arguments.accept) {
+    throw Error(
+        "the worker {} has noticed a loss that the local copy here does not show. Run this on its "
+        "machine, with its --state-dir, or add --accept",
+        worker);
+  }
+  print_fact("Connector", state.name);
+  print_fact("Lost", fmt::format("what the worker {} has noticed", worker));
+  if (may_write(arguments, site, state, "Accept the loss?")) {
+    operations::settle_marked_loss(*state.history, state.topic_prefix);
+    write_to_stdout("Accepted. Start the connector.\n");
+  }
+}
+
 // Returns whether the connector has tables to read.
 bool mend(const RecoverArguments& arguments, recovery::Site& site) {
   operations::RecoverySession session(site, arguments.state_folder, !arguments.dry_run);
@@ -51,6 +68,11 @@ bool mend(const RecoverArguments& arguments, recovery::Site& site) {
   const auto plan = arguments.accept
                         ? recovery::Plan{damage}
                         : recovery::Plan::make(site, state, damage, !arguments.snapshot);
+  if (const auto worker = operations::find_marked_loss(*state.history, state.topic_prefix);
+      worker && plan.is_empty()) {
+    accept_anothers_loss(arguments, site, state, *worker);
+    return false;
+  }
   if (plan.is_empty() && damage.marks.empty()) {
     throw Error(
         "there is no local copy for connector {} here, so a loss cannot be told. Run this where "
@@ -70,6 +92,7 @@ bool mend(const RecoverArguments& arguments, recovery::Site& site) {
     print_fact("Warning", "none of that is published again");
     if (may_write(arguments, site, state, "Accept the loss?")) {
       recovery::accept(site, state, damage);
+      operations::settle_marked_loss(*state.history, state.topic_prefix);
       write_to_stdout("Accepted. Start the connector.\n");
     }
     return false;
@@ -80,6 +103,7 @@ bool mend(const RecoverArguments& arguments, recovery::Site& site) {
     return false;
   }
   print_fact("Result", operations::describe_outcome(recovery::carry_out(site, state, plan)));
+  operations::settle_marked_loss(*state.history, state.topic_prefix);
   if (plan.tables_to_read.empty()) {
     write_to_stdout("Done. Start the connector.\n");
   }

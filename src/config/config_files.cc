@@ -10,6 +10,7 @@
 #include "base/unicode.h"
 #include "config/file_scope.h"
 #include "config/image_variables.h"
+#include "config/masked_config.h"
 #include "config/old_names.h"
 #include "config/strimzi.h"
 #include "model/charset.h"
@@ -113,6 +114,7 @@ Settings load_settings(std::span<const std::string> paths, std::span<const std::
   }
   last = with_present_names(last, findings);
   last.merge(merged);
+  warn_of_masked_values(last, findings);
   return last;
 }
 

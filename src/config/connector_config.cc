@@ -9,6 +9,7 @@
 #include "config/kafka_client_settings.h"
 #include "config/key_review.h"
 #include "config/listener_settings.h"
+#include "config/masked_config.h"
 #include "config/source_settings.h"
 #include "kafka/client.h"
 
@@ -150,6 +151,7 @@ ConnectorConfig read_connector_config(Reader& reader, bool to_stdout) {
 ConnectorConfig load_connector_config(const ConfigRequest& request, Log& log) {
   Findings findings;
   const Settings settings = load_settings(request.paths, request.overrides, findings);
+  refuse_masked_salts(settings, findings);
   Reader reader(settings, findings);
   ConnectorConfig config = read_connector_config(reader, request.to_stdout);
   if (request.needs_consumer) {

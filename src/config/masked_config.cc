@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "config/settings.h"
 
 namespace binwake::config {
 namespace {
@@ -98,6 +97,26 @@ Properties unmasked(const Properties& given, const Properties& stored) {
     }
   }
   return config;
+}
+
+void warn_of_masked_values(const Settings& settings, Findings& findings) {
+  for (const auto& [key, setting] : settings) {
+    if (setting.value == kSecretMask && is_secret_key(key)) {
+      findings.warnings.push_back(fmt::format("{0}: {1} is the API's mask. Give --set {1}=...",
+                                              setting.place, without_salt(key)));
+    }
+  }
+}
+
+void refuse_masked_salts(const Settings& settings, Findings& findings) {
+  static const Pattern masked_salt(R"((?s).*\.salt\.\*{8}\d+)");
+  for (const auto& [key, setting] : settings) {
+    if (masked_salt.matches(key)) {
+      findings.errors.push_back(
+          fmt::format("{}: {} has the API's mask for its salt. Put the salt there", setting.place,
+                      without_salt(key)));
+    }
+  }
 }
 
 }  // namespace binwake::config

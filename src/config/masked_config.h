@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "config/settings.h"
+
 namespace binwake::config {
 
 // A connector's config, as the REST API has it.
@@ -23,5 +25,10 @@ Properties masked(const Properties& config);
 Properties unmasked(const Properties& given, const Properties& stored);
 // The same for one key.
 std::string unmasked_key(const std::string& key, const Properties& stored);
+
+// For files, which may have been saved from the API.
+void warn_of_masked_values(const Settings& settings, Findings& findings);
+// Every digest would be wrong, and nothing would show it.
+void refuse_masked_salts(const Settings& settings, Findings& findings);
 
 }  // namespace binwake::config

@@ -31,7 +31,8 @@ std::optional<std::string> Reader::raw(const std::string& key) {
   }
   try {
     ++provided_values_;
-    return provided_[key] = resolve_placeholders(value, settings_, is_confined(key));
+    provided_[key] = resolve_placeholders(value, settings_, is_confined(key));
+    return findings_.provided.emplace_back(provided_[key]);
   } catch (const UsageError& failure) {
     error(key, fmt::format("has a placeholder that does not resolve: {}", failure.what()));
     return std::nullopt;
@@ -160,17 +161,8 @@ void Reader::warn(const std::string& key, std::string_view problem) {
 }
 
 std::string Reader::describe(const std::string& key, std::string_view problem) const {
-  constexpr std::string_view kHidden = "<from its provider>";
-  std::string text(problem);
-  const auto provided = provided_.find(key);
-  // A message may quote one item of a list, or in lower case.
-  for (const std::string& item :
-       split(provided == provided_.end() ? "" : to_lower(provided->second), ',')) {
-    for (size_t at = to_lower(text).find(item); at != std::string::npos;
-         at = to_lower(text).find(item, at + kHidden.size())) {
-      text.replace(at, item.size(), kHidden);
-    }
-  }
+  const std::string text =
+      without_provided(std::string(problem), provided_.contains(key) ? provided_.at(key) : "");
   const auto found = settings_.find(key);
   const std::string place = found == settings_.end() ? "" : found->second.place;
   return fmt::format("{}{} {}", place.empty() ? "" : place + ": ", written_as(key), text);

@@ -21,12 +21,18 @@ using Settings = std::map<std::string, Setting>;
 // A key as a message may show it. A hash's salt is a secret, and stands in its key.
 std::string without_salt(const std::string& key);
 
+// `text` without a value that a provider has given. A message may quote one item of a list, or in
+// lower case.
+std::string without_provided(std::string text, std::string_view value);
+
 // What is wrong with a configuration, gathered so that it can all be reported at once.
 struct Findings {
   std::vector<std::string> errors;
   std::vector<std::string> warnings;
   // The errors that are one key's, by that key as it was written.
   std::map<std::string, std::string> errors_by_key;
+  // What config providers have given. No message may quote it.
+  std::vector<std::string> provided;
   // A file could not be read, so a missing key proves nothing.
   bool is_incomplete = false;
 

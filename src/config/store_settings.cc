@@ -1,5 +1,8 @@
 #include "config/store_settings.h"
 
+#include <mutex>
+
+#include "auth/digest.h"
 #include "auth/key_store.h"
 #include "base/error.h"
 #include "base/file.h"
@@ -7,6 +10,19 @@
 
 namespace binwake::config {
 namespace {
+
+// The same store has the same path while it is in use, so that clients' settings compare equal.
+std::shared_ptr<File> file_with(const std::string& pem) {
+  static std::mutex mutex;
+  static std::map<std::string, std::weak_ptr<File>> by_digest;
+  const std::scoped_lock lock(mutex);
+  std::weak_ptr<File>& known = by_digest[auth::sha256(pem)];
+  std::shared_ptr<File> file = known.lock();
+  if (!file) {
+    known = file = std::make_shared<File>(File::in_memory(pem));
+  }
+  return file;
+}
 
 std::string read_store(Reader& reader, const std::string& key,
                        const auth::StorePasswords& passwords, OpenFiles& files) {
@@ -27,7 +43,7 @@ std::string read_store(Reader& reader, const std::string& key,
       throw UsageError("has no {}. Check that it is the right store",
                        passwords.key ? "private key" : "certificate");
     }
-    const auto file = std::make_shared<File>(File::in_memory(pem));
+    const std::shared_ptr<File> file = file_with(pem);
     files.push_back(file);
     return file->own_path();
   } catch (const UsageError& failure) {

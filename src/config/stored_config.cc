@@ -2,7 +2,6 @@
 
 #include "config/config_files.h"
 #include "config/format_settings.h"
-#include "config/masked_config.h"
 #include "config/old_names.h"
 #include "config/source_settings.h"
 
@@ -79,12 +78,6 @@ StoredConfig load_cluster_config(const ConfigRequest& request, const std::string
   Findings findings;
   const Settings own = with_present_names(settings, findings);
   settings = load_settings(request.paths, request.overrides, findings, own);
-  for (const auto& [key, setting] : settings) {
-    if (setting.value == kSecretMask) {
-      log.warn("the worker does not tell {0}. Give --set {0}=..., or use its own routes",
-               without_salt(key));
-    }
-  }
   // These key the offset, so only the cluster's count.
   settings["name"] = {name, "Kafka Connect"};
   if (const auto prefix = own.find("topic.prefix"); prefix != own.end()) {

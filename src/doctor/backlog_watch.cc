@@ -57,7 +57,7 @@ void BacklogWatch::watch(const std::stop_token& stop) {
     } catch (const std::exception& error) {
       // The connector itself reports what is wrong with the server.
       log_.debug("cannot measure the backlog: {}", error.what());
-      vitals_->note_backlog({std::nullopt, backlog_.epoch_micros});
+      vitals_->note_backlog({std::nullopt, backlog_.epoch_micros, backlog_.is_purged});
       connection_.reset();
     }
   }
@@ -98,13 +98,16 @@ void BacklogWatch::measure(const Position& offset, bool needs_time, const std::s
   const std::optional<uint64_t> before = std::exchange(
       backlog_.bytes, bytes_after(offset.in_log, mysql::read_log_files(connection(stop))));
   const bool is_resting = last_health_ >= Health::kPaused;
+  backlog_.is_purged = backlog_.is_purged && !backlog_.bytes;
+  // It is the first change that waits, or the offset's file has gone.
+  const bool is_news = before != backlog_.bytes && (before == 0 || !backlog_.bytes);
   if (is_resting && backlog_.bytes == 0) {
     backlog_.epoch_micros = clock_.epoch_micros();
-  } else if (needs_time || (is_resting && before == 0)) {
+  } else if (needs_time || (is_resting && is_news)) {
     locate::ServerLog server(inquiry_->context().options, log_, stop);
     const std::optional<locate::Located> place = server.locator.find_stored(offset);
+    backlog_.is_purged = !place;
     if (!place) {
-      // It has been purged.
       backlog_.epoch_micros = offset.epoch_seconds * kMicrosPerSecond;
     } else {
       backlog_.epoch_micros = place->next ? place->next->epoch_micros : clock_.epoch_micros();

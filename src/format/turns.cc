@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "format/stored_state.h"
 
 namespace binwake::format {
 namespace {
 
 // It comes first, so that it is found with no parsing.
 constexpr std::string_view kTurnLead = R"({"binwake_turn":)";
+constexpr const char* kTurnSource = ":turn";
 
 }  // namespace
 
@@ -22,6 +24,16 @@ uint64_t turn_of(std::string_view record) {
   }
   record.remove_prefix(kTurnLead.size());
   return parse_number<uint64_t>(record.substr(0, record.find(','))).value_or(0);
+}
+
+std::string write_turn_start(const std::string& topic_prefix, uint64_t turn, int64_t epoch_millis) {
+  return with_turn(write_history_record({.ddl = "/* a turn begins */"},
+                                        {topic_prefix + kTurnSource, epoch_millis}),
+                   turn);
+}
+
+bool is_turn_start(std::string_view record, const std::string& topic_prefix) {
+  return turn_of(record) > 0 && read_history_record(record, topic_prefix + kTurnSource);
 }
 
 }  // namespace binwake::format

@@ -13,4 +13,9 @@ std::string with_turn(std::string_view record, uint64_t turn);
 // 0 for a record that has none.
 uint64_t turn_of(std::string_view record);
 
+// A turn's first record. Its claim cannot be that: the earlier instance may still commit until the
+// fence, and what it has written must count.
+std::string write_turn_start(const std::string& topic_prefix, uint64_t turn, int64_t epoch_millis);
+bool is_turn_start(std::string_view record, const std::string& topic_prefix);
+
 }  // namespace binwake::format

@@ -38,11 +38,12 @@ KafkaSink::KafkaSink(SinkOptions options, Log& log, const std::stop_token& stop)
   }
 }
 
-void KafkaSink::commit(std::string_view key, std::string_view offset) {
+void KafkaSink::commit(std::string_view key, std::optional<std::string_view> offset) {
   RecordBatch batch;
   batch.bytes.append(key);
-  batch.bytes.append(offset);
-  batch.records.push_back({&offset_topic_, {0, key.size()}, batch.since(key.size())});
+  batch.bytes.append(offset.value_or(""));
+  batch.records.push_back(
+      {&offset_topic_, {0, key.size()}, offset ? batch.since(key.size()) : Slice()});
   send(batch);
   flights_.back().is_offset = true;
   drain();

@@ -26,8 +26,8 @@ class KafkaSink : public sink::Sink {
 
   // For options with transactions. Nothing may be sent before the start.
   void start_transactions(const std::stop_token& stop) { transactions_->start(stop); }
-  // All that was sent, with this offset.
-  void commit(std::string_view key, std::string_view offset);
+  // All that was sent, with this offset or its tombstone.
+  void commit(std::string_view key, std::optional<std::string_view> offset);
   [[nodiscard]] bool has_open_transaction() const { return transactions_->is_open(); }
 
  private:

@@ -6,6 +6,7 @@ namespace binwake::kafka {
 
 Ends Lookout::ends(const ClientSettings& settings, const std::set<std::string>& topics) {
   const std::scoped_lock lock(mutex_);
+  std::erase_if(posts_, [](const auto& each) { return each.second.is_left; });
   const auto [entry, is_new] = posts_.try_emplace(settings);
   Post& post = entry->second;
   if (is_new) {
@@ -35,6 +36,16 @@ void Lookout::keep_watching(const ClientSettings& settings, Post& post,
     const size_t dropped = std::erase_if(post.last_asked, [&](const auto& each) {
       return clock_.now() - each.second > kInterestTime;
     });
+    if (post.last_asked.empty()) {
+      lock.unlock();
+      probe.reset();
+      lock.lock();
+      // Somebody may have asked meanwhile. From here on it takes no lock, so it can be joined.
+      post.is_left = post.last_asked.empty();
+      if (post.is_left) {
+        return;
+      }
+    }
     std::set<std::string> topics;
     for (const auto& [topic, time] : post.last_asked) {
       topics.insert(topic);
@@ -46,9 +57,7 @@ void Lookout::keep_watching(const ClientSettings& settings, Post& post,
       if (dropped > 0) {
         probe.reset();
       }
-      if (!topics.empty()) {
-        ends = (probe ? *probe : probe.emplace(settings, log_, stop)).read_ends(topics);
-      }
+      ends = (probe ? *probe : probe.emplace(settings, log_, stop)).read_ends(topics);
     } catch (const Error& error) {
       log_.warn_once("cannot watch the topics at {}: {}", settings.at("bootstrap.servers"),
                      error.what());

@@ -18,9 +18,10 @@ class Lookout {
 
  private:
   struct Post {
-    // Both are guarded by the lookout's mutex.
+    // These three are guarded by the lookout's mutex.
     std::map<std::string, Instant> last_asked;
     Ends ends;
+    bool is_left = false;
     std::jthread thread;
   };
 

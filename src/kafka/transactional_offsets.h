@@ -28,7 +28,7 @@ class TransactionalOffsets : public sink::OffsetStore {
     sink_.commit(key, value);
     return true;
   }
-  void erase_offset(const std::string& key) override { topic_->erase_offset(key); }
+  void erase_offset(const std::string& key) override { sink_.commit(key, std::nullopt); }
   [[nodiscard]] std::string place() const override { return topic_->place(); }
 
  private:

@@ -19,6 +19,7 @@ Vitals::Vitals() : Vitals(real_clock()) {}
 void Vitals::enter(Health health, std::string detail) {
   const std::scoped_lock lock(mutex_);
   health_ = health;
+  entered_ = clock_.now();
   detail_ = std::move(detail);
   has_read_all_ = false;
   queue_ = {};
@@ -33,10 +34,11 @@ void Vitals::note_trouble(std::string detail) {
   on_change_();
 }
 
-void Vitals::note_flow() {
+void Vitals::note_flow(bool is_held) {
   pulse();
   const std::scoped_lock lock(mutex_);
   health_ = Health::kStreaming;
+  is_held_ = is_held;
   detail_.clear();
   backlog_.epoch_micros.reset();
   on_change_();
@@ -109,7 +111,9 @@ Reading Vitals::read() const {
   if (last_checkpoint_) {
     reading.checkpoint_age_seconds = seconds_since(*last_checkpoint_);
   }
-  if (retention_seconds_ && reading.lag_seconds) {
+  if (backlog_.is_purged && health_ != Health::kStreaming) {
+    reading.binlog_seconds_left = 0;
+  } else if (retention_seconds_ && reading.lag_seconds) {
     reading.binlog_seconds_left = std::max(*retention_seconds_ - *reading.lag_seconds, 0.0);
   }
   for (const auto& [id, counter] : counters_) {
@@ -142,10 +146,15 @@ std::string Vitals::server() const {
 }
 
 std::pair<Health, std::string> Vitals::judge() const {
+  const Instant now = clock_.now();
+  if (health_ == Health::kStarting && detail_.empty() &&
+      now - std::max(entered_, last_pulse_.load()) >= kStartTimeMax) {
+    return {Health::kStuck,
+            "its start waits for Kafka, or for a lock on the server. The log says which"};
+  }
   if (health_ != Health::kStreaming) {
     return {health_, detail_};
   }
-  const Instant now = clock_.now();
   if (queue_.records > 0 && now - queue_moved_ >= kStallTime) {
     return {Health::kStuck, "its records are not acknowledged. Check Kafka"};
   }
@@ -158,7 +167,7 @@ std::pair<Health, std::string> Vitals::judge() const {
     return {Health::kStuck,
             fmt::format("the {} gets no rows. Look for a lock on the server", snapshot_->kind)};
   }
-  return {snapshot_ ? Health::kSnapshotting : Health::kStreaming, ""};
+  return {snapshot_ || is_held_ ? Health::kSnapshotting : Health::kStreaming, ""};
 }
 
 bool Vitals::has_published_all() const {

@@ -15,6 +15,7 @@ namespace binwake {
 class Vitals {
  public:
   static constexpr Millis kStallTime{15'000};
+  static constexpr Millis kStartTimeMax{30'000};
   static constexpr Millis kSnapshotStallTime{300'000};
   // Further tables are counted together, with no name.
   static constexpr size_t kTablesMax = 10'000;
@@ -39,6 +40,7 @@ class Vitals {
     std::optional<uint64_t> bytes;
     // All that committed before this time lies before the offset.
     std::optional<int64_t> epoch_micros;
+    bool is_purged = false;
   };
 
   Vitals();
@@ -49,7 +51,8 @@ class Vitals {
   // For the states that the stream cannot know of itself: starting, or at rest.
   void enter(Health health, std::string detail = "");
   void note_trouble(std::string detail);
-  void note_flow();
+  // A stream that `is_held` waits for a snapshot to be published.
+  void note_flow(bool is_held = false);
   // The connector's thread is not waiting for anything but the source.
   void pulse() { last_pulse_.store(clock_.now(), std::memory_order_relaxed); }
 
@@ -94,6 +97,8 @@ class Vitals {
   // It guards all that follows.
   mutable std::mutex mutex_;
   Health health_ = Health::kStarting;
+  Instant entered_ = clock_.now();
+  bool is_held_ = false;
   std::string detail_;
   std::string server_;
   uint64_t reconnects_ = 0;

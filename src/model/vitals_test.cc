@@ -68,6 +68,15 @@ TEST_F(VitalsTest, IsStuckWithNoPulseOrNoAcknowledgement) {
   EXPECT_EQ(vitals.health().first, Health::kStreaming);
 }
 
+TEST_F(VitalsTest, AStartThatHangsIsStuck) {
+  pass(29);
+  EXPECT_EQ(vitals.health().first, Health::kStarting);
+  pass(1);
+  EXPECT_EQ(vitals.health().first, Health::kStuck);
+  vitals.pulse();
+  EXPECT_EQ(vitals.health().first, Health::kStarting);
+}
+
 TEST_F(VitalsTest, CountsTablesPastTheLimitTogether) {
   for (size_t i = 0; i < Vitals::kTablesMax + 5; ++i) {
     vitals.counter_of({"db", std::to_string(i)}).add_row(2);

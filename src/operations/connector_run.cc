@@ -8,12 +8,15 @@
 #include "kafka/kafka_sink.h"
 #include "kafka/missing_topic.h"
 #include "kafka/signal_topic.h"
+#include "kafka/stores.h"
+#include "operations/loss_mark.h"
 #include "operations/recovery_session.h"
 #include "operations/stores.h"
 #include "pipeline/connector.h"
 #include "pipeline/delivery.h"
 #include "pipeline/leased_offsets.h"
 #include "pipeline/ownership.h"
+#include "recovery/clusters.h"
 #include "recovery/guard.h"
 #include "sink/line_sink.h"
 #include "sink/sqlite_store.h"
@@ -49,6 +52,32 @@ void require_stopped_on_connect(const config::ConnectorConfig& config, Log& log,
         "/connectors/{0}/stop, or delete it; to pause is not enough. If that cluster is gone, give "
         "--set status.storage.topic=. binwake compare is the trial beside Debezium",
         config.pipeline.name, workers.status_topic, status.workers_name());
+  }
+}
+
+void require_no_marked_loss(const pipeline::Options& connector, sink::HistoryStore& history) {
+  if (const auto worker = find_marked_loss(history, connector.format.topic_prefix)) {
+    throw Error(
+        "Kafka has lost records of connector {}, as the worker {} has noticed, and only its local "
+        "copy can mend that. Stop the connector, and run binwake recover on that machine. Or take "
+        "a "
+        "new snapshot after binwake offsets reset, or run binwake recover --accept anywhere",
+        connector.name, *worker);
+  }
+}
+
+// A loss of the history itself stops the connector on any worker.
+void tell_other_workers(const config::ConnectorConfig& config, const Hosting& hosting,
+                        const kafka::Findings& lost, Log& log) {
+  const std::optional<kafka::StateTopicOptions>& topic = config.kafka->state.history;
+  if (!topic || recovery::topics_of(lost).contains(topic->name)) {
+    return;
+  }
+  try {
+    kafka::HistoryTopic history(*topic, log, {});
+    mark_loss(history, config.pipeline.format.topic_prefix, hosting.worker_id);
+  } catch (const Error& error) {
+    log.warn("other workers will not know of this loss: {}", error.what());
   }
 }
 
@@ -100,7 +129,10 @@ pipeline::Destination open_destination(const config::ConnectorConfig& config,
     prove();
     transactional->start_transactions(stop);
     prove();
-    stores.history = ownership.in_turn(stores.history);
+    stores.history = ownership.begin_turn(stores.history);
+  }
+  if (guard != nullptr && hosting.prove_placement) {
+    require_no_marked_loss(config.pipeline, *stores.history);
   }
   if (guard != nullptr) {
     stores.offsets = guard->watch(stores.offsets, stores.history);
@@ -188,6 +220,9 @@ void run_connector(const config::ConnectorConfig& config, const Hosting& hosting
     const kafka::Findings lost = run_until_loss(config, hosting, &site, log, stop);
     if (lost.empty()) {
       return;
+    }
+    if (hosting.prove_placement) {
+      tell_other_workers(config, hosting, lost, log);
     }
     if (config.kafka->on_loss == config::LossMode::kFail) {
       stop_for_loss(site, lost);

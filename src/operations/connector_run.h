@@ -15,6 +15,7 @@ struct Hosting {
   std::shared_ptr<sink::LineSink::Outlet> outlet = std::make_shared<sink::LineSink::Outlet>();
   // Set on a cluster. It throws unless the connector is placed on this worker.
   std::function<void(const std::stop_token&)> prove_placement;
+  std::string worker_id;
 };
 
 // Runs a connector until its work is done or a stop is requested, and does what its config says

@@ -1,6 +1,7 @@
 #include "operations/fence.h"
 
 #include "kafka/kafka_sink.h"
+#include "operations/stores.h"
 #include "pipeline/ownership.h"
 
 namespace binwake::operations {
@@ -11,11 +12,20 @@ void fence(const config::KafkaSettings& kafka, Log& log, const std::stop_token& 
 
 rewind::Connector fence_to_move(const config::KafkaSettings& kafka, rewind::Connector state,
                                 Log& log, const std::stop_token& stop) {
+  struct Writer {
+    std::unique_ptr<kafka::KafkaSink> sink;
+    std::shared_ptr<sink::OffsetStore> offsets;
+  };
+  const auto writer = std::make_shared<Writer>();
+  writer->sink = std::make_unique<kafka::KafkaSink>(kafka.sink, log, stop);
+  const config::StateTopics topics{kafka.state.offsets, kafka.state.own_offsets};
+  writer->offsets = open_topics(topics, true, log, stop, writer->sink.get()).offsets;
   pipeline::Ownership ownership(state.topic_prefix);
   ownership.prove(*state.history);
-  fence(kafka, log, stop);
+  writer->sink->start_transactions(stop);
   ownership.prove(*state.history);
-  state.history = ownership.in_turn(state.history);
+  state.offsets = {writer, writer->offsets.get()};
+  state.history = ownership.begin_turn(state.history);
   return state;
 }
 

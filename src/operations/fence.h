@@ -9,7 +9,7 @@ namespace binwake::operations {
 // of it can publish or store an offset.
 
 void fence(const config::KafkaSettings& kafka, Log& log, const std::stop_token& stop);
-// Nor can it undo what is written to the history of the result.
+// The result writes as an instance of the connector would, so a later one fences it in turn.
 rewind::Connector fence_to_move(const config::KafkaSettings& kafka, rewind::Connector state,
                                 Log& log, const std::stop_token& stop);
 

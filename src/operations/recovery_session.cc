@@ -5,6 +5,7 @@
 #include "base/amounts.h"
 #include "base/text.h"
 #include "operations/activity.h"
+#include "operations/loss_mark.h"
 #include "operations/stores.h"
 #include "recovery/audit.h"
 
@@ -131,6 +132,7 @@ void recover_unattended(recovery::Site& site, const std::string& state_folder,
   log.info("recovering: {}", join(describe_steps(plan), "; "));
   try {
     log.info("recovered: {}", describe_outcome(recovery::carry_out(site, session.state(), plan)));
+    settle_marked_loss(*session.state().history, session.state().topic_prefix);
   } catch (const kafka::Lost&) {
     log.warn("Kafka has lost records again, so the recovery starts over");
   }

@@ -38,7 +38,8 @@ class HistoryInTurn : public sink::HistoryStore {
 }  // namespace
 
 Ownership::Ownership(const std::string& topic_prefix)
-    : source_(topic_prefix + ":owner"),
+    : topic_prefix_(topic_prefix),
+      source_(topic_prefix + ":owner"),
       claim_("/* " + format::new_run_id(Clock().epoch_millis()) + " */") {}
 
 void Ownership::prove(sink::HistoryStore& history) {
@@ -68,8 +69,10 @@ void Ownership::prove(sink::HistoryStore& history) {
   }
 }
 
-std::shared_ptr<sink::HistoryStore> Ownership::in_turn(
+std::shared_ptr<sink::HistoryStore> Ownership::begin_turn(
     std::shared_ptr<sink::HistoryStore> history) const {
+  history->append_history(
+      std::array{format::write_turn_start(topic_prefix_, turn_, Clock().epoch_millis())});
   return std::make_shared<HistoryInTurn>(std::move(history), turn_);
 }
 

@@ -14,12 +14,14 @@ class Ownership {
 
   // Only the first call claims. Each throws Displaced if another has claimed since.
   void prove(sink::HistoryStore& history);
-  // After a second proof: the same history, with this instance's turn on what is written to it.
-  [[nodiscard]] std::shared_ptr<sink::HistoryStore> in_turn(
+  // After the fence and a second proof. Gives the same history, with this instance's turn on what
+  // is written to it.
+  [[nodiscard]] std::shared_ptr<sink::HistoryStore> begin_turn(
       std::shared_ptr<sink::HistoryStore> history) const;
 
  private:
   // The claims stand in the history as another connector's records, which all readers pass over.
+  std::string topic_prefix_;
   std::string source_;
   std::string claim_;
   bool has_claimed_ = false;

@@ -293,7 +293,7 @@ bool Source::wait_while_held() {
   while (snapshots_.advance(true) == capture::Interlude::Need::kHold) {
     context_.throw_if_stopped();
     if (!std::exchange(was_held, true)) {
-      options_.vitals->note_flow();
+      options_.vitals->note_flow(true);
     }
   }
   return was_held;

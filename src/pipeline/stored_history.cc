@@ -58,6 +58,8 @@ void read_history(sink::HistoryStore& store, std::string_view topic_prefix,
       const uint64_t turn = format::turn_of(text);
       if (!record && format::RecoveryNote::read(text, std::string(topic_prefix))) {
         latest_turn = 0;  // the earlier turns may come again
+      } else if (!record && format::is_turn_start(text, std::string(topic_prefix))) {
+        latest_turn = std::max(latest_turn, turn);
       } else if (record && (turn == 0 || turn >= latest_turn)) {
         latest_turn = std::max(latest_turn, turn);
         visit(std::move(*record));

@@ -109,6 +109,9 @@ void Cluster::change(const Decision& decide, const std::stop_token& stop) {
       }
     } catch (const kafka::Unreachable& error) {
       throw TransientError("{}", error.what());
+    } catch (const DeliveryError&) {
+      writer_.reset();
+      throw;
     }
     // Two workers must not keep fencing each other in step.
     Clock().sleep(Millis((attempt - 1) * (std::random_device()() % 100)), stop);

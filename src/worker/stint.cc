@@ -1,5 +1,6 @@
 #include "worker/stint.h"
 
+#include "base/binary_text.h"
 #include "doctor/backlog_watch.h"
 #include "operations/fence.h"
 #include "operations/folders.h"
@@ -101,7 +102,8 @@ void Stint::keep_running(config::ConnectorConfig& config) {
       if (clock_.now() - started > kQuietTime) {
         failures = displacements = 0;
       }
-      const bool is_displaced = dynamic_cast<const Displaced*>(&error) != nullptr;
+      const bool is_displaced =
+          worker_.cluster && dynamic_cast<const Displaced*>(&error) != nullptr;
       const bool goes_on = is_displaced
                                ? ++displacements <= kDisplacementsMax
                                : is_outage(error) && (++failures <= retries_max || retries_max < 0);
@@ -130,7 +132,14 @@ std::optional<std::string> Stint::load_offset(const std::stop_token& stop) {
   return rewind::CurrentOffset::load(connector.state()).text;
 }
 
-void Stint::fail(const std::string& reason) {
+void Stint::fail(std::string reason) {
+  if (reason.find("binwake offsets") != std::string::npos) {
+    reason += fmt::format(
+        "\nThrough the API, after PUT /connectors/{}/stop: DELETE .../offsets is offsets reset, "
+        "and "
+        "PATCH .../offsets is offsets set",
+        percent_encoded(plan_.name));
+  }
   log_.error("{}", reason);
   vitals_.enter(Health::kFailed, reason);
 }

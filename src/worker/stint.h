@@ -42,7 +42,7 @@ class Stint {
   void keep_running(config::ConnectorConfig& config);
   void fence_earlier_worker(const config::ConnectorConfig& config);
   std::optional<std::string> load_offset(const std::stop_token& stop);
-  void fail(const std::string& reason);
+  void fail(std::string reason);
   void await_end();
 
   const Plan plan_;

@@ -7,7 +7,8 @@ Tenant::Tenant(const std::string& name, const Card& card, const House& house,
     : name_(name),
       house_(house),
       log_(workers_log, name),
-      hosting_{.state_folder = house.state_folder, .outlet = house.outlet},
+      hosting_{
+          .state_folder = house.state_folder, .outlet = house.outlet, .worker_id = house.config.id},
       is_inherited_(house.config.cluster && card.task && card.task->word != "UNASSIGNED") {
   hosting_.witness.vitals->on_change(house.wake);
   hosting_.witness.on_topic = [this](const std::string& topic) {
