@@ -280,6 +280,14 @@ def test_snapshot_doctor_and_sample(served):
     assert any("keyless" in each["finding"] and each["fix"] for each in checks)
 
 
+def test_a_bodys_mistakes_are_named(serve):
+    worker = serve({})
+    worker.refuses(400, "POST", "/connectors", b'{\n"name": "a",\n}', "up to line 3")
+    worker.refuses(400, "POST", "/connectors", [], "start with {")
+    worker.refuses(400, "POST", "/connectors", b'{"name": 1e999}', "too large")
+    worker.refuses(400, "PUT", "/connectors/a/config", {"config": {}}, 'inside "config"')
+
+
 def test_a_requested_snapshot_shows_its_progress(served):
     worker, made, path = served
     made.sql(f"INSERT INTO t SELECT n + 1, '' FROM {numbers(2999)}; ANALYZE TABLE t")

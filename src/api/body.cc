@@ -50,9 +50,13 @@ config::Properties properties_in(const Json& object) {
   }
   config::Properties config;
   for (const auto& [key, value] : object.items()) {
+    if (key == "config" && value.is_object()) {
+      throw Refusal(
+          400,
+          R"(this route takes only what stands inside "config". POST /connectors takes the whole)");
+    }
     if (value.is_structured() || value.is_null()) {
-      throw Refusal(400, "{} has to be a string. A config is flat, with nothing around it",
-                    config::without_salt(key));
+      throw Refusal(400, "{} has to be a string, a number or a boolean", config::without_salt(key));
     }
     config[key] = value.is_string() ? value.get<std::string>() : value.dump();
   }

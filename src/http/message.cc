@@ -1,8 +1,25 @@
 #include "http/message.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace binwake::http {
+namespace {
+
+// The library's own words would quote the text, which may hold a secret.
+std::string place_of_fault(std::string_view text) {
+  try {
+    return format::Json::parse(text).is_object() ? "" : ". It has to start with {";
+  } catch (const format::Json::parse_error& error) {
+    return fmt::format(". Check the quotes and commas up to line {}; JSON has no comments",
+                       1 + std::ranges::count(text.substr(0, error.byte), '\n'));
+  } catch (const format::Json::exception&) {
+    return ". A number in it is too large";
+  }
+}
+
+}  // namespace
 
 std::string Request::header(const std::string& name) const {
   const auto found = headers.find(name);
@@ -30,7 +47,7 @@ format::Json Request::json_object() const {
   try {
     return format::parse_object(body);
   } catch (const Error& error) {
-    throw Refusal(400, "cannot use the body: {}. Check its quotes and commas", error.what());
+    throw Refusal(400, "cannot use the body: {}{}", error.what(), place_of_fault(body));
   }
 }
 
