@@ -302,6 +302,28 @@ def test_an_idle_connector_notices_a_loss(pair):
     wait_for("the row", lambda: changes(made.published("t")) == [("r", 1)])
 
 
+def test_an_idle_connector_wakes_unless_it_has_moved(pair):
+    made, owner, other = pair
+    owner.request("PUT", f"/admin/loggers/connector.{made.name}", {"level": "DEBUG"})
+    wait_for("its producer to close", lambda: "producer is closed" in owner.logged)
+    job = other.request("POST", path_of(made.name, "/snapshot"), {"tables": [f"{made.name}.t"]})
+    made.sql("ALTER TABLE t ADD a INT")
+    path = path_of(made.name, f"/snapshot/{job['id']}")
+    wait_for("the snapshot", lambda: other.request("GET", path)["state"] == "done")
+    made.sql("INSERT INTO t VALUES (2, 2)")
+    wait_for("it to close again", lambda: owner.logged.count("producer is closed") == 2)
+    assert owner.logged.count("connected to MySQL") == 1
+
+    owner.process.send_signal(signal.SIGSTOP)
+    made.sql("INSERT INTO t VALUES (3, 3)")
+    wait_for("the move", lambda: "streaming from" in other.logged)
+    owner.process.send_signal(signal.SIGCONT)
+    wait_for("it to leave off", lambda: "no longer runs on this worker" in owner.logged)
+    made.sql("INSERT INTO t VALUES (4, 4)")
+    await_offsets(other, [made])
+    assert changes(made.published("t")) == [("r", 1), ("r", 1), ("c", 2), ("c", 3), ("c", 4)]
+
+
 def test_a_loss_is_not_forgotten_in_a_move(pair):
     made, owner, other = pair
     made.kafka.delete(f"{made.name}.{made.name}.t")

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "config/connector_config.h"
+#include "config/worker_config.h"
 
 namespace binwake::config {
 namespace {
@@ -24,6 +24,7 @@ std::set<std::string> asked_keys() {
     Findings findings;
     Reader reader(settings, findings);
     read_connector_config(reader, false);
+    read_worker_config(reader);
     asked.insert(reader.asked().begin(), reader.asked().end());
   }
   return asked;

@@ -10,7 +10,7 @@ namespace {
 // A list may have several.
 std::string without_url_secrets(std::string text) {
   static const Pattern login(
-      R"((?s)(.*://[^/:@,\s]*:)(?!\*{8}@|\$\{[^}]*\}@)((?:(?!://).)+)(@.*))");
+      R"((?s)(.*://[^/:@,\s]*:)(?!\*{8}@|\$\{[^}]*\}@)((?:(?!,\s*\w+://).)+)(@.*))");
   static const Pattern parameter(
       R"((?s)(.*[?&;]\w*(?:password|pwd|secret|token)=)(?!\*{8}|\$\{)([^&;]+)(.*))");
   for (const Pattern* pattern : {&login, &parameter}) {

@@ -84,16 +84,7 @@ std::vector<std::string> read_allowed_paths(Reader& reader) {
 
 }  // namespace
 
-WorkerConfig load_worker_config(const ConfigRequest& request, Log& log) {
-  Findings findings;
-  Settings settings = load_settings(request.paths, request.overrides, findings);
-  if (settings.contains("connector.class") || settings.contains("topic.prefix")) {
-    throw UsageError(
-        "serve takes a worker's file, and this is a connector's. Send it to POST /connectors, or "
-        "use "
-        "binwake run");
-  }
-  Reader reader(settings, findings);
+WorkerConfig read_worker_config(Reader& reader) {
   WorkerConfig config{.http = read_listener_settings(reader)};
   config.id = read_worker_id(reader, config.http.listeners.at(0));
   const bool names_cluster = reader.text("group.id") || reader.text("offset.storage.topic") ||
@@ -111,6 +102,20 @@ WorkerConfig load_worker_config(const ConfigRequest& request, Log& log) {
   config.allows_sample = reader.flag("rest.sample.enable", false);
   config.shows_topics = reader.flag("topic.tracking.enable", true);
   config.allows_topic_reset = reader.flag("topic.tracking.allow.reset", true);
+  return config;
+}
+
+WorkerConfig load_worker_config(const ConfigRequest& request, Log& log) {
+  Findings findings;
+  Settings settings = load_settings(request.paths, request.overrides, findings);
+  if (settings.contains("connector.class") || settings.contains("topic.prefix")) {
+    throw UsageError(
+        "serve takes a worker's file, and this is a connector's. Send it to POST /connectors, or "
+        "use "
+        "binwake run");
+  }
+  Reader reader(settings, findings);
+  WorkerConfig config = read_worker_config(reader);
   review_keys(settings, reader, request.strict);
   findings.report(log);
   config.shared = std::move(settings);

@@ -39,6 +39,8 @@ struct WorkerConfig {
   }
 };
 
+// All but `shared`.
+WorkerConfig read_worker_config(Reader& reader);
 // Logs its warnings, and throws one UsageError that lists every error.
 WorkerConfig load_worker_config(const ConfigRequest& request, Log& log);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/memory.h"
 #include "format/stored_state.h"
 #include "locate/server_log.h"
 #include "model/calendar.h"
@@ -78,7 +79,10 @@ void BacklogWatch::look(const std::stop_token& stop) {
   const bool has_changed = std::exchange(last_health_, health) != health;
   if (vitals.is_caught_up()) {
     vitals.note_backlog(backlog_ = {.bytes = 0});
-    connection_.reset();
+    if (connection_) {
+      connection_.reset();
+      give_back_memory();
+    }
     return;
   }
   const bool is_resting = health >= kPaused;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/amounts.h"
+#include "base/memory.h"
 #include "format/stored_state.h"
 #include "locate/server_log.h"
 #include "model/calendar.h"
@@ -43,6 +44,7 @@ void ExpiryWatch::watch(const std::stop_token& stop) {
     lock.unlock();
     try {
       pause = offset ? look(*offset, stop) : kShortestPause;
+      give_back_memory();
     } catch (const std::exception&) {
       pause = kLongestPause / 10;  // the connector itself reports what is wrong with the server
     }

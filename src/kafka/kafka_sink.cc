@@ -3,6 +3,7 @@
 #include <librdkafka/rdkafka.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "kafka/missing_topic.h"
 
@@ -29,7 +30,7 @@ bool is_too_large(int code) {
 }  // namespace
 
 KafkaSink::KafkaSink(SinkOptions options, Log& log, const std::stop_token& stop)
-    : options_(std::move(options)), linger_(options_), log_(log) {
+    : options_(std::move(options)), linger_(options_), log_(log), stop_(stop) {
   open_producer();
   producer_->client().connect(stop);
   if (options_.transactions) {
@@ -72,6 +73,37 @@ void KafkaSink::open_producer() {
       [this](const rd_kafka_message_t& message) { on_report(message); });
 }
 
+void KafkaSink::close_when_idle(std::function<void()> restart) {
+  restart_ = std::move(restart);
+  last_progress_ = now();
+}
+
+void KafkaSink::close_if_idle() {
+  constexpr Millis kIdleTime{15'000};
+  if (restart_ && !transactions_->is_open() && now() - last_progress_ > kIdleTime) {
+    transactions_.reset();
+    producer_.reset();
+    spares_.clear();
+    give_back_memory();
+    log_.debug("its producer is closed while it is idle");
+  }
+}
+
+// Whatever goes wrong, only a new run can tell from the stored state what comes next.
+void KafkaSink::wake() {
+  try {
+    open_producer();
+    producer_->client().connect(stop_);
+    transactions_.emplace(producer_->client(), options_.transactions->timeout);
+    restart_();
+  } catch (const std::exception& error) {
+    transactions_.reset();
+    producer_.reset();
+    throw Uncommitted("cannot go on after an idle time: {}",
+                      stop_.stop_requested() ? "it is stopping" : error.what());
+  }
+}
+
 void KafkaSink::on_report(const rd_kafka_message_t& message) {
   if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR) [[likely]] {
     --static_cast<Flight*>(message._private)->unacknowledged;
@@ -84,6 +116,9 @@ void KafkaSink::on_report(const rd_kafka_message_t& message) {
 }
 
 void KafkaSink::send(RecordBatch& batch) {
+  if (!producer_) [[unlikely]] {
+    wake();
+  }
   if (transactions_) {
     transactions_->begin_if_none();
   }
@@ -175,7 +210,9 @@ void KafkaSink::refuse_locally(const Record& record, int code) {
 }
 
 void KafkaSink::poll() {
-  producer_->client().poll(Millis(0));
+  if (producer_) [[likely]] {
+    producer_->client().poll(Millis(0));
+  }
   release_acknowledged();
   if (options_.receipts != nullptr) {
     options_.receipts->throw_if_lost();
@@ -184,6 +221,8 @@ void KafkaSink::poll() {
     handle_failure();
   } else if (!flights_.empty()) {
     producer_->client().warn_if_long(last_progress_);
+  } else if (producer_) {
+    close_if_idle();
   }
 }
 

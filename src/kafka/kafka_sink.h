@@ -20,7 +20,7 @@ class KafkaSink : public sink::Sink {
   void hurry() override;
   void drain() override;
   [[nodiscard]] uint64_t acknowledged() const override {
-    return transactions_ ? committed_ : acknowledged_;
+    return options_.transactions ? committed_ : acknowledged_;
   }
   [[nodiscard]] QueueFigures queue() const override;
 
@@ -28,7 +28,13 @@ class KafkaSink : public sink::Sink {
   void start_transactions(const std::stop_token& stop) { transactions_->start(stop); }
   // All that was sent, with this offset or its tombstone.
   void commit(std::string_view key, std::optional<std::string_view> offset);
-  [[nodiscard]] bool has_open_transaction() const { return transactions_->is_open(); }
+  [[nodiscard]] bool has_open_transaction() const {
+    return transactions_ && transactions_->is_open();
+  }
+  // From here on the producer is closed after a while with nothing to send. For the next one,
+  // `restart` has to call `start_transactions`, and throw unless this instance is still the
+  // rightful one.
+  void close_when_idle(std::function<void()> restart);
 
  private:
   struct Flight {
@@ -45,6 +51,8 @@ class KafkaSink : public sink::Sink {
   };
 
   void open_producer();
+  void close_if_idle();
+  void wake();
   void on_report(const rd_kafka_message_s& message);
   void produce(Flight& flight);
   void push();
@@ -68,8 +76,10 @@ class KafkaSink : public sink::Sink {
   std::optional<Failure> failure_;
   Topic offset_topic_;
   uint64_t committed_ = 0;
+  std::function<void()> restart_;
+  std::stop_token stop_;
   std::optional<AckTracker> tracker_;
-  // Last, since it points into the batches.
+  // Last, since it points into the batches. Null while it is closed.
   std::unique_ptr<RecordProducer> producer_;
   std::optional<Transactions> transactions_;
 };

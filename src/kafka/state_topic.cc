@@ -139,7 +139,9 @@ void StateTopic::read_messages(std::span<const int> partitions,
                           name(), rd_kafka_message_errstr(message.get()));
     } else {
       const Message each = Message::of(*message);
-      unread_offset_ = message->partition == 0 ? each.offset + 1 : unread_offset_;
+      if (message->partition == 0 && !is_followed_) {
+        unread_offset_ = each.offset + 1;
+      }
       show_to_witness(each);
       visit(each);
       since = std::chrono::steady_clock::now();
@@ -159,6 +161,7 @@ bool StateTopic::may_have_news() const {
 void StateTopic::read_new(const Visitor& visit) {
   constexpr Millis kQuietTime{3000};
   const Instant now = std::chrono::steady_clock::now();
+  is_followed_ = true;
   if (!may_have_news()) {
     if (now - last_use_ > kQuietTime) {
       rest();

@@ -56,6 +56,8 @@ class StateTopic {
   int partitions_ = 0;
   // Of the first record in partition 0 that `read` has not seen.
   int64_t unread_offset_ = 0;
+  // From then on only `read_new` moves that, so that it misses nothing.
+  bool is_followed_ = false;
   std::optional<TopicTail> tail_;
   Instant last_use_;
   // Just created, so there is nothing to read.

@@ -120,15 +120,21 @@ pipeline::Destination open_destination(const config::ConnectorConfig& config,
     }
   }
   if (transactional != nullptr) {
-    const auto prove = [&] {
-      if (hosting.prove_placement) {
-        hosting.prove_placement(stop);
-      }
-      ownership.prove(*stores.history);
+    const auto start = [&hosting, &ownership, history = stores.history, transactional, stop] {
+      const auto prove = [&] {
+        if (hosting.prove_placement) {
+          hosting.prove_placement(stop);
+        }
+        ownership.prove(*history);
+      };
+      prove();
+      transactional->start_transactions(stop);
+      prove();
     };
-    prove();
-    transactional->start_transactions(stop);
-    prove();
+    start();
+    if (hosting.prove_placement && config.kafka->state.history) {
+      transactional->close_when_idle(start);
+    }
     stores.history = ownership.begin_turn(stores.history);
   }
   if (guard != nullptr && hosting.prove_placement) {

@@ -46,7 +46,8 @@ void Delivery::open(Destination destination, const Offset& stored) {
 
 bool Delivery::finish() {
   if (committer_) {
-    if (committer_->can_commit(records_made())) {
+    const bool has_news = options_.keeps_lease || !committer_->is_settled(records_made());
+    if (has_news && committer_->can_commit(records_made())) {
       commit();
     }
     return true;

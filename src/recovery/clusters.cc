@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/memory.h"
 #include "kafka/lookout.h"
 #include "kafka/topic_admin.h"
 
@@ -56,6 +57,13 @@ kafka::Ends Clusters::recall_ends(const std::set<std::string>& topics) {
     }
   }
   return ends;
+}
+
+void Clusters::rest() {
+  if (!probes_.empty()) {
+    probes_.clear();
+    give_back_memory();
+  }
 }
 
 kafka::Tips Clusters::read_records(const std::map<kafka::Partition, int64_t>& offsets) {

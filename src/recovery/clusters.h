@@ -21,7 +21,7 @@ class Clusters {
   // What the worker's lookout has seen of them. Empty without one.
   kafka::Ends recall_ends(const std::set<std::string>& topics);
   // Closes the clients, until they are needed again.
-  void rest() { probes_.clear(); }
+  void rest();
 
   // Waits until every partition has a leader, but no longer than `patience`.
   kafka::Ends await_ends(const std::set<std::string>& topics,

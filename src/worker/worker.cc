@@ -1,5 +1,6 @@
 #include "worker/worker.h"
 
+#include "base/memory.h"
 #include "format/topics.h"
 #include "operations/folders.h"
 #include "worker/cluster.h"
@@ -17,9 +18,14 @@ Worker::Worker(const config::WorkerConfig& config, std::string state_folder, Log
       instance_(format::new_run_id(clock_.epoch_millis())) {}
 
 void Worker::run(const std::stop_token& stop) {
+  constexpr Millis kTidyingPeriod{10'000};
   start(stop);
-  while (!stop.stop_requested()) {
+  for (Instant tidied = clock_.now(); !stop.stop_requested();) {
     take_round(stop);
+    if (clock_.now() - tidied > kTidyingPeriod) {
+      tidied = clock_.now();
+      give_back_memory();
+    }
   }
   log_.info("stopping");
   is_stopping_ = true;

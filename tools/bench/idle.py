@@ -14,9 +14,9 @@ from lab.process import wait_for
 from lab.serve import Worker
 
 CONNECTORS = 50
-SETTLING_SECONDS = 20
+SETTLING_SECONDS = 30
 PERIODS = 3
-PERIOD_SECONDS = 30
+PERIOD_SECONDS = 20
 FIRST_REPLICA_ID = 100
 
 

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace binwake {
+
+// Hands the memory that this thread has freed back to the system. On the main thread, also that of
+// threads which have ended. The allocator does so by itself only while it is in use.
+void give_back_memory();
+
+}  // namespace binwake
