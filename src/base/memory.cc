@@ -1,13 +1,29 @@
 #include "base/memory.h"
 
-// Weak, since a sanitized build has no mimalloc.
-extern "C" [[gnu::weak]] void mi_collect(bool force);
+#include <mimalloc.h>
+
+// A sanitized build has no mimalloc.
+#pragma weak mi_collect
+#pragma weak mi_option_get
+#pragma weak mi_option_set
 
 namespace binwake {
 
 void give_back_memory() {
   if (mi_collect != nullptr) {
     mi_collect(true);
+  }
+}
+
+void give_back_memory_at_once(bool is_on) {
+#if MI_MALLOC_VERSION < 210
+  constexpr mi_option_t kDelay = mi_option_decommit_delay;
+#else
+  constexpr mi_option_t kDelay = mi_option_purge_delay;
+#endif
+  if (mi_option_get != nullptr && mi_option_set != nullptr) {
+    static const auto usual = mi_option_get(kDelay);
+    mi_option_set(kDelay, is_on ? 0 : usual);
   }
 }
 

@@ -172,9 +172,13 @@ void Worker::report(bool is_leaving) {
                          {"worker_id", config_.id},
                          {"is_leaving", is_leaving},
                          {"connectors", format::Json::object()}};
+  double bytes_per_second = 0;
   for (auto& [name, tenant] : tenants_) {
-    report["connectors"][name] = tenant.report();
+    const format::Json& figures = report["connectors"][name] = tenant.report();
+    bytes_per_second += figures.at("bytes_per_second").get<double>();
   }
+  constexpr double kQuietBytesPerSecond = 1 << 20;
+  give_back_memory_at_once(bytes_per_second < kQuietBytesPerSecond);
   coordinator_->post_report(report);
   bulletin_.take(std::move(report));
 }
