@@ -122,9 +122,7 @@ void recover_command(const RecoverArguments& arguments, Log& log, const std::sto
   capture::Options& source = config.pipeline.source;
   source.spill_folder = operations::spill_folder();
   source.until_caught_up = true;
-  if (auto* start = std::get_if<capture::FromSnapshot>(&source.start)) {
-    start->at_every_start = false;
-  }
+  operations::skip_snapshot_at_start(source);
   std::optional<std::filesystem::path> file =
       operations::copy_file(arguments.state_folder, config.pipeline, log);
   if (std::error_code error; arguments.dry_run && file && !std::filesystem::exists(*file, error)) {

@@ -163,15 +163,24 @@ bool may_come_from_a_loss(const Error& error) {
 // After the first start, an outage is waited out. A missing topic needs a guard, to tell a
 // deletion.
 bool is_settled_by_a_restart(const Error& error, bool is_first, bool is_guarded) {
-  const bool is_outage = dynamic_cast<const kafka::Unreachable*>(&error) != nullptr ||
-                         dynamic_cast<const TransientError*>(&error) != nullptr;
   return dynamic_cast<const kafka::Uncommitted*>(&error) != nullptr ||
          dynamic_cast<const pipeline::TornTransaction*>(&error) != nullptr ||
          (is_guarded && dynamic_cast<const kafka::MissingTopic*>(&error) != nullptr) ||
-         (is_outage && !is_first);
+         (is_outage(error) && !is_first);
 }
 
 }  // namespace
+
+bool is_outage(const Error& error) {
+  return dynamic_cast<const kafka::Unreachable*>(&error) != nullptr ||
+         dynamic_cast<const TransientError*>(&error) != nullptr;
+}
+
+void skip_snapshot_at_start(capture::Options& source) {
+  if (auto* plan = std::get_if<capture::FromSnapshot>(&source.start)) {
+    plan->at_every_start = false;
+  }
+}
 
 kafka::Findings run_until_loss(const config::ConnectorConfig& config, const Hosting& hosting,
                                const recovery::Site* site, Log& log, const std::stop_token& stop) {
@@ -206,9 +215,7 @@ kafka::Findings run_until_loss(const config::ConnectorConfig& config, const Host
       log.warn("{}. Going on from the stored offset, with a new producer", error.what());
       options.source.vitals->note_trouble(error.what());
     }
-    if (auto* plan = std::get_if<capture::FromSnapshot>(&options.source.start)) {
-      plan->at_every_start = false;
-    }
+    skip_snapshot_at_start(options.source);
     clock.sleep(Millis(500), stop);
   }
   return {};

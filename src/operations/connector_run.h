@@ -28,6 +28,11 @@ void run_connector(const config::ConnectorConfig& config, const Hosting& hosting
 kafka::Findings run_until_loss(const config::ConnectorConfig& config, const Hosting& hosting,
                                const recovery::Site* site, Log& log, const std::stop_token& stop);
 
+// Of MySQL or of Kafka, so that it may pass.
+bool is_outage(const Error& error);
+// For a run that goes on with an earlier one, under snapshot.mode=always.
+void skip_snapshot_at_start(capture::Options& source);
+
 // Where the connector's local copy is kept. Absent, with a warning, if there is no place for it.
 std::optional<std::filesystem::path> copy_file(const std::string& state_folder,
                                                const pipeline::Options& connector, Log& log);

@@ -7,20 +7,6 @@
 #include "operations/stored_connector.h"
 
 namespace binwake::worker {
-namespace {
-
-void skip_snapshot_at_start(config::ConnectorConfig& config) {
-  if (auto* plan = std::get_if<capture::FromSnapshot>(&config.pipeline.source.start)) {
-    plan->at_every_start = false;
-  }
-}
-
-bool is_outage(const Error& error) {
-  return dynamic_cast<const TransientError*>(&error) != nullptr ||
-         dynamic_cast<const kafka::Unreachable*>(&error) != nullptr;
-}
-
-}  // namespace
 
 Stint::Stint(Plan plan, const config::WorkerConfig& worker, const operations::Hosting& hosting,
              Log& log, std::function<void()> on_end)
@@ -88,7 +74,7 @@ void Stint::keep_running(config::ConnectorConfig& config) {
   int64_t failures = 0;
   int displacements = 0;
   if (plan_.is_resumed) {
-    skip_snapshot_at_start(config);
+    operations::skip_snapshot_at_start(config.pipeline.source);
   }
   while (!is_ending()) {
     const Instant started = clock_.now();
@@ -104,14 +90,14 @@ void Stint::keep_running(config::ConnectorConfig& config) {
       }
       const bool is_displaced =
           worker_.cluster && dynamic_cast<const Displaced*>(&error) != nullptr;
-      const bool goes_on = is_displaced
-                               ? ++displacements <= kDisplacementsMax
-                               : is_outage(error) && (++failures <= retries_max || retries_max < 0);
+      const bool goes_on = is_displaced ? ++displacements <= kDisplacementsMax
+                                        : operations::is_outage(error) &&
+                                              (++failures <= retries_max || retries_max < 0);
       if (!goes_on || is_ending()) {
         throw;
       }
       if (is_displaced) {
-        skip_snapshot_at_start(config);
+        operations::skip_snapshot_at_start(config.pipeline.source);
       }
       log_.warn("{}. Starting again", error.what());
       vitals_.note_trouble(error.what());
