@@ -4,6 +4,8 @@
 # make test-servers  the integration tests on MySQL 5.7, 8.0, 8.4 and 9, and on MariaDB
 # make test-faults   every fault of the suite, on three brokers with ZooKeeper and with KRaft
 # make test-long     100,000 random statements, and a binlog file past 4 GB
+# make test-threads  the threaded tests under ThreadSanitizer
+# make soak    30 minutes of load and faults: flat memory, no leaked descriptor, no lost row
 # make fuzz    the libFuzzer targets, for FUZZ_SECONDS each
 # make lint    formatters, linters, type checks and the layering check
 # make format  rewrites the sources as the formatters want them
@@ -19,13 +21,14 @@ PYTEST_FLAGS ?=
 TEST_JOBS ?= 3
 PYTEST := $(PYTHON) -m pytest --numprocesses $(TEST_JOBS) --dist loadfile
 BENCH_FLAGS ?=
+SOAK_FLAGS ?=
 FUZZ_SECONDS ?= 600
 SERVERS ?= 5.7 8.0 8.4 9 mariadb
 
 export CCACHE_DIR ?= $(or $(BINWAKE_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/binwake)/ccache
 
 .PHONY: all demo test unit-test integration-test test-servers test-servers-short test-faults
-.PHONY: test-long fuzz
+.PHONY: test-long test-threads soak fuzz
 .PHONY: lint format bench bench-memory bench-locate bench-snapshot bench-resume bench-apply
 .PHONY: bench-transforms bench-idle screenshot clean
 
@@ -74,6 +77,21 @@ test-faults: all
 
 test-long: all
 	BINWAKE_STATEMENTS=100000 $(PYTHON) -m pytest -m "long or not long" -k "random_statements or long"
+
+test-threads: build/threads/binwake
+	@scripts/install-packages java
+	$(PYTHON) tools/check_threads.py $(PYTEST_FLAGS)
+
+build/threads/binwake: FORCE
+	@scripts/install-packages build
+	@scripts/newer-librdkafka
+	@cmake -S . -B build/threads -G Ninja --log-level=WARNING $(CMAKE_FLAGS) \
+		-DCMAKE_BUILD_TYPE=Sanitized -DBINWAKE_THREADS=ON >/dev/null
+	@cmake --build build/threads --parallel $(JOBS) --target binwake
+
+soak: all
+	@scripts/install-packages java
+	$(PYTHON) -m soak $(SOAK_FLAGS)
 
 fuzz:
 	@scripts/install-packages build

@@ -161,3 +161,18 @@ def test_broker_that_is_down_silent_or_too_old_is_reported(connector, mysql, kaf
         ):
             run.ends(1, f"no Kafka broker at 127.0.0.1:{port}", "bootstrap.servers", cause)
         old.shutdown(socket.SHUT_RDWR)
+
+
+def test_history_that_the_brokers_disk_has_damaged_is_refused(connector, mysql, kafka):
+    made = connector(mysql, kafka, kafka_loss_handling_mode="ignore")
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY, price INT)")
+    made.catch_up().ends()
+    topic = made.config["schema.history.internal.kafka.topic"]
+    (segment,) = (kafka.folder / "data" / f"{topic}-0").glob("*.log")
+    with segment.open("r+b") as file:
+        damaged = file.read().replace(b"price", b"prize")
+        file.seek(0)
+        file.write(damaged)
+    made.sql("INSERT INTO t VALUES (1, 2)")
+    made.catch_up().ends(1, topic, "CRC")
+    assert made.published("t") == []

@@ -1,5 +1,7 @@
 """The rarer things that a binlog holds."""
 
+import os
+
 import pytest
 
 from lab.mysql import MySql
@@ -157,3 +159,23 @@ def test_transaction_past_4_gb_and_a_restart_beyond_it(connector, tmp_path):
         )
         beyond = f"{commit[0]}:{commit[1]}"
         assert changes(made.binwake.tail(mysql, made.name, beyond).ends().lines) == [("c", 3)]
+
+
+@pytest.mark.short
+def test_transaction_that_a_crash_cut_short_is_rolled_back(connector, own_mysql):
+    made = connector(own_mysql)
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY)")
+    made.catch_up().ends()
+    made.sql("INSERT INTO t VALUES (1); INSERT INTO t VALUES (2)")
+    file, commit_offset, kind, *_ = own_mysql.query(
+        f"SHOW BINLOG EVENTS IN '{own_mysql.position().split(':')[0]}'"
+    )[-1]
+    assert kind == "Xid"
+    own_mysql.kill()
+    os.truncate(own_mysql.data / file, commit_offset)
+    own_mysql.start()
+    made.sql("INSERT INTO t VALUES (3)")
+    run = made.catch_up().ends()
+    assert changes(made.printed(run, "t")) == [("c", 1), ("c", 3)]
+    # MySQL takes it out of the log by itself.
+    assert ("takes it as rolled back" in run.log) == RELEASE.is_mariadb

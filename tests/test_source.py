@@ -2,6 +2,7 @@
 
 import socket
 
+import pymysql
 import pytest
 
 from lab.mysql import GRANTS, PASSWORD, MySql
@@ -241,3 +242,32 @@ def test_position_that_starts_no_transaction_is_refused(binwake, mysql, name):
     binwake.tail(mysql, name, "mysql-bin.999999:4").ends(1, "does not have that file")
     foreign = "11111111-1111-1111-1111-111111111111:1-5"
     binwake.tail(mysql, name, foreign).ends(1, f"does not have the transactions {foreign}")
+
+
+def test_call_with_several_results_leaves_the_connection_usable(connector, mysql, name):
+    made = connector(mysql, database_user=name, database_initial_statements=f"CALL {name}.p()")
+    mysql.add_user(name, f"{GRANTS}, EXECUTE")
+    made.sql(
+        "CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1);\nDELIMITER //\n"
+        "CREATE PROCEDURE p() BEGIN SELECT 1; SELECT 2; END //\n"
+        "CREATE PROCEDURE fails() BEGIN SELECT 1; SELECT * FROM absent; END //"
+    )
+    assert changes(made.printed(made.catch_up().ends(), "t")) == [("r", 1)]
+    made.catch_up("--set", f"database.initial.statements=CALL {name}.fails()").ends(1, "absent")
+
+
+def test_account_at_its_limit_of_connections_is_waited_for(connector, mysql, name):
+    made = connector(mysql, database_user=name)
+    mysql.add_user(name, GRANTS)
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY)")
+    run = made.start().until_logged("streaming from")
+    limit = f"SET sql_log_bin = 0; ALTER USER {name} WITH MAX_USER_CONNECTIONS"
+    sessions = mysql.query(f"SELECT id FROM information_schema.processlist WHERE user = '{name}'")
+    mysql.script(f"{limit} 1")
+    # The server counts only the connections that are made under a limit.
+    with pymysql.connect(host="127.0.0.1", port=mysql.port, user=name, password=PASSWORD):
+        mysql.script("".join(f"KILL {number};" for (number,) in sessions))
+        run.until_logged("max_user_connections")
+    mysql.script(f"{limit} 0")
+    made.sql("INSERT INTO t VALUES (1)")
+    run.until("the row", lambda: made.printed(run, "t"))

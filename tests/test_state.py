@@ -2,7 +2,9 @@
 
 import os
 import resource
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -104,6 +106,12 @@ def test_torn_line_does_not_spoil_the_next(started, tmp_path):
 def test_state_is_for_one_process(started):
     started.start().until_logged("streaming from")
     started.start().ends(1, "another binwake is using")
+
+
+def test_state_that_another_program_holds_is_named(started):
+    with closing(sqlite3.connect(started.state_file, isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        started.catch_up().ends(1, "Close the other program")
 
 
 @pytest.mark.parametrize(

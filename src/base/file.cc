@@ -13,6 +13,20 @@
 #include "base/error.h"
 
 namespace binwake {
+namespace {
+
+bool take_lock_if_free(int descriptor, int kind, const std::string& name) {
+  if (flock(descriptor, kind | LOCK_NB) == 0) {
+    return true;
+  }
+  if (errno != EWOULDBLOCK) {
+    throw Error("cannot lock {}: {}. Keep it on a file system that has locks", name,
+                system_message(errno));
+  }
+  return false;
+}
+
+}  // namespace
 
 File::File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {
   if (descriptor_ < 0) {
@@ -120,11 +134,11 @@ std::string File::own_path() const {
 }
 
 bool File::try_lock() const {
-  return flock(descriptor_, LOCK_EX | LOCK_NB) == 0;
+  return take_lock_if_free(descriptor_, LOCK_EX, name_);
 }
 
 bool File::try_lock_shared() const {
-  return flock(descriptor_, LOCK_SH | LOCK_NB) == 0;
+  return take_lock_if_free(descriptor_, LOCK_SH, name_);
 }
 
 std::string read_small_file(const std::string& path, size_t bytes_max) {

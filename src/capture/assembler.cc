@@ -7,6 +7,7 @@
 #include "binlog/compression.h"
 #include "binlog/payload.h"
 #include "binlog/rows_event.h"
+#include "binlog/server_start.h"
 #include "binlog/table_map.h"
 
 namespace binwake::capture {
@@ -33,7 +34,6 @@ bool carries_no_data(const Event& event) {
   switch (event.type) {
     case kStop:
     case kRotate:
-    case kFormatDescription:
     case kPreviousGtids:
     case kHeartbeat:
     case kHeartbeatV2:
@@ -70,6 +70,12 @@ bool Assembler::add(const Event& event, const std::string& file) {
       return add_query(event, file);
     case kTransactionPayload:
       return add_payload(event, file);
+    case kFormatDescription:
+      // MariaDB rolls back the transaction that a crash has cut short, but leaves it in the log.
+      if (binlog::marks_server_start(event)) {
+        state_ = State::kOutside;
+      }
+      return false;
     case kTableMap:
       add_table_map(event);
       return false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "binlog/server_start.h"
 #include "capture/event_failure.h"
 #include "model/sql_string.h"
 
@@ -156,6 +157,13 @@ std::optional<LogReader::Step> LogReader::take(std::string_view bytes) {
     offset = event.offset;
     if (event.type == binlog::EventType::kFormatDescription) {
       identity_ = {context_.server.uuid, tracker_.position().file, event.epoch_seconds};
+      if (!assembler_.is_between_transactions() && binlog::marks_server_start(event)) {
+        context_.log.warn_once(
+            "the server crashed while it logged the transaction after {}. Like a replica, binwake "
+            "takes it as rolled back. If that was a power cut with sync_binlog other than 1, take "
+            "a snapshot",
+            boundary_.to_string());
+      }
     } else if (has_left_files_out()) {
       by_gtid_ = false;
       open(position_.in_log);

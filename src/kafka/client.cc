@@ -30,6 +30,9 @@ const ClientSettings& consumer_defaults() {
   static const ClientSettings settings = {
       {"enable.partition.eof", "true"},
       {"enable.auto.commit", "false"},
+      // Unlike Java's client, the library would take damaged records, and jump over lost ones.
+      {"check.crcs", "true"},
+      {"auto.offset.reset", "error"},
       {"fetch.wait.max.ms", "5"},
       {"queued.max.messages.kbytes", "16384"},
   };

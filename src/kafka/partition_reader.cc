@@ -13,7 +13,6 @@ ClientSettings for_reading(ClientSettings settings, const std::string& isolation
   constexpr int kQueueBackoffSince = 0x02020000;
   settings["isolation.level"] = isolation;
   settings["enable.partition.eof"] = "true";
-  settings["auto.offset.reset"] = "error";
   settings["fetch.wait.max.ms"] = "20";
   // For each partition.
   settings["queued.max.messages.kbytes"] = "4096";
@@ -27,6 +26,9 @@ ClientSettings for_reading(ClientSettings settings, const std::string& isolation
 [[noreturn]] void throw_unreadable(std::string_view topic, rd_kafka_resp_err_t code) {
   if (code == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED) {
     throw DeliveryError("may not read the topic {}. Check this user's ACLs", topic);
+  }
+  if (code == RD_KAFKA_RESP_ERR__BAD_MSG) {
+    throw DeliveryError("the topic {} has damaged records. Check the disk of its leader", topic);
   }
   throw Unreachable("cannot read the topic {} at present: {}", topic, rd_kafka_err2str(code));
 }
@@ -81,8 +83,9 @@ TopicOffsets Fetcher::ask_offsets(Client& client, const std::map<std::string, in
   const rd_kafka_resp_err_t code =
       rd_kafka_offsets_for_times(client.handle(), list.get(), static_cast<int>(kPatience.count()));
   for (const rd_kafka_topic_partition_t& each : std::span(list->elems, list->cnt)) {
-    if (each.err != RD_KAFKA_RESP_ERR_NO_ERROR ||
-        (each.offset < 0 && (time < 0 || code != RD_KAFKA_RESP_ERR_NO_ERROR))) {
+    // After a failure, the time still stands in the place of the offset.
+    if (each.err != RD_KAFKA_RESP_ERR_NO_ERROR || code != RD_KAFKA_RESP_ERR_NO_ERROR ||
+        (each.offset < 0 && time < 0)) {
       throw_unreadable(each.topic, each.err != RD_KAFKA_RESP_ERR_NO_ERROR ? each.err : code);
     }
     offsets[each.topic].at(each.partition) = each.offset;

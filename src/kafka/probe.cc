@@ -18,7 +18,8 @@ using PartitionList =
 
 ClientSettings for_single_records(ClientSettings settings) {
   settings["isolation.level"] = "read_uncommitted";
-  settings["auto.offset.reset"] = "error";
+  // A damaged record has to arrive, to be told by its own checksum.
+  settings["check.crcs"] = "false";
   settings["allow.auto.create.topics"] = "false";
   settings["max.partition.fetch.bytes"] = "16384";
   return settings;

@@ -52,6 +52,7 @@ int64_t SoleWriter::write(const std::string& topic, std::span<const KeyedText> r
                         topic, rd_kafka_err2str(static_cast<rd_kafka_resp_err_t>(failure_)));
   }
   if (failure_ != 0) {
+    transactions_.throw_if_refused();
     throw Uncommitted("cannot write to the topic {}: {}", topic,
                       rd_kafka_err2str(static_cast<rd_kafka_resp_err_t>(failure_)));
   }

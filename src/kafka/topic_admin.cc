@@ -102,6 +102,7 @@ bool create_topic(Client& client, const std::string& name, const TopicSpec& spec
       case RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS:
         return code == RD_KAFKA_RESP_ERR_NO_ERROR;
       case RD_KAFKA_RESP_ERR__TIMED_OUT:
+      case RD_KAFKA_RESP_ERR__TIMED_OUT_QUEUE:
       case RD_KAFKA_RESP_ERR__TRANSPORT:
       case RD_KAFKA_RESP_ERR_REQUEST_TIMED_OUT:
       case RD_KAFKA_RESP_ERR_NOT_CONTROLLER:
@@ -135,20 +136,26 @@ ClusterLayout read_layout(Client& client) {
 
 namespace {
 
-std::map<std::string, std::string> read_settings(Client& client, rd_kafka_ResourceType_t type,
-                                                 const std::string& name, bool only_own = false) {
+using Settings = std::map<std::string, std::string>;
+
+// Absent if the broker does not tell.
+std::optional<Settings> read_settings(Client& client, rd_kafka_ResourceType_t type,
+                                      const std::string& name, bool only_own = false) {
   const Owned<rd_kafka_queue_t> queue(rd_kafka_queue_new(client.handle()), rd_kafka_queue_destroy);
   const Owned<rd_kafka_ConfigResource_t> topic(rd_kafka_ConfigResource_new(type, name.c_str()),
                                                rd_kafka_ConfigResource_destroy);
   rd_kafka_ConfigResource_t* asked = topic.get();
   rd_kafka_DescribeConfigs(client.handle(), &asked, 1, nullptr, queue.get());
   const Owned<rd_kafka_event_t> event(rd_kafka_queue_poll(queue.get(), -1), rd_kafka_event_destroy);
-  std::map<std::string, std::string> settings;
   if (rd_kafka_event_error(event.get()) != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    return settings;
+    return std::nullopt;
   }
   size_t count = 0;
   const auto* described = rd_kafka_DescribeConfigs_result_resources(event.get(), &count)[0];
+  if (rd_kafka_ConfigResource_error(described) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    return std::nullopt;
+  }
+  Settings settings;
   const auto** entries = rd_kafka_ConfigResource_configs(described, &count);
   for (const rd_kafka_ConfigEntry_t* entry : std::span(entries, count)) {
     const char* value = rd_kafka_ConfigEntry_value(entry);
@@ -164,13 +171,17 @@ std::map<std::string, std::string> read_settings(Client& client, rd_kafka_Resour
 }  // namespace
 
 std::map<std::string, std::string> read_topic_settings(Client& client, const std::string& name) {
-  return read_settings(client, RD_KAFKA_RESOURCE_TOPIC, name);
+  return read_settings(client, RD_KAFKA_RESOURCE_TOPIC, name).value_or(Settings());
 }
 
 void change_topic_settings(Client& client, const std::string& name,
                            std::map<std::string, std::string> settings) {
   // The request replaces them all.
-  settings.merge(read_settings(client, RD_KAFKA_RESOURCE_TOPIC, name, true));
+  std::optional<Settings> present = read_settings(client, RD_KAFKA_RESOURCE_TOPIC, name, true);
+  if (!present) {
+    throw Unreachable("Kafka does not tell the settings of the topic {}. Try again", name);
+  }
+  settings.merge(*present);
   const Owned<rd_kafka_queue_t> queue(rd_kafka_queue_new(client.handle()), rd_kafka_queue_destroy);
   const Owned<rd_kafka_ConfigResource_t> topic(
       rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, name.c_str()),
@@ -196,7 +207,7 @@ void change_topic_settings(Client& client, const std::string& name,
 }
 
 std::map<std::string, std::string> read_broker_settings(Client& client, int id) {
-  return read_settings(client, RD_KAFKA_RESOURCE_BROKER, std::to_string(id));
+  return read_settings(client, RD_KAFKA_RESOURCE_BROKER, std::to_string(id)).value_or(Settings());
 }
 
 int await_topic(Client& client, rd_kafka_topic_t* topic) {
@@ -219,7 +230,8 @@ int await_topic(Client& client, rd_kafka_topic_t* topic) {
             "topic.creation.default.partitions and topic.creation.default.replication.factor",
             state.topic);
       }
-    } else if (state.err != RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE) {
+    } else if (state.err != RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE &&
+               state.err != RD_KAFKA_RESP_ERR_NO_ERROR) {
       throw DeliveryError("Kafka refuses the topic {}: {}. Check its name and this user's ACLs",
                           state.topic, rd_kafka_err2str(state.err));
     }

@@ -77,10 +77,14 @@ void TopicFollower::take(const rd_kafka_message_t& message) {
   const std::scoped_lock lock(mutex_);
   if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR && !is_end) {
     const std::string problem =
-        fmt::format("cannot read the topic {}: {}. Check that it exists, and this user's ACLs",
-                    rd_kafka_topic_name(message.rkt), rd_kafka_err2str(message.err));
+        fmt::format("cannot read the topic {}: {}. Check it on the broker, and this user's ACLs",
+                    rd_kafka_topic_name(message.rkt), rd_kafka_message_errstr(&message));
     log_.warn_once("{}", problem);
-    refusal_ = message.err == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED ? problem : refusal_;
+    // The library goes on behind a damaged batch.
+    if (message.err == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED ||
+        message.err == RD_KAFKA_RESP_ERR__BAD_MSG) {
+      refusal_ = problem;
+    }
   } else if (topic == 0 && message.partition == 0) {
     // The end lies behind the commit markers too, which are never delivered.
     position_ = message.offset + (is_end ? 0 : 1);

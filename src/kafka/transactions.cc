@@ -11,6 +11,17 @@ Failure failure_of(rd_kafka_error_t* error) {
   return {error, rd_kafka_error_destroy};
 }
 
+void throw_if_missing_right(const Failure& failure) {
+  const rd_kafka_resp_err_t code = rd_kafka_error_code(failure.get());
+  if (code == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED ||
+      code == RD_KAFKA_RESP_ERR_TRANSACTIONAL_ID_AUTHORIZATION_FAILED) {
+    throw DeliveryError(
+        "Kafka refuses a transaction: {}. Check this user's Write ACLs, on each topic and on the "
+        "transactional id",
+        rd_kafka_error_string(failure.get()));
+  }
+}
+
 }  // namespace
 
 // Readers would otherwise wait for its time-out.
@@ -35,6 +46,8 @@ void Transactions::start(const std::stop_token& stop) {
     if (stop.stop_requested()) {
       throw Stopped();
     }
+    // Some failures come at once, and their causes only by a poll.
+    client_.poll(Millis(10));
     client_.warn_if_long(since);
   }
 }
@@ -49,10 +62,18 @@ void Transactions::begin_if_none() {
   is_open_ = true;
 }
 
+void Transactions::throw_if_refused() {
+  // Inside a transaction this call can only fail, and gives the error that has broken that one.
+  if (is_open_) {
+    throw_if_missing_right(failure_of(rd_kafka_begin_transaction(client_.handle())));
+  }
+}
+
 void Transactions::commit() {
   is_committing_ = true;
   if (const Failure failure = failure_of(
           rd_kafka_commit_transaction(client_.handle(), static_cast<int>(timeout_.count())))) {
+    throw_if_missing_right(failure);
     throw Uncommitted("a Kafka transaction did not commit, or not in time: {}",
                       rd_kafka_error_string(failure.get()));
   }

@@ -23,6 +23,9 @@ class Transactions {
   void start(const std::stop_token& stop);
   void begin_if_none();
   void commit();
+  // For when records have failed. If the cause is a missing right, which their reports do not tell
+  // and no new producer mends, this throws a DeliveryError.
+  void throw_if_refused();
   [[nodiscard]] bool is_open() const { return is_open_; }
 
  private:

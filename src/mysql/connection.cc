@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <future>
 #include <mutex>
 #include <thread>
@@ -26,9 +27,33 @@ constexpr std::string_view kSessionSettings =
     "SET NAMES utf8mb4, sql_mode = '', time_zone = '+00:00', sql_quote_show_create = 1, "
     "sql_select_limit = DEFAULT, autocommit = 1, net_write_timeout = 86400, wait_timeout = 604800";
 
+// The library loads a plugin at its first use, and fails the later of two logins that do so at
+// once.
+void start_library() {
+  constexpr int kLoginPlugin = 2;
+  mysql_library_init(0, nullptr, nullptr);
+  if (MYSQL* handle = mysql_init(nullptr)) {
+    for (const char* name : {"caching_sha2_password", "sha256_password", "client_ed25519",
+                             "mysql_clear_password", "dialog"}) {
+      mysql_client_find_plugin(handle, name, kLoginPlugin);
+    }
+    mysql_close(handle);
+  }
+}
+
+// A CALL has a result for each SELECT in it, and one more. Until all are read, the library takes no
+// statement. Returns false if one is an error.
+bool skip_further_results(MYSQL* handle) {
+  while (mysql_errno(handle) == 0 && mysql_more_results(handle) != 0 &&
+         mysql_next_result(handle) == 0) {
+    mysql_free_result(mysql_use_result(handle));
+  }
+  return mysql_errno(handle) == 0;
+}
+
 MYSQL* new_handle() {
   static std::once_flag initialised;
-  std::call_once(initialised, [] { mysql_library_init(0, nullptr, nullptr); });
+  std::call_once(initialised, start_library);
   MYSQL* handle = mysql_init(nullptr);
   if (handle == nullptr) {
     throw std::bad_alloc();
@@ -47,8 +72,11 @@ void probe_when_quiet(int socket) {
   set(IPPROTO_TCP, TCP_KEEPCNT, 15);
 }
 
+// The library counts the milliseconds in an int.
 unsigned whole_seconds(Millis duration) {
-  return static_cast<unsigned>(std::chrono::ceil<std::chrono::seconds>(duration).count());
+  constexpr int64_t kSecondsMax = INT32_MAX / 1000;
+  return static_cast<unsigned>(
+      std::min<int64_t>(std::chrono::ceil<std::chrono::seconds>(duration).count(), kSecondsMax));
 }
 
 }  // namespace
@@ -201,7 +229,7 @@ void Connection::stream(std::string_view sql, const std::function<void(TextRow)>
     interrupt();
     throw;
   }
-  if (mysql_errno(handle) != 0) {
+  if (!skip_further_results(handle)) {
     fail();
   }
 }

@@ -11,11 +11,13 @@ namespace {
 constexpr unsigned kInsecureTransport = 3159;
 constexpr unsigned kPluginNotLoaded = 1524;
 
-// The server is full, going down or offline, or it dropped or killed the session.
+// The server or the account is full, or the server is going down or offline, or it dropped or
+// killed the session.
 constexpr auto kPassingCodes = std::to_array<unsigned>({
     1040,
     1043,
     1053,
+    1135,
     1152,
     1158,
     1159,
@@ -23,15 +25,18 @@ constexpr auto kPassingCodes = std::to_array<unsigned>({
     1161,
     1184,
     1203,
+    1226,
     1317,
     1927,
     3032,
+    3168,
     3169,
     4031,
 });
 
 bool is_client_error(unsigned code) {
-  return (code >= CR_MIN_ERROR && code <= CR_MAX_ERROR) || code == 0;
+  return (code >= CR_MIN_ERROR && code <= CR_MAX_ERROR) ||
+         (code >= CER_MIN_ERROR && code <= CER_MAX_ERROR) || code == 0;
 }
 
 [[noreturn]] void throw_login_failure(const Endpoint& endpoint, unsigned code,

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "sink/folders.h"
 
 namespace binwake::sink {
 namespace {
@@ -79,7 +80,9 @@ void HistoryFile::read_new_history(const std::function<void(std::string_view)>& 
 void HistoryFile::append_history(std::span<const std::string> records) {
   try {
     const fs::path folder = fs::absolute(path_).parent_path();
-    fs::create_directories(folder);
+    if (const std::error_code error = create_lasting_folders(folder)) {
+      throw std::system_error(error);
+    }
     File file = File::open_to_write(path_);
     file.lock();
     const uint64_t end = end_of_whole_lines(file);

@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/json_text.h"
+#include "sink/folders.h"
 
 namespace binwake::sink {
 
@@ -26,6 +27,10 @@ LineSink::LineSink(int descriptor, Shape shape, std::shared_ptr<Outlet> outlet)
   if (!is_file_) {
     return;
   }
+  // The shell may just have created it.
+  std::error_code unnamed;
+  sync_folder(std::filesystem::read_symlink(fmt::format("/proc/self/fd/{}", descriptor), unnamed)
+                  .parent_path());
   const std::scoped_lock lock(outlet_->mutex);
   if (outlet_->written_bytes == 0 && status.st_size > 0 &&
       (fcntl(descriptor, F_GETFL) & O_APPEND) != 0) {

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "sink/folders.h"
 #include "sink/java_map.h"
 
 namespace binwake::sink {
@@ -66,7 +67,9 @@ void OffsetFile::erase_offset(const std::string& key) {
 void OffsetFile::change(const std::string& key, const std::optional<std::string>& value) {
   try {
     const fs::path path = fs::weakly_canonical(fs::absolute(path_));
-    fs::create_directories(path.parent_path());
+    if (const std::error_code error = create_lasting_folders(path.parent_path())) {
+      throw std::system_error(error);
+    }
     // Each connector of the worker is a process of its own here.
     const File turn = File::open_to_write(path.string() + ".lock");
     turn.lock();

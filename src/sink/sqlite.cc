@@ -7,13 +7,13 @@
 namespace binwake::sink {
 namespace {
 
-void bind(sqlite3_stmt* statement, int place, const Sqlite::Argument& argument) {
+int bind(sqlite3_stmt* statement, int place, const Sqlite::Argument& argument) {
   if (const auto* text = std::get_if<std::string_view>(&argument)) {
-    sqlite3_bind_text64(statement, place, text->empty() ? "" : text->data(), text->size(), nullptr,
-                        SQLITE_UTF8);
-  } else if (const auto* number = std::get_if<int64_t>(&argument)) {
-    sqlite3_bind_int64(statement, place, *number);
+    return sqlite3_bind_text64(statement, place, text->empty() ? "" : text->data(), text->size(),
+                               nullptr, SQLITE_UTF8);
   }
+  const auto* number = std::get_if<int64_t>(&argument);
+  return number == nullptr ? SQLITE_OK : sqlite3_bind_int64(statement, place, *number);
 }
 
 }  // namespace
@@ -55,7 +55,10 @@ void Sqlite::run(std::string_view sql, std::initializer_list<Argument> arguments
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(statement, sqlite3_finalize);
   int place = 0;
   for (const Argument& argument : arguments) {
-    bind(statement, ++place, argument);
+    // It would otherwise stand as NULL.
+    if (bind(statement, ++place, argument) != SQLITE_OK) {
+      fail();
+    }
   }
   int result = SQLITE_OK;
   while ((result = sqlite3_step(statement)) == SQLITE_ROW) {
@@ -106,10 +109,12 @@ void Sqlite::require_version(int version, std::initializer_list<std::string_view
 void Sqlite::fail() {
   const int code = sqlite3_errcode(database_.get());
   const bool is_damage = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
+  const std::string next_step = code == SQLITE_BUSY
+                                    ? "Close the other program that has it open"
+                                    : "Check that its disk has room and can be written";
   throw SqliteFailure(
       fmt::format("cannot use the state in {}: {}. {}", path_.empty() ? "TMPDIR" : path_,
-                  sqlite3_errmsg(database_.get()),
-                  is_damage ? if_damaged_ : "Check that its disk has room and can be written"),
+                  sqlite3_errmsg(database_.get()), is_damage ? if_damaged_ : next_step),
       is_damage);
 }
 

@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "sink/folders.h"
+
 namespace binwake::sink {
 namespace {
 
@@ -28,9 +30,7 @@ bool is_missing(const std::filesystem::path& path) {
 }  // namespace
 
 void create_state_file(const std::filesystem::path& path) {
-  std::error_code error;
-  std::filesystem::create_directories(path.parent_path(), error);
-  if (error) {
+  if (const std::error_code error = create_lasting_folders(path.parent_path())) {
     throw DeliveryError("cannot create the state folder {}: {}. Choose another with --state-dir",
                         path.parent_path().string(), error.message());
   }
@@ -55,7 +55,8 @@ SqliteStore::SqliteStore() : path_("a working copy"), database_(Sqlite::kTempora
 bool SqliteStore::is_owned(const std::filesystem::path& path) {
   const std::string lock = path.string() + ".lock";
   std::error_code error;
-  return std::filesystem::exists(lock, error) && !File::open_to_read(lock).try_lock();
+  // NFS gives no other lock to a reader. And two that ask at once do not see each other.
+  return std::filesystem::exists(lock, error) && !File::open_to_read(lock).try_lock_shared();
 }
 
 void SqliteStore::prepare_tables() {

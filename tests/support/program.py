@@ -72,6 +72,7 @@ class Program:
         self.folder = folder
         self.runs = []
         self.environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "TMPDIR": str(folder)}
+        self.environment |= {key: os.environ[key] for key in ["TSAN_OPTIONS"] if key in os.environ}
 
     def __call__(self, *arguments, env=None, **options):
         out_path = self.folder / f"run-{len(self.runs)}.out"

@@ -1,0 +1,42 @@
+"""A broker of its own, on which the user may not write to some topics."""
+
+import pytest
+from confluent_kafka.admin import (
+    AclBinding,
+    AclOperation,
+    AclPermissionType,
+    ResourcePatternType,
+    ResourceType,
+)
+
+from lab.connect import worker_config
+from lab.kafka import Kafka
+from lab.serve import path_of
+
+
+@pytest.fixture(scope="module")
+def broker(tmp_path_factory):
+    kafka = Kafka(tmp_path_factory.mktemp("guarded"))
+    kafka.settings |= {
+        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "allow.everyone.if.no.acl.found": "true",
+    }
+    with kafka:
+        yield kafka
+
+
+def forbid_writing(broker, topic):
+    subject = (ResourceType.TOPIC, topic, ResourcePatternType.LITERAL, "User:ANONYMOUS", "*")
+    allowed = AclBinding(*subject, AclOperation.ALL, AclPermissionType.ALLOW)
+    denied = AclBinding(*subject, AclOperation.WRITE, AclPermissionType.DENY)
+    for created in broker.admin.create_acls([allowed, denied]).values():
+        created.result()
+
+
+def test_worker_names_the_missing_right_on_its_config_topic(serve, connector, mysql, broker, name):
+    made = connector(mysql, broker)
+    forbid_writing(broker, f"{name}-config")
+    worker = serve(worker_config(broker, name))
+    reply = worker.call("PUT", path_of(name, "/config"), made.config)
+    assert reply.status == 500
+    assert "ACL" in reply.json["message"]

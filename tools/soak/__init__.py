@@ -1,0 +1,1 @@
+"""Long-lived workers under load and faults. Usage: make soak [SOAK_FLAGS="--minutes 3"]"""
