@@ -8,7 +8,7 @@ export const POLL_TIMEOUT_MS = 8000;
 /** Fires "refused" when the worker wants a login, or another one. */
 export const door = new EventTarget();
 
-export class ApiError extends Error {
+class ApiError extends Error {
   /**
    * @param {number} status 0 if there was no answer.
    * @param {string} message

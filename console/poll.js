@@ -1,6 +1,6 @@
 // Loads data once or again and again, and drops the replies that come too late to matter.
 
-export const POLL_INTERVAL_MS = 2000;
+const POLL_INTERVAL_MS = 2000;
 
 /**
  * @template T

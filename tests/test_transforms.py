@@ -82,6 +82,14 @@ def test_transform_that_meets_a_schema_change_asks_for_a_predicate(make):
     assert [line["key"] for line in run.lines] == [1]
 
 
+def test_unknown_field_to_add_is_left_out_with_a_warning(make):
+    made = make(chain(unwrap(add_fields="op,tabel")))
+    made.sql("INSERT INTO t VALUES (1, 'a'), (2, 'b')")
+    run = made.catch_up().ends()
+    assert values(run)[0] == {"id": 1, "v": "a", "__op": "r"}
+    assert run.log.count("finds no field tabel") == 1
+
+
 def test_masked_value_and_salt_are_in_no_message(make, kafka):
     made = make({"column.mask.hash.v2.SHA-256.with.salt.pepper": r".*\.v"}, kafka)
     made.config |= {"message.key.columns": r".*\.t:v", "producer.max.request.size": "2000"}

@@ -222,7 +222,7 @@ class Applier : public snapshot::Listener {
   }
 
   [[nodiscard]] format::HistoryStamp stamp() const {
-    return {kHistoryName, clock_.epoch_nanos() / 1'000'000, {.with_comments = true}};
+    return {kHistoryName, clock_.epoch_millis(), {.with_comments = true}};
   }
 
   [[nodiscard]] bool is_commit_due() const { return clock_.now() - last_commit_ >= Millis(1000); }

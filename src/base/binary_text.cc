@@ -10,6 +10,9 @@
 namespace binwake {
 namespace {
 
+constexpr std::string_view kBase64Digits =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
 void append_base64_with(std::string_view alphabet, Buffer& out, std::string_view bytes) {
   const auto byte = [&](size_t i) { return uint32_t{static_cast<uint8_t>(bytes[i])}; };
   char* end = out.reserve(((bytes.size() + 2) / 3) * 4);
@@ -35,8 +38,7 @@ void append_base64_with(std::string_view alphabet, Buffer& out, std::string_view
 }  // namespace
 
 void append_base64(Buffer& out, std::string_view bytes) {
-  append_base64_with("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/", out,
-                     bytes);
+  append_base64_with(kBase64Digits, out, bytes);
 }
 
 void append_base64_url(Buffer& out, std::string_view bytes) {
@@ -64,13 +66,11 @@ void append_uuid(Buffer& out, std::string_view bytes) {
 }
 
 std::string take_base64(std::string_view& text) {
-  constexpr std::string_view kDigits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::string bytes;
   uint32_t bits = 0;
   int bit_count = 0;
   for (; !text.empty(); text.remove_prefix(1)) {
-    if (const size_t digit = kDigits.find(text[0]); digit != std::string_view::npos) {
+    if (const size_t digit = kBase64Digits.find(text[0]); digit != std::string_view::npos) {
       bits = (bits << 6) | static_cast<uint32_t>(digit);
       bit_count += 6;
     } else if (text[0] == '=') {

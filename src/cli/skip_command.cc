@@ -45,7 +45,7 @@ void skip_command(const MoveArguments& arguments, Log& log, const std::stop_toke
   }
   block->skip.state = SkipNote::State::kAllowed;
   state.history->append_history(std::array{format::write_skip_record(
-      block->skip, block->position, {state.topic_prefix, Clock().epoch_nanos() / 1'000'000})});
+      block->skip, block->position, {state.topic_prefix, Clock().epoch_millis()})});
   write_to_stdout("Done. Start the connector.\n");
 }
 

@@ -45,8 +45,8 @@ void require_order(const locate::Point& from, const locate::Point& until,
   const auto* end = std::get_if<locate::Time>(&until);
   bool is_reversed = false;
   if (end != nullptr && (start != nullptr || std::holds_alternative<locate::Now>(from))) {
-    is_reversed = (start != nullptr ? start->epoch_micros : Clock().epoch_nanos() / 1000) >=
-                  end->epoch_micros;
+    is_reversed =
+        (start != nullptr ? start->epoch_micros : Clock().epoch_micros()) >= end->epoch_micros;
   } else {
     is_reversed = locator.locate(from).position.in_log > locator.locate(until).position.in_log;
   }

@@ -61,7 +61,7 @@ locate::Located find_start(const Request& request, const HistoryOutline& history
   locate::ServerLog server(request.connector.source, log, stop);
   locate::Located start;
   try {
-    const locate::Time hour_ago{(recovery::now_epoch_millis() - kHourMillis) * 1000};
+    const locate::Time hour_ago{(Clock().epoch_millis() - kHourMillis) * 1000};
     start = server.locator.locate(request.from.value_or(hour_ago));
   } catch (const locate::NotInLog&) {
     if (request.from) {
@@ -108,7 +108,7 @@ Outcome compare_with_topics(const Request& request, Log& log, const std::stop_to
     topics.insert(name);
   }
   // A record has the time of the worker's clock, which may be behind the source's.
-  const int64_t millis = std::min(start.next->epoch_micros / 1000, recovery::now_epoch_millis());
+  const int64_t millis = std::min(start.next->epoch_micros / 1000, Clock().epoch_millis());
   outcome.of_snapshots = published.read(topics, start.position, millis - kHourMillis);
 
   pipeline::Options options = recovery::side_options(request.connector);

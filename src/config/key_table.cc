@@ -24,7 +24,7 @@ constexpr auto kConnection = std::to_array<Key>({
      "`io.debezium.connector.mariadb.MariaDbConnector`. It picks the events' shape; either reads "
      "either server"},
     {"database.hostname", kWorks,
-     "Required. `host`, `host:port`, or [several](operations.md#several-servers)"},
+     "Required. `host`, `host:port`, or [several](failover.md#several-servers)"},
     {"database.port", kWorks, "3306"},
     {"database.user database.password", kWorks, "The user is required"},
     {"database.server.id", kWorks, "Required, and unique among the server's replicas"},
@@ -90,7 +90,7 @@ constexpr auto kCapture = std::to_array<Key>({
     {"skipped.operations", kWorks, "`t`; any of `c,u,d,t`, or `none`"},
     {"skip.messages.without.change", kWorks, "`false`"},
     {"gtid.source.includes gtid.source.excludes gtid.source.filter.dml.events", kWorks,
-     "For a [multi-source replica](operations.md#several-servers)"},
+     "For a [multi-source replica](failover.md#several-servers)"},
     {"event.processing.failure.handling.mode event.deserialization.failure.handling.mode "
      "event.converting.failure.handling.mode inconsistent.schema.handling.mode errors.tolerance",
      kWorks, "[Skipping](operations.md#skipping)"},
@@ -125,9 +125,9 @@ constexpr auto kSnapshot = std::to_array<Key>({
      "0. Before a full snapshot, and after one that the stream waited for"},
     {"signal.enabled.channels signal.data.collection signal.file signal.kafka.topic "
      "signal.kafka.groupId signal.consumer.group.id read.only",
-     kWorks, "[Signals](snapshots.md#signals)"},
+     kWorks, "[Signals](signals.md#signals)"},
     {"notification.enabled.channels notification.sink.topic.name", kWorks,
-     "[Notifications](snapshots.md#notifications)"},
+     "[Notifications](signals.md#notifications)"},
     {"notification.http.* signal.poll.* signal.emit.* signal.kafka.poll.* incremental.snapshot.* "
      "snapshot.max.threads.multiplier legacy.snapshot.max.threads query.fetch.size "
      "min.row.count.to.stream.results",
@@ -217,7 +217,7 @@ constexpr auto kFlow = std::to_array<Key>({
      "500: how long a batch waits on a busy stream. An idle one sends at once"},
     {"offset.flush.interval.ms", kWorks, "1000, also the most: the time between checkpoints"},
     {"exactly.once.source.support exactly.once.support", kWorks,
-     "[Exactly once](operations.md#exactly-once)"},
+     "[Exactly once](guarantees.md#exactly-once)"},
     {"kafka.loss.handling.mode", kWorks,
      "`fail`, `recover`, `ignore`: [loss in Kafka](kafka-loss.md)"},
     {"transaction.boundary transaction.boundary.interval.ms offset.flush.timeout.ms "

@@ -96,7 +96,7 @@ std::optional<Moment> try_date_time(std::string_view text, const TimeContext& co
 }  // namespace
 
 TimeContext TimeContext::at_present(std::string_view zone_name) {
-  return {Clock().epoch_nanos() / 1000,
+  return {Clock().epoch_micros(),
           zone_name.empty() ? std::nullopt : std::optional(Zone::named(zone_name))};
 }
 

@@ -32,12 +32,6 @@ void Receipts::advance(const Partition& partition, const Tip& tip) {
   }
 }
 
-void Receipts::forget(const std::string& topic) {
-  const std::scoped_lock lock(mutex_);
-  std::erase_if(tips_, [&](const auto& each) { return each.first.topic == topic; });
-  std::erase_if(moved_, [&](const Partition& each) { return each.topic == topic; });
-}
-
 Tips Receipts::tips() const {
   const std::scoped_lock lock(mutex_);
   return tips_;

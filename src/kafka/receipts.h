@@ -63,7 +63,6 @@ class Receipts {
   void acknowledge(const Partition& partition, int64_t first_offset, const Tip& last);
   // For what was seen in another way. A later tip stays.
   void observe(const Partition& partition, const Tip& tip);
-  void forget(const std::string& topic);
 
   [[nodiscard]] Tips tips() const;
   // Those that have moved since the last call.

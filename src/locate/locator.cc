@@ -45,7 +45,7 @@ Located Locator::find(Time time) {
   const int64_t wanted = time.epoch_micros;
   require_kept(wanted);
   const int64_t created = head(0).created;
-  const int64_t latest = (clock_.epoch_nanos() / 1000) + kClockSkewMax;
+  const int64_t latest = clock_.epoch_micros() + kClockSkewMax;
   const auto is_set_time = [&](int64_t each) { return each < created || each > latest; };
   if (is_set_time(wanted)) {
     return find_among_set_times(wanted, is_set_time);

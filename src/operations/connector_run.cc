@@ -1,25 +1,16 @@
 #include "operations/connector_run.h"
 
-#include <unistd.h>
-
-#include "config/signal_file.h"
 #include "connect/status.h"
-#include "doctor/expiry_watch.h"
 #include "kafka/kafka_sink.h"
 #include "kafka/missing_topic.h"
-#include "kafka/signal_topic.h"
 #include "kafka/stores.h"
+#include "operations/destination.h"
 #include "operations/loss_mark.h"
 #include "operations/recovery_session.h"
 #include "operations/stores.h"
 #include "pipeline/connector.h"
 #include "pipeline/delivery.h"
-#include "pipeline/leased_offsets.h"
-#include "pipeline/ownership.h"
 #include "recovery/clusters.h"
-#include "recovery/guard.h"
-#include "sink/line_sink.h"
-#include "sink/sqlite_store.h"
 
 namespace binwake::operations {
 namespace {
@@ -55,17 +46,6 @@ void require_stopped_on_connect(const config::ConnectorConfig& config, Log& log,
   }
 }
 
-void require_no_marked_loss(const pipeline::Options& connector, sink::HistoryStore& history) {
-  if (const auto worker = find_marked_loss(history, connector.format.topic_prefix)) {
-    throw Error(
-        "Kafka has lost records of connector {}, as the worker {} has noticed, and only its local "
-        "copy can mend that. Stop the connector, and run binwake recover on that machine. Or take "
-        "a "
-        "new snapshot after binwake offsets reset, or run binwake recover --accept anywhere",
-        connector.name, *worker);
-  }
-}
-
 // A loss of the history itself stops the connector on any worker.
 void tell_other_workers(const config::ConnectorConfig& config, const Hosting& hosting,
                         const kafka::Findings& lost, Log& log) {
@@ -79,80 +59,6 @@ void tell_other_workers(const config::ConnectorConfig& config, const Hosting& ho
   } catch (const Error& error) {
     log.warn("other workers will not know of this loss: {}", error.what());
   }
-}
-
-pipeline::Destination open_destination(const config::ConnectorConfig& config,
-                                       const Hosting& hosting, recovery::Guard* guard,
-                                       pipeline::Ownership& ownership, Clock& clock, Log& log,
-                                       const std::stop_token& stop) {
-  pipeline::Destination destination;
-  Stores stores;
-  kafka::KafkaSink* transactional = nullptr;
-  if (config.kafka) {
-    const config::KafkaSettings settings =
-        guard != nullptr ? guard->watched_settings() : *config.kafka;
-    auto sink = std::make_unique<kafka::KafkaSink>(settings.sink, log, stop);
-    transactional = settings.sink.transactions ? sink.get() : nullptr;
-    destination.sink = std::move(sink);
-    stores = open_topics(settings.state, true, log, stop, transactional);
-  } else {
-    destination.sink = std::make_unique<sink::LineSink>(
-        STDOUT_FILENO, sink::LineSink::Shape::kRecord, hosting.outlet);
-  }
-  if (stores.offsets && config.pipeline.keeps_lease) {
-    stores.offsets =
-        std::make_shared<pipeline::LeasedOffsets>(stores.offsets, clock, transactional == nullptr);
-  }
-  if (!stores.is_complete()) {
-    stores = stores.completed_by(
-        state_file(hosting.state_folder, config.pipeline.name, config.kafka.has_value()),
-        sink::SqliteStore::Use::kOwn);
-  }
-  if (config.kafka && !config.kafka->state.files.offsets.empty()) {
-    const std::string& file = config.kafka->state.files.offsets;
-    stores.offsets->load_offset(
-        format::offset_key(config.pipeline.name, config.pipeline.format.topic_prefix));
-    if (stores.offsets->place() != file) {
-      log.warn(
-          "{} has an offset, so {} is neither read nor written. To move the offset there, run "
-          "binwake offsets reset and then undo; to take the file's, remove the former",
-          stores.offsets->place(), file);
-    }
-  }
-  if (transactional != nullptr) {
-    const auto start = [&hosting, &ownership, history = stores.history, transactional, stop] {
-      const auto prove = [&] {
-        if (hosting.prove_placement) {
-          hosting.prove_placement(stop);
-        }
-        ownership.prove(*history);
-      };
-      prove();
-      transactional->start_transactions(stop);
-      prove();
-    };
-    start();
-    if (hosting.prove_placement && config.kafka->state.history) {
-      transactional->close_when_idle(start);
-    }
-    stores.history = ownership.begin_turn(stores.history);
-  }
-  if (guard != nullptr && hosting.prove_placement) {
-    require_no_marked_loss(config.pipeline, *stores.history);
-  }
-  if (guard != nullptr) {
-    stores.offsets = guard->watch(stores.offsets, stores.history);
-  }
-  destination.offsets =
-      std::make_shared<doctor::ExpiryWatch>(stores.offsets, config.pipeline.source, log);
-  destination.history = stores.history;
-  if (config.signals.topic) {
-    destination.signals.push_back(std::make_unique<kafka::SignalTopic>(*config.signals.topic, log));
-  }
-  if (config.signals.file) {
-    destination.signals.push_back(std::make_unique<config::SignalFile>(*config.signals.file, log));
-  }
-  return hosting.witness.watch(std::move(destination));
 }
 
 bool may_come_from_a_loss(const Error& error) {
@@ -191,7 +97,7 @@ kafka::Findings run_until_loss(const config::ConnectorConfig& config, const Host
   for (bool is_first = true; !stop.stop_requested(); is_first = false) {
     std::optional<recovery::Guard> guard;
     const auto open = [&] {
-      if (is_first && config.kafka && !hosting.prove_placement) {
+      if (is_first && config.kafka && !hosting.is_on_cluster()) {
         require_stopped_on_connect(config, log, stop);
       }
       if (site != nullptr) {
@@ -234,7 +140,7 @@ void run_connector(const config::ConnectorConfig& config, const Hosting& hosting
     if (lost.empty()) {
       return;
     }
-    if (hosting.prove_placement) {
+    if (hosting.is_on_cluster()) {
       tell_other_workers(config, hosting, lost, log);
     }
     if (config.kafka->on_loss == config::LossMode::kFail) {

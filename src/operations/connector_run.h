@@ -1,22 +1,10 @@
 #pragma once
 
 #include "config/connector_config.h"
-#include "operations/witness.h"
+#include "operations/hosting.h"
 #include "recovery/site.h"
-#include "sink/line_sink.h"
 
 namespace binwake::operations {
-
-// What the program around a connector adds to its config.
-struct Hosting {
-  // Empty for the default one.
-  std::string state_folder;
-  Witness witness;
-  std::shared_ptr<sink::LineSink::Outlet> outlet = std::make_shared<sink::LineSink::Outlet>();
-  // Set on a cluster. It throws unless the connector is placed on this worker.
-  std::function<void(const std::stop_token&)> prove_placement;
-  std::string worker_id;
-};
 
 // Runs a connector until its work is done or a stop is requested, and does what its config says
 // about a loss in Kafka.

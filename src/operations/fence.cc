@@ -1,6 +1,5 @@
 #include "operations/fence.h"
 
-#include "kafka/kafka_sink.h"
 #include "operations/stores.h"
 #include "pipeline/ownership.h"
 
@@ -8,6 +7,13 @@ namespace binwake::operations {
 
 void fence(const config::KafkaSettings& kafka, Log& log, const std::stop_token& stop) {
   kafka::KafkaSink(kafka.sink, log, stop).start_transactions(stop);
+}
+
+void fence_if_rightful(kafka::KafkaSink& sink, const std::stop_token& stop,
+                       const std::function<void()>& prove) {
+  prove();
+  sink.start_transactions(stop);
+  prove();
 }
 
 rewind::Connector fence_to_move(const config::KafkaSettings& kafka, rewind::Connector state,
@@ -21,9 +27,7 @@ rewind::Connector fence_to_move(const config::KafkaSettings& kafka, rewind::Conn
   const config::StateTopics topics{kafka.state.offsets, kafka.state.own_offsets};
   writer->offsets = open_topics(topics, true, log, stop, writer->sink.get()).offsets;
   pipeline::Ownership ownership(state.topic_prefix);
-  ownership.prove(*state.history);
-  writer->sink->start_transactions(stop);
-  ownership.prove(*state.history);
+  fence_if_rightful(*writer->sink, stop, [&] { ownership.prove(*state.history); });
   state.offsets = {writer, writer->offsets.get()};
   state.history = ownership.begin_turn(state.history);
   return state;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/connector_config.h"
+#include "kafka/kafka_sink.h"
 #include "rewind/connector.h"
 
 namespace binwake::operations {
@@ -9,6 +10,10 @@ namespace binwake::operations {
 // of it can publish or store an offset.
 
 void fence(const config::KafkaSettings& kafka, Log& log, const std::stop_token& stop);
+// To start a producer fences the other side, rightful or not. So `prove`, which throws unless this
+// instance is the rightful one, runs before and after.
+void fence_if_rightful(kafka::KafkaSink& sink, const std::stop_token& stop,
+                       const std::function<void()>& prove);
 // The result writes as an instance of the connector would, so a later one fences it in turn.
 rewind::Connector fence_to_move(const config::KafkaSettings& kafka, rewind::Connector state,
                                 Log& log, const std::stop_token& stop);

@@ -42,7 +42,7 @@ void leave(const rewind::Connector& state, std::vector<SnapshotNote> notes,
     note.from_command = true;
   }
   pipeline::append_notes(*state.history, notes, position,
-                         {state.topic_prefix, Clock().epoch_nanos() / 1'000'000});
+                         {state.topic_prefix, Clock().epoch_millis()});
 }
 
 std::vector<capture::ListedTable> choose_tables(const capture::Context& context,

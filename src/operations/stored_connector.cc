@@ -134,7 +134,7 @@ std::optional<Activity> StoredConnector::activity_of_binwake() const {
     return Activity{Activity::Kind::kRunning,
                     fmt::format("another binwake is using {}. Stop it", file_->string())};
   }
-  return activity_by_lease(rewind::CurrentOffset::load(state_), Clock().epoch_nanos() / 1'000'000);
+  return activity_by_lease(rewind::CurrentOffset::load(state_), Clock().epoch_millis());
 }
 
 }  // namespace binwake::operations

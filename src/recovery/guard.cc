@@ -62,7 +62,7 @@ void Guard::check_start() {
   if (findings.size() == 1 && is_forgiven(site_, clusters_, findings.begin()->first)) {
     site_.log().warn("the history topic is empty, and snapshot.mode asks for a new history");
     site_.copy().settle({{.tips = {{findings.begin()->first, {}}}}}, HistoryTexts(),
-                        now_epoch_millis());
+                        Clock().epoch_millis());
     findings.clear();
   }
   for (const auto& [partition, tip] : site_.copy().tips()) {
@@ -155,7 +155,7 @@ void Guard::save(std::optional<std::string> offset) {
     return;
   }
   try {
-    site_.copy().save(unsaved_, now_epoch_millis());
+    site_.copy().save(unsaved_, Clock().epoch_millis());
     unsaved_ = {};
     if (std::exchange(is_copy_failing_, false)) {
       site_.log().info("the local copy is up to date again");

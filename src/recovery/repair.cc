@@ -33,8 +33,8 @@ void restore_settings(const Site& site, const kafka::StateTopicOptions& options)
 }
 
 void leave_note(const Site& site, sink::HistoryStore& history, format::RecoveryNote::Kind kind) {
-  history.append_history(std::array{
-      format::RecoveryNote{kind, now_epoch_millis()}.write(site.options().format.topic_prefix)});
+  history.append_history(std::array{format::RecoveryNote{kind, Clock().epoch_millis()}.write(
+      site.options().format.topic_prefix)});
 }
 
 // Appends what the topic lacks. After anything else than the copy's start, that is all of it.
@@ -108,7 +108,7 @@ void settle(const Site& site, const Damage& damage, std::vector<LocalCopy::Updat
   if (!damage.topics(Role::kHistory).empty()) {
     history = read_history_topic(site);
   }
-  site.copy().settle(updates, history, now_epoch_millis());
+  site.copy().settle(updates, history, Clock().epoch_millis());
 }
 
 void keep_on_record(const Site& site, const Damage& damage) {
@@ -116,7 +116,7 @@ void keep_on_record(const Site& site, const Damage& damage) {
   for (const Loss& loss : damage.losses) {
     update.losses[loss.partition] = loss.finding;
   }
-  site.copy().save(update, now_epoch_millis());
+  site.copy().save(update, Clock().epoch_millis());
 }
 
 uint64_t restore_state(const Site& site, const rewind::Connector& state, const Plan& plan) {
@@ -186,7 +186,7 @@ void accept(const Site& site, const rewind::Connector& state, const Damage& dama
   for (const std::string& loss : damage.describe()) {
     notes.push_back(format::write_skip_record(
         {SkipNote::State::kSkipped, "Kafka", "a loss was accepted: " + loss},
-        offset.position().value_or(Position()), {state.topic_prefix, now_epoch_millis()}));
+        offset.position().value_or(Position()), {state.topic_prefix, Clock().epoch_millis()}));
   }
   state.history->append_history(notes);
   settle(site, damage, {{.offset = offset.stored ? offset.text : std::nullopt}});

@@ -129,11 +129,11 @@ void read_keys(const Site& site, const rewind::Connector& state, const Plan& pla
 
 void request_snapshot(const rewind::Connector& state, const Position& position,
                       std::vector<TableId> tables, std::vector<RowCondition> conditions) {
-  const SnapshotJob job{format::new_run_id(now_epoch_millis()),
+  const SnapshotJob job{format::new_run_id(Clock().epoch_millis()),
                         std::string(snapshot::kRecoverySignal), SnapshotKind::kIncremental,
                         std::move(tables), std::move(conditions)};
   pipeline::append_notes(*state.history, notes_of(job), position,
-                         {state.topic_prefix, now_epoch_millis()});
+                         {state.topic_prefix, Clock().epoch_millis()});
 }
 
 }  // namespace binwake::recovery

@@ -106,8 +106,4 @@ void Site::claim_to_recover() {
   }
 }
 
-int64_t now_epoch_millis() {
-  return Clock().epoch_nanos() / 1'000'000;
-}
-
 }  // namespace binwake::recovery

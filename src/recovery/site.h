@@ -45,6 +45,4 @@ class Site {
   std::unique_ptr<LocalCopy> copy_;
 };
 
-int64_t now_epoch_millis();
-
 }  // namespace binwake::recovery

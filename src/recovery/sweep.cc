@@ -109,7 +109,7 @@ uint64_t Sweep::delete_from(const std::string& topic, const std::optional<Positi
     }
     ++deleted;
     const Slice key = append(batch, *last.key);
-    const std::string event = format::deletion_of(*last.value, position, now_epoch_millis());
+    const std::string event = format::deletion_of(*last.value, position, Clock().epoch_millis());
     batch.records.push_back({&destination, key, append(batch, event)});
     if (options.format.tombstones) {
       batch.records.push_back({&destination, key});

@@ -60,7 +60,6 @@ class Session {
   std::optional<std::string> charset_of(const std::string& database);
 
   [[nodiscard]] const mysql::Server& server() const { return server_; }
-  [[nodiscard]] size_t packet_bytes_max() const { return packet_bytes_max_; }
 
  private:
   uint64_t write_checked(std::string_view sql, size_t invalid_labels);

@@ -10,7 +10,7 @@ class Writer {
   Writer(const Connector& connector, const Move& move, const Clock& clock)
       : connector_(connector),
         move_(move),
-        stamp_{connector.topic_prefix, clock.epoch_nanos() / 1'000'000, connector.description} {
+        stamp_{connector.topic_prefix, clock.epoch_millis(), connector.description} {
     const Position position =
         move.to.position().value_or(move.from.position().value_or(Position()));
     // With no server id and no time, Debezium sorts it by its place in the log alone.

@@ -4,7 +4,6 @@
 
 #include "base/amounts.h"
 #include "base/deadline.h"
-#include "format/topics.h"
 #include "kafka/state_topic.h"
 
 namespace binwake::worker {
@@ -39,14 +38,15 @@ void prepare_topic(kafka::StateTopicOptions options, bool has_fixed_partitions, 
 
 }  // namespace
 
-Cluster::Cluster(const config::WorkerConfig& config, Board& board, Bulletin& bulletin,
-                 kafka::SlotGroup::Listener on_placement, Log& log, const std::stop_token& stop)
+Cluster::Cluster(const config::WorkerConfig& config, std::string instance, Board& board,
+                 Bulletin& bulletin, kafka::SlotGroup::Listener on_placement, Log& log,
+                 const std::stop_token& stop)
     : settings_(*config.cluster),
       board_(board),
       bulletin_(bulletin),
       on_placement_(std::move(on_placement)),
       log_(log),
-      instance_(format::new_run_id(Clock().epoch_millis())),
+      instance_(std::move(instance)),
       poster_(settings_.workers.link, log) {
   const kafka::WorkerOptions& workers = settings_.workers;
   poster_.client().connect(stop);

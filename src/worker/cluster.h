@@ -13,8 +13,9 @@ namespace binwake::worker {
 class Cluster : public Coordinator {
  public:
   // Returns once the board has all that the topics hold.
-  Cluster(const config::WorkerConfig& config, Board& board, Bulletin& bulletin,
-          kafka::SlotGroup::Listener on_placement, Log& log, const std::stop_token& stop);
+  Cluster(const config::WorkerConfig& config, std::string instance, Board& board,
+          Bulletin& bulletin, kafka::SlotGroup::Listener on_placement, Log& log,
+          const std::stop_token& stop);
 
   void change(const Decision& decide, const std::stop_token& stop) override;
   void catch_up() override;

@@ -122,8 +122,7 @@ void Stint::fail(std::string reason) {
   if (reason.find("binwake offsets") != std::string::npos) {
     reason += fmt::format(
         "\nThrough the API, after PUT /connectors/{}/stop: DELETE .../offsets is offsets reset, "
-        "and "
-        "PATCH .../offsets is offsets set",
+        "and PATCH .../offsets is offsets set",
         percent_encoded(plan_.name));
   }
   log_.error("{}", reason);

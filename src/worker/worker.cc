@@ -39,8 +39,9 @@ void Worker::run(const std::stop_token& stop) {
 
 void Worker::start(const std::stop_token& stop) {
   if (config_.cluster) {
-    coordinator_ = std::make_unique<Cluster>(
-        config_, board_, bulletin_, std::bind_front(&Worker::await_placement, this), log_, stop);
+    coordinator_ =
+        std::make_unique<Cluster>(config_, instance_, board_, bulletin_,
+                                  std::bind_front(&Worker::await_placement, this), log_, stop);
   } else {
     // As with offsets, what was tried on stdout is kept apart from what goes to Kafka.
     const char* name = config_.to_stdout ? "connectors.stdout.db" : "connectors.kafka.db";

@@ -1,8 +1,5 @@
 """Debezium on a Kafka Connect worker, and the config files that both programs take."""
 
-import json
-import urllib.error
-import urllib.request
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +9,7 @@ from lab.kafka import LIGHT_JVM, java
 from lab.mysql import PASSWORD, USER, MySql
 from lab.process import Server, free_port, write_properties
 from lab.releases import RELEASE
+from lab.serve import request
 from lab.topics import Topics
 
 CONNECTOR, CONNECTOR_CLASS = (
@@ -106,12 +104,4 @@ class Connect(Server):
                 raise RuntimeError(f"Debezium failed: {task['trace']}")
 
     def request(self, method: str, path: str, body: object = None) -> Any:
-        data = None if body is None else json.dumps(body).encode()
-        headers = {"Content-Type": "application/json"}
-        request = urllib.request.Request(self.url + path, data, headers, method=method)
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        try:
-            with direct.open(request, timeout=90) as response:
-                return json.loads(response.read() or "null")
-        except urllib.error.HTTPError as error:
-            raise RuntimeError(f"{method} {path}: {error.read().decode()}") from error
+        return request(self.url, method, path, body)

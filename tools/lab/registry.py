@@ -1,7 +1,5 @@
 """Apicurio's schema registry, in memory, and each converter's settings for it."""
 
-import json
-import urllib.request
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,7 +7,9 @@ from typing import Any
 from lab.cache import registry_jar
 from lab.kafka import LIGHT_JVM
 from lab.process import Server, free_port
+from lab.serve import request
 
+API = "/apis/ccompat/v7"
 CONFLUENT_AVRO = "io.confluent.connect.avro.AvroConverter"
 APICURIO_AVRO = "io.apicurio.registry.utils.converter.AvroConverter"
 
@@ -19,7 +19,7 @@ class Registry(Server):
         super().__init__(folder)
         self.port = free_port()
         self.origin = f"http://127.0.0.1:{self.port}"
-        self.url = f"{self.origin}/apis/ccompat/v7"
+        self.url = self.origin + API
 
     def command(self) -> Sequence[str]:
         address = ["-Dquarkus.http.host=127.0.0.1", f"-Dquarkus.http.port={self.port}"]
@@ -28,17 +28,12 @@ class Registry(Server):
     def is_ready(self) -> bool:
         try:
             self.request("GET", "/subjects")
-        except OSError:
+        except (OSError, RuntimeError):
             return False
         return True
 
     def request(self, method: str, path: str, body: object = None) -> Any:
-        data = None if body is None else json.dumps(body).encode()
-        headers = {"Content-Type": "application/json"}
-        request = urllib.request.Request(self.url + path, data, headers, method=method)
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(request, timeout=60) as response:
-            return json.loads(response.read())
+        return request(self.origin, method, API + path, body)
 
     def confluent(self, **settings: str) -> dict[str, str]:
         return _for_both(CONFLUENT_AVRO, {"schema_registry_url": self.url} | settings)

@@ -50,6 +50,16 @@ def call(
         return Reply(response.status, response.headers, response.read().decode())
 
 
+def request(
+    url: str, method: str, path: str, body: object = None, headers: Mapping[str, str] | None = None
+) -> Any:
+    """The JSON of a call that has to succeed."""
+    reply = call(url, method, path, body, headers)
+    if reply.status >= 300:
+        raise RuntimeError(f"{method} {path}: {reply.text}")
+    return reply.json
+
+
 def path_of(connector: str, rest: str = "") -> str:
     return f"/connectors/{quote(connector, safe='')}{rest}"
 
@@ -83,10 +93,7 @@ class Worker(Server):
         return call(self.url, method, path, body, self.headers)
 
     def request(self, method: str, path: str, body: object = None) -> Any:
-        reply = self.call(method, path, body)
-        if reply.status >= 300:
-            raise RuntimeError(f"{method} {path}: {reply.text}")
-        return reply.json
+        return request(self.url, method, path, body, self.headers)
 
     def add(self, config: Mapping[str, str]) -> None:
         self.request("PUT", path_of(config["name"], "/config"), config)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "config/connector_config.h"
+#include "operations/hosting.h"
+#include "pipeline/ownership.h"
+#include "recovery/guard.h"
+
+namespace binwake::operations {
+
+// Opens the sink, the stores and the signal channels that the config names. Without a `guard`,
+// nothing watches for a loss in Kafka.
+pipeline::Destination open_destination(const config::ConnectorConfig& config,
+                                       const Hosting& hosting, recovery::Guard* guard,
+                                       pipeline::Ownership& ownership, Clock& clock, Log& log,
+                                       const std::stop_token& stop);
+
+}  // namespace binwake::operations

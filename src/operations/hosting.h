@@ -1,0 +1,21 @@
+#pragma once
+
+#include "operations/witness.h"
+#include "sink/line_sink.h"
+
+namespace binwake::operations {
+
+// What the program around a connector adds to its config.
+struct Hosting {
+  // Empty for the default one.
+  std::string state_folder;
+  Witness witness;
+  std::shared_ptr<sink::LineSink::Outlet> outlet = std::make_shared<sink::LineSink::Outlet>();
+  // Set on a cluster. It throws unless the connector is placed on this worker.
+  std::function<void(const std::stop_token&)> prove_placement;
+  std::string worker_id;
+
+  [[nodiscard]] bool is_on_cluster() const { return prove_placement != nullptr; }
+};
+
+}  // namespace binwake::operations
