@@ -50,17 +50,18 @@ binwake_layer(apply USES avro replica pipeline kafka LIBRARIES nlohmann_json::nl
 binwake_layer(operations USES connect doctor recovery LIBRARIES nlohmann_json::nlohmann_json)
 binwake_layer(worker USES operations LIBRARIES nlohmann_json::nlohmann_json)
 binwake_layer(api USES monitor worker LIBRARIES nlohmann_json::nlohmann_json)
-binwake_layer(cli USES api apply compare inspect verify LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
+binwake_layer(cli USES api apply compare inspect verify LIBRARIES CLI11::CLI11 GnuTLS::GnuTLS OpenSSL::Crypto PkgConfig::pcre2 PkgConfig::zstd nlohmann_json::nlohmann_json)
+binwake_layer(manual USES cli)
 
 target_link_libraries(binwake_base PUBLIC fmt::fmt Threads::Threads)
-set_source_files_properties(src/base/version.cc PROPERTIES
-  COMPILE_DEFINITIONS BINWAKE_VERSION="${PROJECT_VERSION}")
+include(cmake/version.cmake)
 binwake_embed(model charset_maps src/model/charset_maps.zst)
 file(GLOB console CONFIGURE_DEPENDS console/*.html console/*.css console/*.js console/*.svg)
 binwake_embed(api api_files docs/openapi.yaml ${console})
 
 add_executable(binwake src/cli/main.cc)
 target_link_libraries(binwake PRIVATE binwake_cli)
+target_link_options(binwake PRIVATE LINKER:-z,relro,-z,now)
 # See scripts/newer-librdkafka.
 set_target_properties(binwake PROPERTIES BUILD_RPATH "$ORIGIN/lib")
 if(BINWAKE_THREADS)
@@ -71,6 +72,8 @@ elseif(NOT BINWAKE_SANITIZE)
   target_link_libraries(binwake PRIVATE -Wl,--push-state,--no-as-needed mimalloc -Wl,--pop-state)
   target_compile_definitions(binwake PRIVATE BINWAKE_MIMALLOC)
 endif()
+
+include(cmake/install.cmake)
 
 if(BINWAKE_TESTS)
   binwake_unit_tests()

@@ -1,11 +1,14 @@
 # make         the release binary, at build/binwake
 # make demo    shows changes streaming from a private MySQL
+# make deb     a Debian package, in build/
 # make test    unit, property and integration tests, on real MySQL, Kafka and Debezium
 # make test-servers  the integration tests on MySQL 5.7, 8.0, 8.4 and 9, and on MariaDB
 # make test-faults   every fault of the suite, on three brokers with ZooKeeper and with KRaft
 # make test-long     100,000 random statements, and a binlog file past 4 GB
 # make test-threads  the threaded tests under ThreadSanitizer
 # make soak    30 minutes of load and faults: flat memory, no leaked descriptor, no lost row
+# make test-packages installs the .deb, and builds from a clone; each streams rows
+# make test-clang    builds with Clang and Arm's unsigned char, and compiles for aarch64
 # make fuzz    the libFuzzer targets, for FUZZ_SECONDS each
 # make lint    formatters, linters, type checks and the layering check
 # make format  rewrites the sources as the formatters want them
@@ -28,7 +31,7 @@ SERVERS ?= 5.7 8.0 8.4 9 mariadb
 export CCACHE_DIR ?= $(or $(BINWAKE_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/binwake)/ccache
 
 .PHONY: all demo test unit-test integration-test test-servers test-servers-short test-faults
-.PHONY: test-long test-threads soak fuzz
+.PHONY: test-long test-threads soak test-packages test-clang fuzz installable deb
 .PHONY: lint format bench bench-memory bench-locate bench-snapshot bench-resume bench-apply
 .PHONY: bench-transforms bench-idle screenshot clean
 
@@ -37,6 +40,14 @@ all:
 	@scripts/newer-librdkafka || echo "Going on with the system's librdkafka: no SCRAM with Kafka 4" >&2
 	@cmake -S . -B build -G Ninja --log-level=WARNING $(CMAKE_FLAGS) >/dev/null
 	@cmake --build build --parallel $(JOBS) --target binwake
+
+# All that `cmake --install build` takes.
+installable: all
+	@cmake --build build --parallel $(JOBS)
+
+deb: installable
+	@scripts/install-packages deb
+	@packaging/build-deb
 
 demo: all
 	@$(PYTHON) tools/demo.py
@@ -92,6 +103,21 @@ build/threads/binwake: FORCE
 soak: all
 	@scripts/install-packages java
 	$(PYTHON) -m soak $(SOAK_FLAGS)
+
+test-packages: deb
+	@scripts/install-packages java
+	@scripts/install-packages package-test
+	$(PYTHON) -m pytest -m packages $(PYTEST_FLAGS) tests/packages
+
+# Not optimized, which takes half the time.
+test-clang:
+	@scripts/install-packages build
+	@scripts/install-packages clang
+	@cmake -S . -B build/clang -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-16 \
+		-DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-funsigned-char -DBINWAKE_WERROR=ON >/dev/null
+	@cmake --build build/clang --parallel $(JOBS)
+	BINWAKE=$(CURDIR)/build/clang/binwake $(PYTEST) tests/test_values.py tests/test_cases.py
+	$(PYTHON) tools/check_arm.py
 
 fuzz:
 	@scripts/install-packages build

@@ -7,6 +7,10 @@ function(binwake_layer name)
   add_library(binwake_${name} STATIC ${sources})
   set_target_properties(binwake_${name} PROPERTIES
     UNITY_BUILD ${BINWAKE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  if(BINWAKE_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    # It takes a type alias that two files of the unit both declare for a shadow. GCC does not.
+    target_compile_options(binwake_${name} PRIVATE -Wno-shadow)
+  endif()
   target_include_directories(binwake_${name} PUBLIC src)
   target_link_libraries(binwake_${name} PUBLIC ${LAYER_USES} PRIVATE ${LAYER_LIBRARIES})
 endfunction()

@@ -4,13 +4,14 @@ import subprocess
 import sys
 from collections.abc import Callable
 
+from check_deployment import deployment_files_hold
 from check_layers import find_shared_names, find_violations
 from lab.binwake import ROOT
 from lab.cache import biome
 from tidy import tidy_all
 
 CPP_FILES = [str(path) for pattern in ("*/*.h", "*/*.cc") for path in (ROOT / "src").glob(pattern)]
-SHELL_FILES = [".ci/run", *(str(path) for path in (ROOT / "scripts").iterdir())]
+SHELL_FILES = [".ci/run", "packaging/build-deb", *(str(path) for path in (ROOT / "scripts").iterdir())]
 
 
 def succeeds(*command: str) -> bool:
@@ -32,6 +33,7 @@ CHECKS: dict[str, Callable[[], bool]] = {
     "mypy": lambda: succeeds("mypy"),
     "biome": lambda: succeeds(str(biome()), "ci", "--error-on-warnings"),
     "shellcheck": lambda: succeeds("shellcheck", *SHELL_FILES),
+    "deployment files": deployment_files_hold,
     "clang-tidy": tidy_all,
 }
 

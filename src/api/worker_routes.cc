@@ -1,6 +1,7 @@
 #include "api/body.h"
 #include "api/routes.h"
 #include "api/views.h"
+#include "base/commit.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "monitor/routes.h"
@@ -12,7 +13,7 @@ namespace {
 Response get_root(Service& service, const Request& /*request*/) {
   return Response::of_json(
       {{"version", version()},
-       {"commit", "binwake"},
+       {"commit", source_commit()},
        {"kafka_cluster_id", format::or_null(service.worker().coordinator().kafka_cluster_id())}});
 }
 

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/version.h"
 #include "cli/syntax.h"
+#include "cli/version_report.h"
 #include "config/key_reference.h"
 #include "config/mysql_url.h"
 
@@ -56,12 +57,12 @@ std::string describe_mistake(const CLI::App& app, const CLI::ParseError& error,
 
 }  // namespace
 
-Command parse_command_line(const std::vector<std::string>& arguments) {
-  CLI::App app("MySQL change data capture, with Debezium's config files, events and offsets.",
-               "binwake");
-  app.set_version_flag("--version", fmt::format("binwake {}", version()));
+void add_all_commands(CLI::App& app, Command& chosen) {
+  app.name("binwake");
+  app.description("MySQL change data capture, with Debezium's config files, events and offsets.");
+  app.set_version_flag("--version", fmt::format("binwake {}", version()),
+                       "Print the version, the commit and the libraries");
   app.require_subcommand(1);
-  Command chosen;
   add_stream_commands(app, chosen);
   add_apply_command(app, chosen);
   add_state_commands(app, chosen);
@@ -69,12 +70,18 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   app.add_subcommand("keys", "List every config key, and what becomes of it")->callback([&] {
     chosen = print(config::write_key_reference());
   });
+}
+
+Command parse_command_line(const std::vector<std::string>& arguments) {
+  CLI::App app;
+  Command chosen;
+  add_all_commands(app, chosen);
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
     return print(app.help());
   } catch (const CLI::CallForVersion&) {
-    return print(app.version() + '\n');
+    return print(write_version_report());
   } catch (const CLI::ParseError& error) {
     throw UsageError("{}", describe_mistake(app, error, arguments));
   }

@@ -31,8 +31,8 @@ void add_consent(CLI::App& app, MoveArguments& arguments) {
 void add_program(CLI::App& app, MoveArguments& arguments) {
   app.add_option("--for", arguments.program,
                  "Which will read on (default: the one that wrote the offset)")
-      ->transform(CLI::IsMember({"binwake", "debezium"}, CLI::ignore_case))
-      ->type_name("");
+      ->transform(CLI::IsMember({"binwake", "debezium"}, CLI::ignore_case).description(""))
+      ->type_name("binwake|debezium");
 }
 
 void add_locate(CLI::App& app, Command& chosen) {

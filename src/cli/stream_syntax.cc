@@ -16,7 +16,7 @@ void add_log_format(CLI::App& app, bool& logs_json) {
          "--log-format", [&logs_json](const std::string& word) { logs_json = word == "json"; },
          "text, or json for one object a line")
       ->check(CLI::IsMember({"text", "json"}).description(""))
-      ->type_name("FORMAT");
+      ->type_name("text|json");
 }
 
 void add_tail(CLI::App& app, Command& chosen) {

@@ -10,6 +10,7 @@
 namespace binwake::cli {
 
 // Each adds commands to `app`. Parsing then sets `chosen`.
+void add_all_commands(CLI::App& app, Command& chosen);
 void add_apply_command(CLI::App& app, Command& chosen);
 void add_stream_commands(CLI::App& app, Command& chosen);
 void add_state_commands(CLI::App& app, Command& chosen);

@@ -74,8 +74,14 @@ std::optional<Offset> read_offset_of_apply(mysql::Connection& target, const Tabl
                                            const std::string& name) {
   try {
     const auto rows = target.query(
-        fmt::format("SELECT value FROM {} WHERE name = '{}' AND part = 'offset' AND version = 1",
+        fmt::format("SELECT value, version FROM {} WHERE name = '{}' AND part = 'offset'",
                     positions.to_sql(), escape_sql_string(name)));
+    if (!rows.empty() && rows[0].at(1) != "1") {
+      throw Error(
+          "the position of {} in {} has format version {}, and this binwake reads up to 1: run a "
+          "newer one",
+          name, positions.to_string(), rows[0].at(1));
+    }
     return rows.empty() ? std::nullopt : std::optional(format::read_offset(rows[0].at(0)));
   } catch (const mysql::Refusal& refusal) {
     if (refusal.is_missing_table() || refusal.is_denial()) {

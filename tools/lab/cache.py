@@ -2,6 +2,7 @@
 
 import asyncio
 import fcntl
+import hashlib
 import os
 import shutil
 import subprocess
@@ -21,6 +22,7 @@ ZOOKEEPER_KAFKA_VERSION = "3.7.0"
 DEBEZIUM_VERSION = "3.7.1.Final"
 APICURIO_VERSION = "2.6.13.Final"
 BIOME_VERSION = "2.4.10"
+COMPOSE_VERSION = "5.5.1"
 
 
 def cache_dir() -> Path:
@@ -110,6 +112,24 @@ def biome() -> Path:
     specs = [f"biome={BIOME_VERSION}"]
     home = _install_once(f"biome-{BIOME_VERSION}", lambda target: _install_conda(specs, target))
     return home / "bin" / "biome"
+
+
+def docker_compose() -> Path:
+    specs = [f"docker-compose={COMPOSE_VERSION}"]
+    home = _install_once(f"compose-{COMPOSE_VERSION}", lambda target: _install_conda(specs, target))
+    return next(path for path in home.rglob("docker-compose") if path.is_file())
+
+
+def deployment_linters() -> Path:
+    requirements = ROOT / "packaging" / "requirements.txt"
+
+    def install(target: Path) -> None:
+        subprocess.run([sys.executable, "-m", "venv", target], check=True)
+        options = ["--quiet", "--disable-pip-version-check", "--only-binary", ":all:"]
+        subprocess.run([target / "bin/pip", "install", *options, "-r", requirements], check=True)
+
+    digest = hashlib.sha256(requirements.read_bytes()).hexdigest()[:12]
+    return _install_once(f"deployment-linters-{digest}", install) / "bin"
 
 
 def promtool() -> Path:

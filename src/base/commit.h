@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace binwake {
+
+// Its hash, with "-dirty" if the tree had changes; or "unknown". See cmake/write_commit.cmake.
+std::string_view source_commit();
+
+}  // namespace binwake

@@ -1,0 +1,11 @@
+#include "sink/library_version.h"
+
+#include <sqlite3.h>
+
+namespace binwake::sink {
+
+std::string_view library_version() {
+  return sqlite3_libversion();
+}
+
+}  // namespace binwake::sink
