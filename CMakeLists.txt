@@ -75,6 +75,7 @@ endif()
 
 include(cmake/install.cmake)
 
+add_subdirectory(tools/bench)
 if(BINWAKE_TESTS)
   binwake_unit_tests()
 endif()

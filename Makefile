@@ -136,6 +136,8 @@ format:
 
 bench: all
 	@scripts/install-packages java
+	@scripts/install-packages bench
+	@cmake --build build --parallel $(JOBS) --target producer_ceiling dump_ceiling
 	$(PYTHON) -m bench $(BENCH_FLAGS)
 
 bench-memory: all

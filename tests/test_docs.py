@@ -82,7 +82,9 @@ def faults_of_span(span):
     if first in syntax_of()[1] and flags_in(rest):
         yield from faults_of_line(f"binwake {span}")
     elif re.match(r"--[a-z]", first):
-        yield from (f"no flag {flag}" for flag in flags_in(span.split()) if flag not in flags_from())
+        yield from (
+            f"no flag {flag}" for flag in flags_in(span.split()) if flag not in flags_from()
+        )
     elif SOURCE_PATH.fullmatch(span) and not any(ROOT.glob(span)):
         yield f"no file {span}"
     else:

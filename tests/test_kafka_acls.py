@@ -40,3 +40,11 @@ def test_worker_names_the_missing_right_on_its_config_topic(serve, connector, my
     reply = worker.call("PUT", path_of(name, "/config"), made.config)
     assert reply.status == 500
     assert "ACL" in reply.json["message"]
+
+
+@pytest.mark.parametrize("support", ["disabled", "enabled"])
+def test_run_names_the_missing_right_on_a_tables_topic(connector, mysql, broker, name, support):
+    made = connector(mysql, broker)
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)")
+    forbid_writing(broker, f"{name}.{name}.t")
+    made.catch_up("--set", f"exactly.once.source.support={support}").ends(1, "ACL")

@@ -69,7 +69,9 @@ def add_connectors(samples, worker, made):
     stopped = samples.served_config(made) | {"name": "resting", "topic.prefix": "resting"}
     body = {"name": "resting", "config": stopped, "initial_state": "STOPPED"}
     worker.request("POST", "/connectors", body)
-    wait_for("a topic", lambda: worker.request("GET", path_of(made.name, "/topics"))[made.name]["topics"])
+    wait_for(
+        "a topic", lambda: worker.request("GET", path_of(made.name, "/topics"))[made.name]["topics"]
+    )
 
 
 def save_workers(samples, serve):
@@ -83,7 +85,8 @@ def save_workers(samples, serve):
     add_connectors(samples, member, made)
     slots = f"{made.name}-binwake-slots"
     reports = wait_for(
-        "a report", lambda: [each for each in samples.kafka.read(slots) if b'"streaming"' in each.value]
+        "a report",
+        lambda: [each for each in samples.kafka.read(slots) if b'"streaming"' in each.value],
     )
     samples.save_topic(slots, reports[:1])
     member.stop()

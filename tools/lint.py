@@ -10,8 +10,13 @@ from lab.binwake import ROOT
 from lab.cache import biome
 from tidy import tidy_all
 
-CPP_FILES = [str(path) for pattern in ("*/*.h", "*/*.cc") for path in (ROOT / "src").glob(pattern)]
-SHELL_FILES = [".ci/run", "packaging/build-deb", *(str(path) for path in (ROOT / "scripts").iterdir())]
+CPP_PATTERNS = ("src/*/*.h", "src/*/*.cc", "tests/*/*.cc", "tools/bench/programs/*.cc")
+CPP_FILES = [str(path) for pattern in CPP_PATTERNS for path in ROOT.glob(pattern)]
+SHELL_FILES = [
+    ".ci/run",
+    "packaging/build-deb",
+    *(str(path) for path in (ROOT / "scripts").iterdir()),
+]
 
 
 def succeeds(*command: str) -> bool:

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cstdint>
 
 #include "base/cursor.h"
@@ -10,27 +11,49 @@
 namespace binwake {
 namespace {
 
+class Base64Alphabet {
+ public:
+  constexpr explicit Base64Alphabet(std::string_view digits) {
+    for (size_t bits = 0; bits < kPairs; ++bits) {
+      pairs_[2 * bits] = digits[bits >> 6];
+      pairs_[(2 * bits) + 1] = digits[bits & 63];
+    }
+  }
+
+  // The four digits for the low 24 bits.
+  char* write(char* out, uint64_t bits) const {
+    std::memcpy(out, &pairs_[2 * ((bits >> 12) % kPairs)], 2);
+    std::memcpy(out + 2, &pairs_[2 * (bits % kPairs)], 2);
+    return out + 4;
+  }
+
+ private:
+  static constexpr size_t kPairs = size_t{64} * 64;
+
+  std::array<char, 2 * kPairs> pairs_{};
+};
+
 constexpr std::string_view kBase64Digits =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+constexpr Base64Alphabet kBase64(kBase64Digits);
+constexpr Base64Alphabet kBase64Url(
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_");
 
-void append_base64_with(std::string_view alphabet, Buffer& out, std::string_view bytes) {
-  const auto byte = [&](size_t i) { return uint32_t{static_cast<uint8_t>(bytes[i])}; };
+void append_base64_with(const Base64Alphabet& alphabet, Buffer& out, std::string_view bytes) {
   char* end = out.reserve(((bytes.size() + 2) / 3) * 4);
-  size_t i = 0;
-  for (; i + 3 <= bytes.size(); i += 3) {
-    const uint32_t group = (byte(i) << 16) | (byte(i + 1) << 8) | byte(i + 2);
-    *end++ = alphabet[group >> 18];
-    *end++ = alphabet[(group >> 12) & 63];
-    *end++ = alphabet[(group >> 6) & 63];
-    *end++ = alphabet[group & 63];
+  for (; bytes.size() >= sizeof(uint64_t); bytes.remove_prefix(6)) {
+    const uint64_t word = load_big(bytes.data());
+    end = alphabet.write(alphabet.write(end, word >> 40), word >> 16);
   }
-  if (i < bytes.size()) {
-    const bool has_two = i + 1 < bytes.size();
-    const uint32_t group = (byte(i) << 16) | (has_two ? byte(i + 1) << 8 : 0);
-    *end++ = alphabet[group >> 18];
-    *end++ = alphabet[(group >> 12) & 63];
-    *end++ = has_two ? alphabet[(group >> 6) & 63] : '=';
-    *end++ = '=';
+  const auto byte = [&](size_t i) { return uint64_t{static_cast<uint8_t>(bytes[i])}; };
+  for (; bytes.size() >= 3; bytes.remove_prefix(3)) {
+    end = alphabet.write(end, (byte(0) << 16) | (byte(1) << 8) | byte(2));
+  }
+  if (!bytes.empty()) {
+    const bool has_two = bytes.size() == 2;
+    end = alphabet.write(end, (byte(0) << 16) | (has_two ? byte(1) << 8 : 0));
+    end[-2] = has_two ? end[-2] : '=';
+    end[-1] = '=';
   }
   out.commit(end);
 }
@@ -38,12 +61,11 @@ void append_base64_with(std::string_view alphabet, Buffer& out, std::string_view
 }  // namespace
 
 void append_base64(Buffer& out, std::string_view bytes) {
-  append_base64_with(kBase64Digits, out, bytes);
+  append_base64_with(kBase64, out, bytes);
 }
 
 void append_base64_url(Buffer& out, std::string_view bytes) {
-  append_base64_with("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_", out,
-                     bytes);
+  append_base64_with(kBase64Url, out, bytes);
 }
 
 void append_hex(Buffer& out, std::string_view bytes) {

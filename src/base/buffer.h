@@ -8,6 +8,8 @@
 #include <string_view>
 #include <utility>
 
+#include "base/digits.h"
+
 namespace binwake {
 
 // Growable bytes. Unlike std::string, it lets a writer fill spare room in place, uninitialised.
@@ -24,7 +26,7 @@ class Buffer {
   ~Buffer() = default;
 
   // Returns room for `count` more bytes; `commit` then says where the written ones end.
-  char* reserve(size_t count) {
+  [[gnu::always_inline]] char* reserve(size_t count) {
     if (count >= capacity_ - size_) [[unlikely]] {
       grow(count);
     }
@@ -49,7 +51,7 @@ class Buffer {
       room[bytes.size() / 2] = bytes[bytes.size() / 2];
     }
   }
-  void append(char byte) {
+  [[gnu::always_inline]] void append(char byte) {
     *reserve(1) = byte;
     ++size_;
   }
@@ -61,10 +63,18 @@ class Buffer {
   }
   template <std::integral Integer>
   void append_number(Integer number) {
-    constexpr size_t kLongest = 20;
-    char* start = reserve(kLongest);
-    commit(std::to_chars(start, start + kLongest, number).ptr);
+    char* start = reserve(1 + kNumberRoom);
+    const bool is_negative = std::cmp_less(+number, 0);
+    const auto wrapped = static_cast<uint64_t>(+number);
+    *start = '-';
+    commit(write_number(start + (is_negative ? 1 : 0), is_negative ? 0 - wrapped : wrapped));
   }
+  // Appends its own bytes from `begin` to `end` once more.
+  void repeat(size_t begin, size_t end) {
+    reserve(end - begin);
+    append({data_.get() + begin, end - begin});
+  }
+  void replace(size_t place, char byte) { data_[place] = byte; }
 
   void truncate(size_t size) { size_ = size; }
   // Empties the buffer, and gives back the memory that an unusually large value made it take.

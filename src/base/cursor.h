@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/error.h"
+#include "base/words.h"
 
 namespace binwake {
 
@@ -14,9 +16,9 @@ class Cursor {
   Cursor() = default;
   explicit Cursor(std::string_view data) : rest_(data) {}
 
-  std::string_view bytes(uint64_t count) {
+  [[gnu::always_inline]] std::string_view bytes(uint64_t count) {
     if (count > rest_.size()) [[unlikely]] {
-      throw_too_short(count);
+      throw_too_short(count, rest_.size());
     }
     const std::string_view taken(rest_.data(), count);
     rest_.remove_prefix(count);
@@ -24,30 +26,36 @@ class Cursor {
   }
   void skip(uint64_t count) { bytes(count); }
 
-  uint64_t little(size_t width) {
-    const std::string_view taken = bytes(width);
+  // These three take up to eight bytes.
+  [[gnu::always_inline]] uint64_t little(size_t width) {
+    if (has_word_for(width)) [[likely]] {
+      return load_little(bytes(width).data()) & (UINT64_MAX >> (64 - (8 * width)));
+    }
     uint64_t value = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < width; ++i) {
-      value |= uint64_t{static_cast<uint8_t>(taken[i])} << (8 * i);
+    unsigned shift = 0;
+    for (const char byte : bytes(width)) {
+      value |= uint64_t{static_cast<uint8_t>(byte)} << std::exchange(shift, shift + 8);
     }
     return value;
   }
-  int64_t signed_little(size_t width) {
+  [[gnu::always_inline]] int64_t signed_little(size_t width) {
     const size_t unused_bits = 64 - (8 * width);
     return static_cast<int64_t>(little(width) << unused_bits) >> unused_bits;
   }
-  uint64_t big(size_t width) {
+  [[gnu::always_inline]] uint64_t big(size_t width) {
+    if (has_word_for(width)) [[likely]] {
+      return load_big(bytes(width).data()) >> (64 - (8 * width));
+    }
     uint64_t value = 0;
     for (const char byte : bytes(width)) {
       value = (value << 8) | static_cast<uint8_t>(byte);
     }
     return value;
   }
-  uint8_t u8() { return static_cast<uint8_t>(little(1)); }
-  uint16_t u16() { return static_cast<uint16_t>(little(2)); }
-  uint32_t u32() { return static_cast<uint32_t>(little(4)); }
-  uint64_t u64() { return little(8); }
+  [[gnu::always_inline]] uint8_t u8() { return static_cast<uint8_t>(bytes(1)[0]); }
+  [[gnu::always_inline]] uint16_t u16() { return static_cast<uint16_t>(little(2)); }
+  [[gnu::always_inline]] uint32_t u32() { return static_cast<uint32_t>(little(4)); }
+  [[gnu::always_inline]] uint64_t u64() { return little(8); }
 
   // MySQL's length-encoded integer.
   uint64_t packed() {
@@ -69,8 +77,12 @@ class Cursor {
   [[nodiscard]] std::string_view rest() const { return rest_; }
 
  private:
-  [[noreturn, gnu::noinline, gnu::cold]] void throw_too_short(uint64_t count) const {
-    throw Error("damaged data: a field of {} bytes where {} are left", count, rest_.size());
+  // Whether one load of eight bytes stays inside the data, and has the number.
+  [[nodiscard]] bool has_word_for(size_t width) const {
+    return rest_.size() >= sizeof(uint64_t) && width >= 1 && width <= sizeof(uint64_t);
+  }
+  [[noreturn, gnu::noinline, gnu::cold]] static void throw_too_short(uint64_t count, size_t left) {
+    throw Error("damaged data: a field of {} bytes where {} are left", count, left);
   }
 
   std::string_view rest_;

@@ -1,6 +1,7 @@
 #include "base/json_text.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/plain_run.h"
 #include "base/unicode.h"
@@ -33,7 +34,8 @@ char short_escape(char32_t c) {
   }
 }
 
-void append_rare_character(Buffer& out, std::string_view& text, bool escape_astral) {
+[[gnu::noinline]] void append_rare_character(Buffer& out, std::string_view& text,
+                                             bool escape_astral) {
   const char32_t c = take_utf8(text).value_or(kReplacementCharacter);
   if (const char letter = short_escape(c); letter != 0) {
     out.append('\\');
@@ -48,11 +50,37 @@ void append_rare_character(Buffer& out, std::string_view& text, bool escape_astr
   }
 }
 
-void append_string(Buffer& out, std::string_view text, bool escape_astral) {
+// Whether all eight bytes are ASCII that needs no escape. A byte that is not sets its own top bit,
+// or borrows it.
+bool is_plain(uint64_t word) {
+  const uint64_t control = word - in_each_byte(' ');
+  const uint64_t quote = (word ^ in_each_byte('"')) - in_each_byte(1);
+  const uint64_t backslash = (word ^ in_each_byte('\\')) - in_each_byte(1);
+  return ((word | control | quote | backslash) & in_each_byte(0x80)) == 0;
+}
+
+// Keys and codes are too short to pay for a call of the vector code.
+[[gnu::always_inline]] inline bool is_short_and_plain(std::string_view text) {
+  const char* first = text.data();
+  if (text.size() >= 8) {
+    return text.size() <= 16 && is_plain(load_little(first)) &&
+           is_plain(load_little(first + text.size() - 8));
+  }
+  if (text.size() >= 4) {
+    std::array<uint32_t, 2> ends{};
+    std::memcpy(ends.data(), first, 4);
+    std::memcpy(ends.data() + 1, first + text.size() - 4, 4);
+    return is_plain(ends[0] | (uint64_t{ends[1]} << 32));
+  }
+  const auto byte = [&](size_t i) { return uint64_t{static_cast<uint8_t>(text[i])}; };
+  return text.empty() || is_plain((in_each_byte('a') << 24) | (byte(0) << 16) |
+                                  (byte(text.size() / 2) << 8) | byte(text.size() - 1));
+}
+
+[[gnu::noinline]] void append_escaped(Buffer& out, std::string_view text, bool escape_astral) {
   static const PlainRunCopier copy_plain_run = plain_run_variants().back().copy;
   // In steps, so that a large value does not take twice its room.
   constexpr size_t kStep = 16384;
-  out.append('"');
   while (!text.empty()) {
     const size_t step = std::min(text.size(), kStep);
     const char* step_end = text.data() + step;
@@ -62,6 +90,15 @@ void append_string(Buffer& out, std::string_view text, bool escape_astral) {
     if (run.read_end != step_end) {
       append_rare_character(out, text, escape_astral);
     }
+  }
+}
+
+void append_string(Buffer& out, std::string_view text, bool escape_astral) {
+  out.append('"');
+  if (is_short_and_plain(text)) {
+    out.append(text);
+  } else {
+    append_escaped(out, text, escape_astral);
   }
   out.append('"');
 }

@@ -1,5 +1,7 @@
 #include "base/number_text.h"
 
+#include <fmt/compile.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -59,6 +61,15 @@ class Scientific {
   bool negative_;
 };
 
+// For sizes from 10^-4 to 10^15, which fmt prints with no exponent, and faster than to_chars.
+void append_without_exponent(Buffer& out, double number) {
+  constexpr size_t kRoom = 32;
+  out.commit(fmt::format_to(out.reserve(kRoom), FMT_COMPILE("{}"), number));
+  if (number == static_cast<double>(static_cast<int64_t>(number))) {
+    out.append(".0");
+  }
+}
+
 template <typename Real>
 void append_as_java(Buffer& out, Real number) {
   if (std::isnan(number)) {
@@ -85,7 +96,11 @@ void append_as_java(Buffer& out, Real number) {
 }  // namespace
 
 void append_java_number(Buffer& out, double number) {
-  append_as_java(out, number);
+  if (std::abs(number) >= 1e-3 && std::abs(number) < 1e7) [[likely]] {
+    append_without_exponent(out, number);
+  } else {
+    append_as_java(out, number);
+  }
 }
 
 void append_java_number(Buffer& out, float number) {
@@ -93,6 +108,10 @@ void append_java_number(Buffer& out, float number) {
 }
 
 void append_mysql_number(Buffer& out, double number) {
+  if (std::abs(number) >= 1e-3 && std::abs(number) < 1e15) [[likely]] {
+    append_without_exponent(out, number);
+    return;
+  }
   if (!std::isfinite(number)) {
     append_as_java(out, number);
     return;

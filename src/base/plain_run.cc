@@ -83,15 +83,22 @@ constexpr char kWrappedMax = 0x2F;
     const __m512i bytes = _mm512_maskz_loadu_epi8(inside, in);
     _mm512_storeu_si512(out, bytes);
     const __m512i wrapped = _mm512_add_epi8(bytes, _mm512_set1_epi8(kWrap));
-    const uint64_t stops =
+    const uint64_t rare =
         _mm512_cmple_epu8_mask(wrapped, _mm512_set1_epi8(kWrappedMax)) |
-        _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"')) |
-        _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\')) |
         _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(static_cast<char>(kSurrogateLead)));
-    const int plain = std::countr_zero(stops);
-    in += plain;
-    out += plain;
-    if (in == end || (plain < 64 && !copy_byte(in, out))) {
+    uint64_t escaped = _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"')) |
+                       _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\'));
+    // JSON inside a string has many quotes, and one search finds them all.
+    for (escaped &= ~rare & (rare - 1); escaped != 0; escaped &= escaped - 1) {
+      const int place = std::countr_zero(escaped);
+      out[place] = '\\';
+      ++out;
+      _mm512_storeu_si512(out + place, _mm512_maskz_loadu_epi8(inside >> place, in + place));
+    }
+    const int taken = std::countr_zero(rare);
+    in += taken;
+    out += taken;
+    if (in == end || taken < 64) {
       return {in, out};
     }
   }

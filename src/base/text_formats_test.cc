@@ -2,7 +2,9 @@
 #include <rapidcheck.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <charconv>
 #include <cmath>
 
 #include "base/binary_text.h"
@@ -50,6 +52,33 @@ TEST(PlainRun, EveryVariantStopsWhereThePortableOneDoes) {
   }
 }
 
+TEST(PlainRun, EveryVariantEscapesManyQuotesAlike) {
+  const auto variants = plain_run_variants();
+  const auto mostly_quotes =
+      rc::gen::elementOf(std::string("\"\"\"\"\\\\\\\\aaaaaaaaaaaaaaaaaaaaaaa"));
+  EXPECT_TRUE(rc::check([&] {
+    const size_t size = *rc::gen::inRange<size_t>(1, 400);
+    auto bytes = *rc::gen::container<std::vector<char>>(size, mostly_quotes);
+    bytes[*rc::gen::inRange<size_t>(0, size)] = *rc::gen::arbitrary<char>();
+    for (const PlainRunVariant& variant : variants) {
+      RC_ASSERT(copy_with(variant, bytes) == copy_with(variants.front(), bytes));
+    }
+  }));
+}
+
+TEST(JsonText, ShortTextIsEscapedAsLongTextIs) {
+  const std::string padding(20, 'a');
+  for (size_t size = 1; size <= 17; ++size) {
+    for (size_t place = 0; place < size; ++place) {
+      for (int byte = 0; byte < 256; ++byte) {
+        std::string text(size, 'a');
+        text[place] = static_cast<char>(byte);
+        ASSERT_EQ(json_string(text).insert(1, padding), json_string(padding + text));
+      }
+    }
+  }
+}
+
 TEST(JsonText, EscapesAsJsonConverterDoes) {
   EXPECT_EQ(json_string("a\"b\\c/\n\x01\x7F é😀"),
             "\"a\\\"b\\\\c/\\n\\u0001\x7F é\\uD83D\\uDE00\"");
@@ -62,7 +91,7 @@ TEST(JsonText, AnyTextGivesValidJson) {
   EXPECT_TRUE(rc::check([](const std::string& bytes) {
     const std::string text = json_string(valid_utf8(bytes));
     RC_ASSERT(valid_utf8(text) == text);
-    RC_ASSERT(std::ranges::none_of(text, [](char c) { return c >= 0 && c < ' '; }));
+    RC_ASSERT(std::ranges::none_of(text, [](unsigned char c) { return c < ' '; }));
   }));
 }
 
@@ -85,12 +114,69 @@ TEST(NumberText, EveryDoubleReadsBack) {
   }));
 }
 
+TEST(NumberText, UsualDoublesHaveTheShortestDigits) {
+  EXPECT_TRUE(rc::check([](int64_t digits, uint8_t shift, uint8_t scale) {
+    const double number = static_cast<double>(digits >> (shift % 64)) / std::pow(10, scale % 20);
+    std::array<char, 64> room{};
+    char* end = std::to_chars(room.begin(), room.end(), number, std::chars_format::fixed).ptr;
+    std::string plain(room.data(), end);
+    plain += number == std::floor(number) ? ".0" : "";
+    if (std::abs(number) >= 1e-3 && std::abs(number) < 1e15) {
+      RC_ASSERT(text_of(append_mysql_number, number) == plain);
+    }
+    if (std::abs(number) >= 1e-3 && std::abs(number) < 1e7) {
+      RC_ASSERT(text_of<double>(append_java_number, number) == plain);
+    }
+  }));
+}
+
+TEST(NumberText, IntegersAreWrittenAsTheLibraryWritesThem) {
+  const auto expect_written = [](auto number) {
+    Buffer out;
+    out.append_number(number);
+    ASSERT_EQ(out.view(), std::to_string(number));
+  };
+  // Each half of a group of eight digits is divided on its own, so this tries every division.
+  for (uint64_t half = 0; half < 10'000; ++half) {
+    expect_written(half);
+    expect_written(half * 1'0001'0001'0001);
+  }
+  for (uint64_t power = 1; power < UINT64_MAX / 10;) {
+    power *= 10;
+    expect_written(power);
+    expect_written(power - 1);
+    expect_written(static_cast<int64_t>(0 - power));
+  }
+  expect_written(UINT64_MAX);
+  expect_written(INT64_MIN);
+  expect_written(int8_t{-128});
+}
+
+TEST(BinaryText, Base64ReadsBackAtAnyLength) {
+  EXPECT_TRUE(rc::check([](const std::vector<char>& bytes) {
+    const std::string text = text_of(append_base64, {bytes.data(), bytes.size()});
+    std::string_view rest = text;
+    RC_ASSERT(text.size() == (bytes.size() + 2) / 3 * 4);
+    RC_ASSERT(take_base64(rest) == std::string(bytes.begin(), bytes.end()));
+  }));
+}
+
 TEST(BinaryText, MatchesRfc4648) {
   EXPECT_EQ(text_of(append_base64, "fooba"), "Zm9vYmE=");
   EXPECT_EQ(text_of(append_base64, "f"), "Zg==");
   EXPECT_EQ(text_of(append_base64_url, "\xFB\xFF"), "-_8=");
   EXPECT_TRUE(rc::check(
       [](const std::string& bytes) { RC_ASSERT(parse_hex(text_of(append_hex, bytes)) == bytes); }));
+}
+
+TEST(Cursor, ReadsANumberAlikeNearTheEndAndFarFromIt) {
+  const std::string_view bytes = "\x81\x92\xA3\xB4\xC5\xD6\xE7\xF8\x19";
+  EXPECT_EQ(Cursor(bytes).little(3), 0xA39281);
+  EXPECT_EQ(Cursor(bytes).big(3), 0x8192A3);
+  for (size_t width = 0; width <= 8; ++width) {
+    EXPECT_EQ(Cursor(bytes).little(width), Cursor(bytes.substr(0, width)).little(width));
+    EXPECT_EQ(Cursor(bytes).big(width), Cursor(bytes.substr(0, width)).big(width));
+  }
 }
 
 TEST(Cursor, RefusesALengthPastTheEnd) {

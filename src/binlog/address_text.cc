@@ -46,7 +46,7 @@ void append_inet6(Buffer& out, std::string_view bytes) {
 
 }  // namespace
 
-void append_address_text(Buffer& out, ColumnType type, std::string_view logged) {
+[[gnu::noinline]] void append_address_text(Buffer& out, ColumnType type, std::string_view logged) {
   std::array<char, 16> padded{};
   logged.copy(padded.data(), padded.size());
   const std::string_view bytes(padded.data(), padded.size());

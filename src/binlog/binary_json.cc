@@ -35,14 +35,14 @@ enum JsonType : uint8_t {
 
 constexpr size_t kKeyLengthSize = 2;
 
-Cursor at(std::string_view data, uint64_t offset) {
+[[gnu::always_inline]] inline Cursor at(std::string_view data, uint64_t offset) {
   Cursor in(data);
   in.skip(offset);
   return in;
 }
 
 // Bytes after their length, which is written seven bits to a byte.
-std::string_view read_counted(Cursor& in) {
+[[gnu::always_inline]] inline std::string_view read_counted(Cursor& in) {
   uint64_t size = 0;
   for (int shift = 0; shift < 35; shift += 7) {
     const uint8_t byte = in.u8();
@@ -55,7 +55,7 @@ std::string_view read_counted(Cursor& in) {
 }
 
 void append_literal(Buffer& out, uint8_t literal) {
-  constexpr std::array kLiterals = {"null", "true", "false"};
+  static constexpr std::array<std::string_view, 3> kLiterals = {"null", "true", "false"};
   if (literal >= kLiterals.size()) {
     throw Error("damaged data: the unknown JSON literal {}", literal);
   }
@@ -71,7 +71,7 @@ void append_wrapped_base64(Buffer& out, std::string_view bytes) {
 }
 
 // A value of a SQL type that JSON lacks.
-void append_opaque(Buffer& out, Cursor in, bool as_mysql_5_7) {
+[[gnu::noinline]] void append_opaque(Buffer& out, Cursor in, bool as_mysql_5_7) {
   constexpr uint8_t kPlainString = 253;
   const uint8_t type = in.u8();
   Cursor value(read_counted(in));
@@ -130,37 +130,56 @@ size_t BinaryJson::size() const {
   return Cursor(data_).little(width());
 }
 
-std::string_view BinaryJson::key(size_t index) const {
-  Cursor entry = at(data_, (2 * width()) + (index * (width() + kKeyLengthSize)));
+inline Cursor BinaryJson::key_entry(size_t index) const {
+  return at(data_, (2 * width()) + (index * (width() + kKeyLengthSize)));
+}
+
+inline Cursor BinaryJson::element_entry(size_t index) const {
+  const size_t key_entries = is_object() ? size() * (width() + kKeyLengthSize) : 0;
+  return at(data_, (2 * width()) + key_entries + (index * (1 + width())));
+}
+
+inline std::string_view BinaryJson::take_key(Cursor& entry) const {
   const uint64_t offset = entry.little(width());
   return at(data_, offset).bytes(entry.u16());
 }
 
-BinaryJson BinaryJson::element(size_t index) const {
-  const size_t key_entries = is_object() ? size() * (width() + kKeyLengthSize) : 0;
-  Cursor entry = at(data_, (2 * width()) + key_entries + (index * (1 + width())));
+inline BinaryJson BinaryJson::take_element(Cursor& entry) const {
   const uint8_t type = entry.u8();
   const bool fits_entry = type >= kLiteral && type <= (width() == 4 ? kUint32 : kUint16);
   return {type, fits_entry ? entry.bytes(width()) : at(data_, entry.little(width())).rest()};
 }
 
+std::string_view BinaryJson::key(size_t index) const {
+  Cursor entry = key_entry(index);
+  return take_key(entry);
+}
+
+BinaryJson BinaryJson::element(size_t index) const {
+  Cursor entry = element_entry(index);
+  return take_element(entry);
+}
+
 void BinaryJson::append_text(Buffer& out, bool as_mysql_5_7) const {
   // Damaged offsets could make values overlap and the text grow without end.
   constexpr size_t kGrowthMax = 16;
-  append_text(out, 0, out.size() + ((data_.size() + 8) * kGrowthMax), as_mysql_5_7);
+  if (is_object() || is_array()) {
+    append_container(out, 0, out.size() + ((data_.size() + 8) * kGrowthMax), as_mysql_5_7);
+  } else {
+    append_scalar(out, as_mysql_5_7);
+  }
 }
 
-void BinaryJson::append_text(Buffer& out, size_t depth, size_t size_limit,
-                             bool as_mysql_5_7) const {
-  if (!is_object() && !is_array()) {
-    append_scalar(out, as_mysql_5_7);
-    return;
-  }
+[[gnu::flatten]] void BinaryJson::append_container(Buffer& out, size_t depth, size_t size_limit,
+                                                   bool as_mysql_5_7) const {
   if (depth >= kJsonDepthMax) {
     throw Error("damaged data: JSON nested deeper than {}", kJsonDepthMax);
   }
+  const size_t count = size();
+  Cursor keys = count == 0 ? Cursor() : key_entry(0);
+  Cursor elements = count == 0 ? Cursor() : element_entry(0);
   out.append(is_object() ? '{' : '[');
-  for (size_t i = 0, count = size(); i < count; ++i) {
+  for (size_t i = 0; i < count; ++i) {
     if (out.size() > size_limit) {
       throw Error("damaged data: JSON values that overlap");
     }
@@ -168,10 +187,14 @@ void BinaryJson::append_text(Buffer& out, size_t depth, size_t size_limit,
       out.append(',');
     }
     if (is_object()) {
-      append_document_string(out, key(i));
+      append_document_string(out, take_key(keys));
       out.append(':');
     }
-    element(i).append_text(out, depth + 1, size_limit, as_mysql_5_7);
+    if (const BinaryJson inner = take_element(elements); inner.is_object() || inner.is_array()) {
+      inner.append_container(out, depth + 1, size_limit, as_mysql_5_7);
+    } else {
+      inner.append_scalar(out, as_mysql_5_7);
+    }
   }
   out.append(is_object() ? '}' : ']');
 }

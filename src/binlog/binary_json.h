@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/buffer.h"
+#include "base/cursor.h"
 
 namespace binwake::binlog {
 
@@ -30,7 +31,12 @@ class BinaryJson {
   BinaryJson(uint8_t type, std::string_view data) : type_(type), data_(data) {}
 
   [[nodiscard]] size_t width() const;
-  void append_text(Buffer& out, size_t depth, size_t size_limit, bool as_mysql_5_7) const;
+  [[nodiscard]] Cursor key_entry(size_t index) const;
+  [[nodiscard]] Cursor element_entry(size_t index) const;
+  // These two leave `entry` at the next one.
+  std::string_view take_key(Cursor& entry) const;
+  BinaryJson take_element(Cursor& entry) const;
+  void append_container(Buffer& out, size_t depth, size_t size_limit, bool as_mysql_5_7) const;
   void append_scalar(Buffer& out, bool as_mysql_5_7) const;
 
   uint8_t type_;

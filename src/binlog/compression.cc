@@ -61,7 +61,7 @@ Event expand_event(const Event& event, Buffer& out) {
   return plain;
 }
 
-void expand_column(std::string_view stored, Buffer& out) {
+[[gnu::noinline]] void expand_column(std::string_view stored, Buffer& out) {
   out.clear();
   if (stored.starts_with('\0')) {
     out.append(stored.substr(1));

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/number_text.h"
+#include "base/digits.h"
 
 namespace binwake::binlog {
 namespace {
@@ -20,14 +20,14 @@ class Groups {
 
   [[nodiscard]] bool negative() const { return negative_; }
 
-  uint64_t next(size_t digits) {
-    constexpr std::array<size_t, kGroupDigits + 1> kBytes = {0, 1, 1, 2, 2, 3, 3, 4, 4, 4};
+  [[gnu::always_inline]] uint32_t next(size_t digits) {
+    static constexpr std::array<size_t, kGroupDigits + 1> kBytes = {0, 1, 1, 2, 2, 3, 3, 4, 4, 4};
     const size_t bits = 8 * kBytes[digits];
     uint64_t group = in_.big(kBytes[digits]);
     if (std::exchange(first_, false)) {
       group ^= uint64_t{1} << (bits - 1);
     }
-    return negative_ ? group ^ ((uint64_t{1} << bits) - 1) : group;
+    return static_cast<uint32_t>(negative_ ? group ^ ((uint64_t{1} << bits) - 1) : group);
   }
 
  private:
@@ -43,32 +43,32 @@ void read_decimal(Cursor& in, size_t precision, size_t scale, Buffer& out) {
     throw Error("damaged data: a DECIMAL({},{})", precision, scale);
   }
   Groups groups(in);
-  if (groups.negative()) {
-    out.append('-');
-  }
-  bool has_digits = false;
+  char* const start = out.reserve(kDigitsMax + kNumberRoom);
+  *start = '-';
+  char* const first_digit = start + (groups.negative() ? 1 : 0);
+  char* end = first_digit;
   for (size_t left = precision - scale; left > 0;) {
     const size_t digits = ((left - 1) % kGroupDigits) + 1;
-    const uint64_t group = groups.next(digits);
-    if (has_digits) {
-      append_digits(out, group, digits);
+    const uint32_t group = groups.next(digits);
+    if (end != first_digit) {
+      end = write_digits(end, group, digits);
     } else if (group != 0) {
-      out.append_number(group);
-      has_digits = true;
+      end = write_number(end, group);
     }
     left -= digits;
   }
-  if (!has_digits) {
-    out.append('0');
+  if (end == first_digit) {
+    *end++ = '0';
   }
   if (scale > 0) {
-    out.append('.');
+    *end++ = '.';
   }
   for (size_t left = scale; left > 0;) {
     const size_t digits = std::min(left, kGroupDigits);
-    append_digits(out, groups.next(digits), digits);
+    end = write_digits(end, groups.next(digits), digits);
     left -= digits;
   }
+  out.commit(end);
 }
 
 }  // namespace binwake::binlog

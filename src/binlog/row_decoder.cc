@@ -27,7 +27,8 @@ const std::string& label_at(const Column& column, uint64_t index) {
   return column.labels[index];
 }
 
-std::string_view set_text(uint64_t members, const Column& column, Buffer& scratch) {
+[[gnu::noinline]] std::string_view set_text(uint64_t members, const Column& column,
+                                            Buffer& scratch) {
   scratch.clear();
   for (; members != 0; members &= members - 1) {
     if (!scratch.empty()) {
@@ -53,7 +54,7 @@ RowDecoder::RowDecoder(const TableMap& map, TablePtr table, bool is_mysql_5_7)
   for (Image* image : {&before_, &after_}) {
     image->values.resize(plans_.size());
     image->scratch.resize(plans_.size());
-    image->binary_json.resize(plans_.size());
+    image->logged.resize(plans_.size());
   }
 }
 
@@ -64,7 +65,7 @@ RowChange RowDecoder::next(RowsEvent& event) {
   }
   RowChange change{.operation = event.operation};
   if (event.operation != Operation::kCreate) {
-    read_image(event.rows, event.before, {}, before_);
+    read_image(event.rows, event.before, {}, false, before_);
     change.before = before_.values;
   }
   if (event.operation != Operation::kDelete) {
@@ -72,44 +73,59 @@ RowChange RowDecoder::next(RowsEvent& event) {
     if (event.has_json_diffs && (event.rows.packed() & 1) != 0) {
       json_diffs = event.rows.bytes(bitmap_size(json_columns_));
     }
-    read_image(event.rows, event.after, json_diffs, after_);
+    read_image(event.rows, event.after, json_diffs, !change.before.empty(), after_);
     change.after = after_.values;
   }
   return change;
 }
 
-void RowDecoder::read_image(Cursor& in, ImageColumns columns, std::string_view json_diffs,
-                            Image& image) {
+// A value's first bytes say how long it is, so the same start means the same value.
+bool RowDecoder::take_unchanged(Cursor& in, size_t index) {
+  const std::string_view logged = before_.logged[index];
+  if (before_.values[index].state != Value::State::kPresent || !in.rest().starts_with(logged)) {
+    return false;
+  }
+  in.skip(logged.size());
+  after_.values[index] = before_.values[index];
+  return true;
+}
+
+[[gnu::flatten]] void RowDecoder::read_image(Cursor& in, ImageColumns columns,
+                                             std::string_view json_diffs, bool follows_before,
+                                             Image& image) {
   const std::string_view nulls = in.bytes(bitmap_size(columns.count));
   size_t present = 0;
   size_t json_columns = 0;
   for (size_t i = 0; i < plans_.size(); ++i) {
     Value& value = image.values[i];
     const bool is_json = plans_[i].type == kJson;
+    const bool is_diff = is_json && !json_diffs.empty() && bit_at(json_diffs, json_columns++);
+    const char* const start = in.rest().data();
     if (!bit_at(columns.bitmap, i)) {
       value.state = Value::State::kAbsent;
     } else if (bit_at(nulls, present++)) {
       value.state = Value::State::kNull;
+    } else if (follows_before && !is_diff && take_unchanged(in, i)) {
+      continue;
     } else if (is_json) {
-      read_json(in, i, !json_diffs.empty() && bit_at(json_diffs, json_columns), image);
+      read_json(in, i, is_diff, image);
     } else {
       value.state = Value::State::kPresent;
       read_value(in, plans_[i], value, image.scratch[i]);
     }
-    json_columns += is_json ? 1 : 0;
+    image.logged[i] = {start, in.rest().data()};
   }
 }
 
-void RowDecoder::read_json(Cursor& in, size_t index, bool is_diff, Image& image) {
+[[gnu::noinline]] void RowDecoder::read_json(Cursor& in, size_t index, bool is_diff, Image& image) {
   const std::string_view bytes = in.bytes(in.little(plans_[index].size));
   Value& value = image.values[index];
   Buffer& text = image.scratch[index];
   text.clear();
   if (!is_diff) {
-    image.binary_json[index] = bytes;
     BinaryJson::parse(bytes).append_text(text, is_mysql_5_7_);
   } else if (before_.values[index].state == Value::State::kPresent) {
-    append_patched_json(text, before_.binary_json[index], bytes);
+    append_patched_json(text, before_.logged[index].substr(plans_[index].size), bytes);
   } else {
     value.state = Value::State::kAbsent;
     return;

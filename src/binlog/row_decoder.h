@@ -18,6 +18,7 @@ class RowDecoder {
   [[nodiscard]] const TablePtr& table() const { return table_; }
 
   // Takes the next row of `event`. The values last until the next call, or the event's end.
+  // A value that an update has left alone is the same in both images, down to where it points.
   RowChange next(RowsEvent& event);
 
  private:
@@ -33,12 +34,14 @@ class RowDecoder {
 
   struct Image {
     std::vector<Value> values;
-    // For each column: its value where that is not the event's own bytes, and its binary JSON.
+    // For each column: its value where that is not the event's own bytes, and those bytes.
     std::vector<Buffer> scratch;
-    std::vector<std::string_view> binary_json;
+    std::vector<std::string_view> logged;
   };
 
-  void read_image(Cursor& in, ImageColumns columns, std::string_view json_diffs, Image& image);
+  void read_image(Cursor& in, ImageColumns columns, std::string_view json_diffs,
+                  bool follows_before, Image& image);
+  bool take_unchanged(Cursor& in, size_t index);
   void read_json(Cursor& in, size_t index, bool is_diff, Image& image);
   void read_value(Cursor& in, const Plan& plan, Value& value, Buffer& scratch);
   std::string_view read_string(Cursor& in, const Plan& plan, Buffer& scratch);

@@ -131,7 +131,7 @@ void Follower::take(LogReader& reader, Step step) {
 // On a quiet server no transaction comes to show that the time has passed.
 void Follower::end_if_time_has_passed(Limit& limit) const {
   if (limit.epoch_micros && !limit.position &&
-      context_.clock.epoch_nanos() / 1000 > *limit.epoch_micros + kMicrosPerSecond) {
+      context_.clock.epoch_micros() > *limit.epoch_micros + kMicrosPerSecond) {
     mysql::Connection connection = context_.connect();
     limit.position = mysql::read_end_of_log(connection, context_.server);
   }

@@ -12,7 +12,8 @@ std::shared_ptr<binlog::RowDecoder> TableDecoders::find(std::string_view table_m
                                                         const Learnt& learnt) {
   const auto head = binlog::TableMapHead::parse(table_map);
   const auto found = entries_.find(head.names);
-  if (found != entries_.end() && found->second.description == head.description) {
+  if (found != entries_.end() && found->second.description == head.description &&
+      is_current(found->second)) {
     return found->second.decoder;
   }
   binlog::TableMap map = binlog::TableMap::parse(table_map, context_.server.is_mariadb);
@@ -24,7 +25,7 @@ std::shared_ptr<binlog::RowDecoder> TableDecoders::find(std::string_view table_m
   }
   auto decoder = std::make_shared<binlog::RowDecoder>(map, resolve(map, before, learnt),
                                                       context_.server.version_number < 80000);
-  entries_[std::string(head.names)] = {std::string(head.description), decoder};
+  entries_[std::string(head.names)] = {std::string(head.description), decoder, changes_};
   return decoder;
 }
 
@@ -59,12 +60,24 @@ void TableDecoders::forget(const std::vector<SchemaChange>& changes) {
   const bool may_change_tables = std::ranges::any_of(changes, [](const SchemaChange& change) {
     return change.table_change || !change.statement_tables;
   });
-  if (may_change_tables) {
-    std::erase_if(entries_, [&](const auto& entry) {
-      const TablePtr& table = entry.second.decoder->table();
-      return catalog_.find(table->id) != table;
-    });
+  changes_ += may_change_tables ? 1 : 0;
+  // To go through all tables after each statement would make many of both slow.
+  constexpr size_t kEntriesPerChange = 16;
+  if ((changes_ - changes_at_sweep_) * kEntriesPerChange > entries_.size()) {
+    changes_at_sweep_ = changes_;
+    std::erase_if(entries_, [&](const auto& entry) { return !is_current(entry.second); });
   }
+}
+
+bool TableDecoders::is_current(const Entry& entry) const {
+  if (entry.checked_at != changes_) [[unlikely]] {
+    const TablePtr& table = entry.decoder->table();
+    if (catalog_.find(table->id) != table) {
+      return false;
+    }
+    entry.checked_at = changes_;
+  }
+  return true;
 }
 
 // Without their names, hashes look like columns that were added with no trace in the log. The

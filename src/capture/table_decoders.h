@@ -39,8 +39,11 @@ class TableDecoders {
   struct Entry {
     std::string description;
     std::shared_ptr<binlog::RowDecoder> decoder;
+    // The count of changes when the catalog last had the decoder's table.
+    mutable uint64_t checked_at;
   };
 
+  bool is_current(const Entry& entry) const;
   void find_hidden_columns(binlog::TableMap& map, const Position& before);
   TablePtr resolve(const binlog::TableMap& map, const Position& before, const Learnt& learnt);
   TablePtr adopt(Table table, const Learnt& learnt);
@@ -50,6 +53,8 @@ class TableDecoders {
   DefinitionFinder finder_;
   // By the bytes of the table's names.
   std::map<std::string, Entry, std::less<>> entries_;
+  uint64_t changes_ = 0;
+  uint64_t changes_at_sweep_ = 0;
 };
 
 }  // namespace binwake::capture

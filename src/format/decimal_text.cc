@@ -38,11 +38,7 @@ Limbs unscaled(std::string_view text) {
       multiply_add(limbs, std::exchange(factor, 1), std::exchange(group, 0));
     }
   }
-  if (limbs == Limbs{}) {
-    limbs[0] = group;
-  } else {
-    multiply_add(limbs, factor, group);
-  }
+  multiply_add(limbs, factor, group);
   if (text.starts_with('-')) {
     for (uint64_t& limb : limbs) {
       limb = ~limb;
@@ -50,6 +46,20 @@ Limbs unscaled(std::string_view text) {
     multiply_add(limbs, 1, 1);
   }
   return limbs;
+}
+
+// For a text that is no longer than this, one word does.
+constexpr size_t kWordDigits = 18;
+
+std::string_view unscaled_word(std::string_view text, UnscaledRoom& bytes) {
+  uint64_t word = 0;
+  for (const char c : text) {
+    word = is_digit(c) ? (word * 10) + static_cast<uint64_t>(c - '0') : word;
+  }
+  const bool is_negative = text.starts_with('-') && word != 0;
+  const size_t size = (static_cast<size_t>(std::bit_width(is_negative ? word - 1 : word)) / 8) + 1;
+  store_big(bytes.data(), is_negative ? 0 - word : word);
+  return {bytes.data() + sizeof(word) - size, size};
 }
 
 void increment(std::string& digits) {
@@ -66,6 +76,9 @@ void increment(std::string& digits) {
 }  // namespace
 
 std::string_view unscaled_bytes(std::string_view text, UnscaledRoom& bytes) {
+  if (text.size() <= kWordDigits) [[likely]] {
+    return unscaled_word(text, bytes);
+  }
   const Limbs limbs = unscaled(text);
   const uint64_t sign = static_cast<int64_t>(limbs.back()) < 0 ? UINT64_MAX : 0;
   size_t top = limbs.size() - 1;

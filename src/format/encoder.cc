@@ -266,9 +266,7 @@ void Encoder::write_envelope(RecordBatch& batch, const RowEvent& event) {
   const size_t begin = out.size();
   out.append(plan_->value_wrapper.head);
   out.append(R"({"before":)");
-  write_image(out, change.before);
-  out.append(R"(,"after":)");
-  write_image(out, change.after);
+  write_images(out, change);
   out.append(R"(,"source":)");
   source_.write(out, change.mark, change.number);
   const bool is_transaction_last = options_.types.release == Release::k19;
@@ -316,7 +314,21 @@ void Encoder::write_image(Buffer& out, Row row) {
   }
 }
 
+void Encoder::write_images(Buffer& out, const RowChange& change) {
+  constexpr std::string_view kBetween = R"(,"after":)";
+  if (change.before.empty() || change.after.empty()) {
+    write_image(out, change.before);
+    out.append(kBetween);
+    write_image(out, change.after);
+  } else {
+    plan_->row.write_both(out, change.before, kBetween, change.after);
+  }
+}
+
 bool Encoder::same_text(StructPlan& plan, const RowChange& change) {
+  if (plan.is_unchanged(change.before, change.after)) {
+    return true;
+  }
   scratch_.clear();
   plan.write(scratch_, change.before);
   const size_t middle = scratch_.size();

@@ -47,7 +47,7 @@ class Encoder {
   TablePlan& plan_for(const TablePtr& table);
   void forget_plan(const TableId& id);
   [[nodiscard]] bool publishes(Operation operation) const;
-  [[nodiscard]] int64_t now_millis() const { return clock_.epoch_nanos() / 1'000'000; }
+  [[nodiscard]] int64_t now_millis() const { return clock_.epoch_millis(); }
   void read_clock();
 
   void write_update(RecordBatch& batch, const RowChange& change);
@@ -61,6 +61,7 @@ class Encoder {
   void write_transaction(Buffer& out);
   Slice write_key(RecordBatch& batch, Row row);
   void write_image(Buffer& out, Row row);
+  void write_images(Buffer& out, const RowChange& change);
   bool same_text(StructPlan& plan, const RowChange& change);
 
   Options options_;

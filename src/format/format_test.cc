@@ -2,11 +2,13 @@
 #include <rapidcheck.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.h"
 #include "format/decimal_text.h"
 #include "format/mapping.h"
 #include "format/stored_state.h"
+#include "format/struct_plan.h"
 #include "format/topics.h"
 #include "model/type_names.h"
 
@@ -25,7 +27,8 @@ TEST(DecimalText, IsTheShortestTwosComplement) {
   EXPECT_TRUE(rc::check([](int64_t number, uint8_t shift) {
     number >>= shift % 64;
     std::string bytes;
-    for (int64_t rest = number; bytes.empty() || rest != (bytes[0] < 0 ? -1 : 0); rest >>= 8) {
+    for (int64_t rest = number;
+         bytes.empty() || rest != (static_cast<int8_t>(bytes[0]) < 0 ? -1 : 0); rest >>= 8) {
       bytes.insert(0, 1, static_cast<char>(rest));
     }
     RC_ASSERT(text_of(append_unscaled_base64, std::to_string(number)) ==
@@ -41,6 +44,32 @@ TEST(DecimalText, RescalesAndWritesAsBigDecimalDoes) {
   EXPECT_EQ(rescale_decimal("abc", 0), std::nullopt);
   EXPECT_EQ(text_of(append_java_decimal, "0.000001"), "0.000001");
   EXPECT_EQ(text_of(append_java_decimal, "-0.000000128"), "-1.28E-7");
+}
+
+TEST(StructPlan, WritesBothImagesAsItWritesEach) {
+  const std::array<size_t, 4> columns = {0, 1, 2, 3};
+  Table table;
+  for (const char* name : {"a", "b", "c", "d"}) {
+    table.columns.push_back({.name = name, .type = ColumnType::kInt});
+  }
+  Log log;
+  StructPlan plan(table, columns, {.readable = true}, {}, log);
+  const auto any_value =
+      rc::gen::element(Value{.state = Value::State::kAbsent}, Value{.state = Value::State::kNull},
+                       Value{.state = Value::State::kPresent, .integer = 1},
+                       Value{.state = Value::State::kPresent, .integer = 1000});
+  const auto any_row = rc::gen::container<std::vector<Value>>(columns.size(), any_value);
+  EXPECT_TRUE(rc::check([&] {
+    const std::vector<Value> before = *any_row;
+    const std::vector<Value> after = *any_row;
+    Buffer each;
+    plan.write(each, before);
+    each.append(';');
+    plan.write(each, after);
+    Buffer both;
+    plan.write_both(both, before, ";", after);
+    RC_ASSERT(both.str() == each.str());
+  }));
 }
 
 TEST(Mapping, VectorIsAnArrayOfFloats) {

@@ -31,13 +31,13 @@ template <DayWriter Write>
 Written write_real_day(Buffer& out, const Value& value, WriterDetail detail) {
   constexpr uint16_t kCentury = 100;
   constexpr uint16_t kPivot = 70;
-  DateTime time = value.time;
-  if (!time.is_real()) {
+  if (!value.time.is_real()) {
     return Written::kNoSuchDay;
   }
-  if (time.year >= kCentury || !detail.adjust_short_years) {
-    return Write(out, time, detail.width);
+  if (value.time.year >= kCentury || !detail.adjust_short_years) {
+    return Write(out, value.time, detail.width);
   }
+  DateTime time = value.time;
   time.year += time.year < kPivot ? 2000 : 1900;
   Write(out, time, detail.width);
   return Written::kYearMoved;

@@ -1,6 +1,7 @@
 #include "format/struct_plan.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/error.h"
 #include "base/json_text.h"
@@ -59,6 +60,21 @@ void warn_of_missed_mask(std::span<const ColumnRule> rules, const TableId& table
   } else if (is_to_be_hidden(rules, table.name + '.' + column) || is_to_be_hidden(rules, column)) {
     log.warn_once("column {0} is published unmasked: a mask needs its whole name, {0}", whole);
   }
+}
+
+// It compares no bytes, so equal values that were decoded apart may not count.
+bool is_identical(const Value& one, const Value& other) {
+  return one.state == other.state && one.integer == other.integer && one.time == other.time &&
+         std::bit_cast<uint64_t>(one.real) == std::bit_cast<uint64_t>(other.real) &&
+         one.bytes.data() == other.bytes.data() && one.bytes.size() == other.bytes.size();
+}
+
+// Each member starts with a comma. The caller then turns the first byte into the opening brace.
+void close_object(Buffer& out, size_t begin) {
+  if (out.size() == begin) {
+    out.append(',');
+  }
+  out.append('}');
 }
 
 }  // namespace
@@ -137,7 +153,8 @@ void StructPlan::add_rule(const ColumnRule& rule, const TypeModes& modes) {
   }
 }
 
-inline void StructPlan::write_cell(Buffer& out, Field& field, const Value& value) {
+[[gnu::always_inline]] inline void StructPlan::write_cell(Buffer& out, Field& field,
+                                                          const Value& value) {
   if (value.state == Value::State::kPresent) {
     const Written written = field.write(out, value, field.detail);
     if (written != Written::kExact) [[unlikely]] {
@@ -180,22 +197,57 @@ void StructPlan::write_value(Buffer& out, size_t index, Row row) {
   }
 }
 
+[[gnu::always_inline]] inline void StructPlan::write_member(Buffer& out, Field& field,
+                                                            const Value& value) {
+  if (value.state == Value::State::kAbsent && omits_absent_) [[unlikely]] {
+    return;
+  }
+  out.append(field.prefix);
+  if (field.alter) [[unlikely]] {
+    write_altered(out, field, value);
+  } else {
+    write_cell(out, field, value);
+  }
+}
+
 void StructPlan::write(Buffer& out, Row row) {
-  out.append('{');
-  size_t skipped_comma = 1;
+  const size_t begin = out.size();
   for (Field& field : fields_) {
-    const Value& value = row[field.column];
-    if (value.state == Value::State::kAbsent && omits_absent_) [[unlikely]] {
-      continue;
-    }
-    out.append(std::string_view(field.prefix).substr(std::exchange(skipped_comma, 0)));
-    if (field.alter) [[unlikely]] {
-      write_altered(out, field, value);
-    } else {
-      write_cell(out, field, value);
+    write_member(out, field, row[field.column]);
+  }
+  close_object(out, begin);
+  out.replace(begin, '{');
+}
+
+void StructPlan::write_both(Buffer& out, Row before, std::string_view between, Row after) {
+  places_.resize(fields_.size() + 1);
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    places_[i] = out.size();
+    write_member(out, fields_[i], before[fields_[i].column]);
+  }
+  places_.back() = out.size();
+  close_object(out, places_.front());
+  out.append(between);
+
+  const size_t begin = out.size();
+  size_t first_unwritten = 0;
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    if (const size_t column = fields_[i].column; !is_identical(before[column], after[column])) {
+      out.repeat(places_[first_unwritten], places_[i]);
+      write_member(out, fields_[i], after[column]);
+      first_unwritten = i + 1;
     }
   }
-  out.append('}');
+  out.repeat(places_[first_unwritten], places_.back());
+  close_object(out, begin);
+  out.replace(places_.front(), '{');
+  out.replace(begin, '{');
+}
+
+bool StructPlan::is_unchanged(Row before, Row after) const {
+  return std::ranges::all_of(fields_, [&](const Field& field) {
+    return is_identical(before[field.column], after[field.column]);
+  });
 }
 
 void StructPlan::write_inexact(Buffer& out, Field& field, Written written) {

@@ -21,6 +21,11 @@ class StructPlan {
 
   // Warns the first time that a column loses something.
   void write(Buffer& out, Row row);
+  // Both images of an update, with `between` between them. What is the same is written once, and
+  // then copied.
+  void write_both(Buffer& out, Row before, std::string_view between, Row after);
+  // False may also mean that it is not plain to see.
+  [[nodiscard]] bool is_unchanged(Row before, Row after) const;
 
   // These count fields as the schemas do.
   void write_value(Buffer& out, size_t index, Row row);
@@ -45,6 +50,7 @@ class StructPlan {
 
   void add_field(size_t index, const TypeModes& modes, const JsonStyle& style);
   void add_rule(const ColumnRule& rule, const TypeModes& modes);
+  void write_member(Buffer& out, Field& field, const Value& value);
   void write_cell(Buffer& out, Field& field, const Value& value);
   void write_altered(Buffer& out, Field& field, const Value& value);
   void write_inexact(Buffer& out, Field& field, Written written);
@@ -58,6 +64,8 @@ class StructPlan {
   bool fails_conversion_;
   std::vector<Field> fields_;
   std::vector<ConnectSchema> schemas_;
+  // Where each member of the first image starts, and where the last one ends.
+  std::vector<size_t> places_;
 };
 
 }  // namespace binwake::format

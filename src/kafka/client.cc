@@ -81,12 +81,15 @@ Client::Client(const ClientSettings& settings, Log& log, DeliveryReport report,
                       mechanism->second.starts_with("SCRAM");
 
   Conf conf(rd_kafka_conf_new(), rd_kafka_conf_destroy);
-  configure(conf.get(), {{"client.id", "binwake"},
-                         {"log_level", "0"},
-                         {"socket.nagle.disable", "true"},
-                         {"socket.keepalive.enable", "true"},
-                         {"reconnect.backoff.max.ms", "1000"},
-                         {"ssl.endpoint.identification.algorithm", "https"}});
+  configure(conf.get(),
+            {{"client.id", "binwake"},
+             {"log_level", "0"},
+             {"socket.nagle.disable", "true"},
+             {"socket.keepalive.enable", "true"},
+             // Half of it is also the pause before a new client dials its second broker.
+             {"reconnect.backoff.ms", "20"},
+             {"reconnect.backoff.max.ms", "1000"},
+             {"ssl.endpoint.identification.algorithm", "https"}});
   configure(conf.get(), report_ ? producer_defaults() : consumer_defaults());
   configure(conf.get(), settings_);
   rd_kafka_conf_set_opaque(conf.get(), this);

@@ -52,12 +52,13 @@ void KafkaSink::commit(std::string_view key, std::optional<std::string_view> off
   committed_ = acknowledged_;
 }
 
-void KafkaSink::throw_if_worth_a_new_producer(int code) const {
+void KafkaSink::throw_if_worth_a_new_producer(int code) {
   const bool is_lasting = is_too_large(code) ||
                           code == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED ||
                           code == RD_KAFKA_RESP_ERR_TRANSACTIONAL_ID_AUTHORIZATION_FAILED ||
                           code == RD_KAFKA_RESP_ERR_INVALID_RECORD;
   if (transactions_ && !is_lasting) {
+    transactions_->throw_if_refused();
     throw Uncommitted("a Kafka transaction failed: {}",
                       rd_kafka_err2str(static_cast<rd_kafka_resp_err_t>(code)));
   }

@@ -59,7 +59,7 @@ class KafkaSink : public sink::Sink {
   [[nodiscard]] bool has_room_for(const RecordBatch& batch) const;
   void release_acknowledged();
   void handle_failure();
-  void throw_if_worth_a_new_producer(int code) const;
+  void throw_if_worth_a_new_producer(int code);
   bool resend_in_smaller_requests();
   [[noreturn]] void refuse_locally(const Record& record, int code);
 

@@ -1,10 +1,9 @@
 #include "model/calendar.h"
 
+#include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdlib>
 
-#include "base/number_text.h"
 #include "base/text.h"
 
 namespace binwake {
@@ -12,10 +11,6 @@ namespace {
 
 // What the last of so many digits after the point is worth, in microseconds.
 constexpr std::array<uint32_t, 7> kDigitWorth = {1'000'000, 100'000, 10'000, 1'000, 100, 10, 1};
-
-std::chrono::year_month_day civil(const DateTime& time) {
-  return {std::chrono::year(time.year), std::chrono::month(time.month), std::chrono::day(time.day)};
-}
 
 // Takes numbers that are separated by single marks, and remembers whether any was missing.
 class Fields {
@@ -53,39 +48,37 @@ class Fields {
   bool complete_ = true;
 };
 
-void append_clock(Buffer& out, uint64_t hour, uint64_t minute, uint64_t second) {
-  append_digits(out, hour, hour < 100 ? 2 : 3);
-  out.append(':');
-  append_digits(out, minute, 2);
-  out.append(':');
-  append_digits(out, second, 2);
+// Enough for a date, a time and a fraction.
+constexpr size_t kMomentRoom = 32;
+
+char* write_date(char* out, const DateTime& time) {
+  out = write_digits(out, time.year, 4);
+  *out++ = '-';
+  out = write_digits(out, time.month, 2);
+  *out++ = '-';
+  return write_digits(out, time.day, 2);
 }
 
-void append_fraction(Buffer& out, uint64_t micros, int digits) {
-  if (digits > 0) {
-    const auto count = std::min(static_cast<size_t>(digits), kDigitWorth.size() - 1);
-    out.append('.');
-    append_digits(out, micros / kDigitWorth[count], count);
+char* write_clock(char* out, uint32_t hour, uint32_t minute, uint32_t second) {
+  out = hour < 100 ? write_digits(out, hour, 2) : write_digits(out, hour, 3);
+  *out++ = ':';
+  out = write_digits(out, minute, 2);
+  *out++ = ':';
+  return write_digits(out, second, 2);
+}
+
+// All six digits are written, and the first are kept.
+char* write_fraction(char* out, uint32_t micros, int digits) {
+  constexpr int kDigitsMax = 6;
+  if (digits <= 0) {
+    return out;
   }
+  *out++ = '.';
+  write_digits(out, micros, kDigitsMax);
+  return out + std::min(digits, kDigitsMax);
 }
 
 }  // namespace
-
-DateTime DateTime::from_epoch(int64_t seconds, uint32_t micros) {
-  const std::chrono::sys_seconds instant{std::chrono::seconds(seconds)};
-  const auto midnight = std::chrono::floor<std::chrono::days>(instant);
-  const std::chrono::year_month_day date(midnight);
-  const std::chrono::hh_mm_ss clock(instant - midnight);
-  return {
-      .year = static_cast<uint16_t>(int{date.year()}),
-      .month = static_cast<uint8_t>(unsigned{date.month()}),
-      .day = static_cast<uint8_t>(unsigned{date.day()}),
-      .hour = static_cast<uint8_t>(clock.hours().count()),
-      .minute = static_cast<uint8_t>(clock.minutes().count()),
-      .second = static_cast<uint8_t>(clock.seconds().count()),
-      .micros = micros,
-  };
-}
 
 std::optional<DateTime> DateTime::parse(std::string_view text) {
   Fields fields(text);
@@ -102,32 +95,16 @@ std::optional<DateTime> DateTime::parse(std::string_view text) {
   return fields.all_read() ? std::optional(time) : std::nullopt;
 }
 
-bool DateTime::is_real() const {
-  return year != 0 && civil(*this).ok();
-}
-
-int64_t DateTime::epoch_days() const {
-  return std::chrono::sys_days(civil(*this)).time_since_epoch().count();
-}
-
-int64_t DateTime::epoch_micros() const {
-  const int64_t seconds = (((hour * 60) + minute) * 60) + second;
-  return (epoch_days() * kMicrosPerDay) + (seconds * kMicrosPerSecond) + micros;
-}
-
 void DateTime::append_date(Buffer& out) const {
-  append_digits(out, year, 4);
-  out.append('-');
-  append_digits(out, month, 2);
-  out.append('-');
-  append_digits(out, day, 2);
+  out.commit(write_date(out.reserve(kMomentRoom), *this));
 }
 
-void DateTime::append_date_time(Buffer& out, char separator, int fraction_digits) const {
-  append_date(out);
-  out.append(separator);
-  append_clock(out, hour, minute, second);
-  append_fraction(out, micros, fraction_digits);
+[[gnu::flatten]] void DateTime::append_date_time(Buffer& out, char separator,
+                                                 int fraction_digits) const {
+  char* end = write_date(out.reserve(kMomentRoom), *this);
+  *end++ = separator;
+  end = write_clock(end, hour, minute, second);
+  out.commit(write_fraction(end, micros, fraction_digits));
 }
 
 std::string iso_time(int64_t epoch_micros) {
@@ -157,9 +134,11 @@ void append_duration(Buffer& out, int64_t micros, int fraction_digits) {
     out.append('-');
   }
   const auto size = static_cast<uint64_t>(std::abs(micros));
-  const uint64_t seconds = size / kMicrosPerSecond;
-  append_clock(out, seconds / 3600, seconds / 60 % 60, seconds % 60);
-  append_fraction(out, size % kMicrosPerSecond, fraction_digits);
+  const auto seconds = static_cast<uint32_t>(size / kMicrosPerSecond);
+  const auto fraction = static_cast<uint32_t>(size % kMicrosPerSecond);
+  char* end =
+      write_clock(out.reserve(kMomentRoom), seconds / 3600, seconds / 60 % 60, seconds % 60);
+  out.commit(write_fraction(end, fraction, fraction_digits));
 }
 
 }  // namespace binwake

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -29,14 +30,40 @@ struct DateTime {
 
   bool operator==(const DateTime&) const = default;
   // Whether the calendar has this day.
-  [[nodiscard]] bool is_real() const;
+  [[nodiscard]] bool is_real() const { return year != 0 && civil().ok(); }
   // These two are for real days only. The calendar is Gregorian for all years, as MySQL's is.
-  [[nodiscard]] int64_t epoch_days() const;
-  [[nodiscard]] int64_t epoch_micros() const;
+  [[nodiscard]] int64_t epoch_days() const {
+    return std::chrono::sys_days(civil()).time_since_epoch().count();
+  }
+  [[nodiscard]] int64_t epoch_micros() const {
+    const int64_t seconds = (((hour * 60) + minute) * 60) + second;
+    return (epoch_days() * kMicrosPerDay) + (seconds * kMicrosPerSecond) + micros;
+  }
 
   void append_date(Buffer& out) const;
   void append_date_time(Buffer& out, char separator, int fraction_digits) const;
+
+ private:
+  [[nodiscard]] std::chrono::year_month_day civil() const {
+    return {std::chrono::year(year), std::chrono::month(month), std::chrono::day(day)};
+  }
 };
+
+inline DateTime DateTime::from_epoch(int64_t seconds, uint32_t micros) {
+  const std::chrono::sys_seconds instant{std::chrono::seconds(seconds)};
+  const auto midnight = std::chrono::floor<std::chrono::days>(instant);
+  const std::chrono::year_month_day date(midnight);
+  const std::chrono::hh_mm_ss clock(instant - midnight);
+  return {
+      .year = static_cast<uint16_t>(int{date.year()}),
+      .month = static_cast<uint8_t>(unsigned{date.month()}),
+      .day = static_cast<uint8_t>(unsigned{date.day()}),
+      .hour = static_cast<uint8_t>(clock.hours().count()),
+      .minute = static_cast<uint8_t>(clock.minutes().count()),
+      .second = static_cast<uint8_t>(clock.seconds().count()),
+      .micros = micros,
+  };
+}
 
 constexpr DateTime kEpoch = {.year = 1970, .month = 1, .day = 1};
 

@@ -67,7 +67,7 @@ Offset restore(const Options& options, const Destination& destination, Source& s
   const Offset offset = safe_offset_of(stored, log);
   if (stored.has_incremental_snapshot) {
     carry_over_snapshot(stored, *destination.history,
-                        {options.format.topic_prefix, Clock().epoch_nanos() / 1'000'000}, log);
+                        {options.format.topic_prefix, Clock().epoch_millis()}, log);
   }
   log.info("connector {} goes on from its offset in {}", options.name, store.place());
   source.resume_from(offset);

@@ -233,8 +233,7 @@ void Delivery::append_history(std::span<const SchemaChange> changes, const Posit
 }
 
 format::HistoryStamp Delivery::stamp() const {
-  return {options_.format.topic_prefix, clock_.epoch_nanos() / 1'000'000,
-          options_.format.types.description()};
+  return {options_.format.topic_prefix, clock_.epoch_millis(), options_.format.types.description()};
 }
 
 void Delivery::reach(const Offset& offset) {

@@ -89,7 +89,7 @@ void LeasedOffsets::renew_if_due() {
 }
 
 Millis LeasedOffsets::now() const {
-  return Millis(clock_.epoch_nanos() / 1'000'000);
+  return Millis(clock_.epoch_millis());
 }
 
 bool LeasedOffsets::may_have_lapsed() const {

@@ -89,7 +89,7 @@ void JobOutput::publish(const TableQuery& query, const Block& block, bool ends_t
   }
   const Position& position = place_.follower.position();
   const int64_t micros = tables_with_rows_ ? position.epoch_seconds * kMicrosPerSecond
-                                           : place_.context.clock.epoch_nanos() / 1'000'000 * 1000;
+                                           : place_.context.clock.epoch_millis() * 1000;
   const bool is_incremental = open_.job.kind == SnapshotKind::kIncremental;
   const bool is_last = ends_table && is_last_table();
   const bool starts_table = open_.progress.table_rows + chunk_rows_ == 0;

@@ -104,7 +104,7 @@ void Notifier::send(const SnapshotJob& job, std::string type, Notification::Data
   }
   const bool is_correlated = job.kind == SnapshotKind::kIncremental && !job.signal_id.empty();
   listener_.notify(
-      {is_correlated ? job.signal_id : format::new_run_id(context_.clock.epoch_nanos() / 1'000'000),
+      {is_correlated ? job.signal_id : format::new_run_id(context_.clock.epoch_millis()),
        job.kind == SnapshotKind::kIncremental ? "Incremental Snapshot" : "Initial Snapshot",
        std::move(type), std::move(data)});
 }

@@ -139,7 +139,7 @@ Opening Opening::make(const Context& context, schema::Catalog& catalog, bool wit
   find_position(context, schema, with_rows, opening);
   opening.schema =
       describe_schema(context, schema.databases(), schema.create_statements(), catalog);
-  opening.job.uid = format::new_run_id(context.clock.epoch_nanos() / 1'000'000);
+  opening.job.uid = format::new_run_id(context.clock.epoch_millis());
   if (with_rows) {
     opening.job.tables = choose_tables(context, catalog, listed);
     warn_of_idle_settings(context, opening.job);

@@ -287,7 +287,7 @@ void Requests::review_scope(bool is_all_new) {
   } else if (!added.empty() && context_.options.snapshot.backfills_new_tables) {
     context_.log.info("the filters now take {}, whose rows are read beside the stream",
                       names_of(added));
-    open({.uid = format::new_run_id(context_.clock.epoch_nanos() / 1'000'000),
+    open({.uid = format::new_run_id(context_.clock.epoch_millis()),
           .kind = SnapshotKind::kIncremental,
           .tables = added});
   } else if (!added.empty()) {

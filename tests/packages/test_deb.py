@@ -88,7 +88,13 @@ def test_the_units_command_serves_and_exits_as_the_unit_expects(installed, root,
     words = shlex.split(settings["ExecStart"].replace(" /", f" {root}/"))[1:]
     assert f"{root}/var/lib/{settings['StateDirectory']}" in words
     url = f"http://127.0.0.1:{free_port()}"
-    words += ["--strict", "--set", f"listeners={url}", "--set", f"bootstrap.servers={kafka.address}"]
+    words += [
+        "--strict",
+        "--set",
+        f"listeners={url}",
+        "--set",
+        f"bootstrap.servers={kafka.address}",
+    ]
     installed(*words, "--set", "no.such.key=1").ends(int(settings["RestartPreventExitStatus"]))
     run = installed(*words).until_logged(url)
     run.until("readiness", lambda: call(url, "GET", "/health/ready").status == 200)

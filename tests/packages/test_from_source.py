@@ -1,4 +1,4 @@
-"""Builds from a clone, as a new user does. It has the last commit, and none of the tree's changes."""
+"""Builds from a clone, as a new user does. It has the last commit, and no later change."""
 
 import os
 import re

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-from bench.engines import write_orders
+from bench.datasets import write_orders
 from lab.binwake import BINWAKE
 from lab.mysql import MySql
 

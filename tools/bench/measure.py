@@ -1,4 +1,4 @@
-"""What a process has used, and how fast a topic filled."""
+"""What a process has used, and how fast topics filled."""
 
 import os
 import subprocess
@@ -6,8 +6,10 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
-from confluent_kafka import TopicPartition
+from confluent_kafka import IsolationLevel, TopicPartition
+from confluent_kafka.admin import OffsetSpec
 
 from lab.kafka import Kafka
 
@@ -17,14 +19,24 @@ class Result:
     rows_per_second: float
     cpu_seconds: float
     peak_mib: float
+    # From the launch to the first record at the broker.
+    first_record_seconds: float | None = None
+
+
+def summarise(results: Sequence[Result]) -> Result:
+    return Result(
+        median(each.rows_per_second for each in results),
+        median(each.cpu_seconds for each in results),
+        median(each.peak_mib for each in results),
+    )
 
 
 def usage_of(pid: int) -> tuple[float, float]:
-    """CPU seconds and peak resident MiB of a running process, since its start."""
+    """CPU seconds and peak resident MiB of a process, since its start. An ended one has no peak."""
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     cpu = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-    status = Path(f"/proc/{pid}/status").read_text()
-    return cpu, int(status.split("VmHWM:")[1].split()[0]) / 1024
+    _, _, peak = Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")
+    return cpu, int(peak.split()[0]) / 1024 if peak else 0
 
 
 def time_command(command: Sequence[str], rows: int) -> Result:
@@ -34,10 +46,7 @@ def time_command(command: Sequence[str], rows: int) -> Result:
     peak_mib = 0.0
     # The kernel's own figure for a child's peak includes the parent that it was forked from.
     while not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
-        try:
-            peak_mib = usage_of(process.pid)[1]
-        except IndexError:
-            break
+        peak_mib = max(peak_mib, usage_of(process.pid)[1])
         time.sleep(0.005)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
@@ -46,22 +55,54 @@ def time_command(command: Sequence[str], rows: int) -> Result:
     return Result(rows / (time.monotonic() - started), usage.ru_utime + usage.ru_stime, peak_mib)
 
 
-def watch_topic(kafka: Kafka, topic: str, rows: int, check: Callable[[], None]) -> float:
-    """Rows a second at the broker, from the first sight of records to the last record."""
-    consumer = kafka.consumer()
-    first: tuple[float, int] | None = None
-    last_check = time.monotonic()
-    count = 0
-    while count < rows:
-        time.sleep(0.02)
-        count = consumer.get_watermark_offsets(TopicPartition(topic, 0), timeout=30)[1]
-        now = time.monotonic()
-        if first is None and count > 0:
-            first = (now, count)
-        if now - last_check > 5:
+class Gauge:
+    """Times the records that come to some topics after it was made. They get equally many."""
+
+    def __init__(self, kafka: Kafka, topics: Sequence[str]) -> None:
+        self.kafka = kafka
+        self.topics = topics
+        self.ends_before = self._ends(topics)
+        self.made = time.monotonic()
+
+    def watch(self, rows: int, check: Callable[[], None]) -> tuple[float, float]:
+        """Rows a second from the first sight of records, and the seconds until that sight."""
+        # To ask about thousands of topics all the time would slow the broker.
+        first_topic, last_topic = self.topics[:1], self.topics[-1:]
+        seen = self._wait(lambda: self._count(first_topic), check, 0.005)
+        began = time.monotonic()
+        share = rows // len(self.topics)
+        if seen >= share:
+            raise RuntimeError(f"{first_topic[0]} filled too fast to time")
+        self._wait(lambda: self._count(last_topic, IsolationLevel.READ_COMMITTED) >= share, check)
+        ended = time.monotonic()
+        while self._count(self.topics) < rows:
             check()
-            last_check = now
-    consumer.close()
-    if first is None or count != rows or first[1] == rows:
-        raise RuntimeError(f"{topic} has {count} records of {rows}, or filled too fast to time")
-    return (rows - first[1]) / (now - first[0])
+            ended = time.monotonic()
+        unseen = rows - (seen - 1) * len(self.topics)
+        return unseen / (ended - began), began - self.made
+
+    def require_exactly(self, rows: int) -> None:
+        if (count := self._count(self.topics)) != rows:
+            raise RuntimeError(f"{self.topics[0]} got {count} records, and not {rows}")
+
+    def _count(
+        self, topics: Sequence[str], level: IsolationLevel = IsolationLevel.READ_UNCOMMITTED
+    ) -> int:
+        return sum(end - self.ends_before[name] for name, end in self._ends(topics, level).items())
+
+    def _ends(
+        self, topics: Sequence[str], level: IsolationLevel = IsolationLevel.READ_UNCOMMITTED
+    ) -> dict[str, int]:
+        wanted = {TopicPartition(topic, 0): OffsetSpec.latest() for topic in topics}
+        answers = self.kafka.admin.list_offsets(wanted, isolation_level=level, request_timeout=120)
+        return {partition.topic: answer.result().offset for partition, answer in answers.items()}
+
+    @staticmethod
+    def _wait(probe: Callable[[], int], check: Callable[[], None], period: float = 0.02) -> int:
+        last_check = time.monotonic()
+        while not (answer := probe()):
+            time.sleep(period)
+            if time.monotonic() - last_check > 5:
+                check()
+                last_check = time.monotonic()
+        return answer

@@ -5,9 +5,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench.engines import BROKER_JVM, Trial, write_orders
-from bench.measure import Result
-from bench.report import summarise
+from bench.datasets import write_orders
+from bench.engines import BROKER_JVM, Trial
+from bench.measure import Result, summarise
 from lab.kafka import Kafka
 from lab.mysql import MySql
 
@@ -36,7 +36,7 @@ def measure(mysql: MySql, kafka: Kafka, folder: Path, rows: int, runs: int) -> d
         trial = Trial(mysql, kafka, folder)
         trial.connector |= settings
         result = trial.run_binwake(rows)
-        kafka.admin.delete_topics([trial.topic])[trial.topic].result()
+        trial.discard()
         print(f"{rows:,} rows, {settings}: {result}", file=sys.stderr)
         return result
 

@@ -5,9 +5,9 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from bench.engines import BROKER_JVM, Trial, write_orders
-from bench.measure import Result
-from bench.report import summarise
+from bench.datasets import write_orders
+from bench.engines import BROKER_JVM, Trial
+from bench.measure import Result, summarise
 from lab.kafka import Kafka
 from lab.mysql import MySql
 from lab.registry import Registry

@@ -1,0 +1,37 @@
+// How fast a server's binlog can be received, with nothing decoded. Prints the number of bytes.
+// Usage: dump_ceiling URL FILE OFFSET
+
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "config/mysql_url.h"
+#include "mysql/dump.h"
+
+namespace binwake {
+namespace {
+
+size_t receive(const std::vector<std::string>& arguments) {
+  const config::MySqlUrl url = config::MySqlUrl::parse(arguments.at(1));
+  mysql::Connection connection(url.endpoint, mysql::kLongSilence, {});
+  mysql::request_dump(connection, {.start = {arguments.at(2), std::stoul(arguments.at(3))},
+                                   .is_mariadb = connection.is_mariadb()});
+  size_t bytes = 0;
+  while (const size_t size = mysql::read_event(connection).size()) {
+    bytes += size;
+  }
+  return bytes;
+}
+
+}  // namespace
+}  // namespace binwake
+
+int main(int count, char** values) {
+  try {
+    std::cout << binwake::receive({values, values + count}) << '\n';
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << "dump_ceiling: " << error.what() << '\n';
+    return 1;
+  }
+}
