@@ -20,6 +20,14 @@ def create_topic(kafka, topic, **settings):
     kafka.admin.create_topics([NewTopic(topic, 1, 1, config=config)])[topic].result()
 
 
+def producers_of(kafka, topic):
+    """The producer id in the header of each partition's first batch."""
+    segments = (kafka.folder / "data").glob(f"{topic}-*/*.log")
+    found = {segment.read_bytes()[43:51] for segment in segments} - {b""}
+    assert found
+    return found
+
+
 def test_topics_are_created_as_connect_and_debezium_do(connector, mysql, kafka, name):
     made = connector(mysql, kafka)
     del made.worker["offset.storage.partitions"]
@@ -102,6 +110,27 @@ def test_state_without_topics_stays_in_sqlite(connector, mysql, kafka):
     made.sql("INSERT INTO t VALUES (2)")
     made.catch_up().ends()
     assert changes(made.published("t")) == [("r", 1), ("c", 2)]
+
+
+def test_topics_past_250_partitions_get_another_client(connector, mysql, kafka, name):
+    made = connector(mysql, kafka)
+    wide, narrow = (f"{name}.{name}.{table}" for table in ("wide", "narrow"))
+    kafka.create(wide, 250)
+    create_topic(kafka, narrow, max_message_bytes="100000")
+    made.sql("CREATE TABLE wide (id INT PRIMARY KEY, v LONGBLOB); CREATE TABLE narrow LIKE wide")
+    run = made.start().until_logged("streaming from")
+    made.sql("INSERT INTO wide VALUES (0, '')")
+    run.until("the first row", lambda: kafka.count(wide) == 1)
+    for key in range(1, 21):
+        made.sql(f"INSERT INTO narrow VALUES ({key}, ''); INSERT INTO wide VALUES ({key}, '')")
+    run.until("all rows", lambda: (kafka.count(wide), kafka.count(narrow)) == (21, 20))
+    assert changes(made.published("narrow")) == [("c", key) for key in range(1, 21)]
+    assert producers_of(kafka, narrow).isdisjoint(producers_of(kafka, wide))
+
+    made.sql("INSERT INTO narrow VALUES (21, REPEAT('x', 200000)); INSERT INTO wide VALUES (21, '')")
+    run.ends(1, narrow, "The checkpoint stays before it")
+    made.catch_up().ends(1, narrow, "The checkpoint stays before it")
+    kafka.delete(wide)
 
 
 def test_small_bounds_keep_every_record_in_order(connector, mysql, kafka):

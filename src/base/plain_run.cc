@@ -54,17 +54,33 @@ PlainRun copy_portable(const char* in, const char* end, char* out) {
 constexpr char kWrap = 0x10;
 constexpr char kWrappedMax = 0x2F;
 
+[[gnu::target("avx2")]] __m256i copy_32(const char* in, char* out) {
+  const __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(in));
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(out), bytes);
+  return bytes;
+}
+
 [[gnu::target("avx2")]] PlainRun copy_avx2(const char* in, const char* end, char* out) {
   while (end - in >= 32) {
-    const __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(in));
-    _mm256_storeu_si256(reinterpret_cast<__m256i*>(out), bytes);
+    const __m256i bytes = copy_32(in, out);
     const __m256i wrapped = _mm256_add_epi8(bytes, _mm256_set1_epi8(kWrap));
     const __m256i wrapped_min = _mm256_min_epu8(wrapped, _mm256_set1_epi8(kWrappedMax));
-    const __m256i stops =
-        _mm256_cmpeq_epi8(wrapped, wrapped_min) | _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('"')) |
-        _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\\')) |
-        _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(static_cast<char>(kSurrogateLead)));
-    const int plain = std::countr_zero(static_cast<uint32_t>(_mm256_movemask_epi8(stops)));
+    const auto rare = static_cast<uint32_t>(_mm256_movemask_epi8(
+        _mm256_cmpeq_epi8(wrapped, wrapped_min) |
+        _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(static_cast<char>(kSurrogateLead)))));
+    auto escaped = static_cast<uint32_t>(
+        _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('"')) |
+                             _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\\'))));
+    // JSON inside a string has many quotes. Far from the end, one search serves for them all.
+    if (rare == 0 && end - in >= 64) {
+      for (; escaped != 0; escaped &= escaped - 1) {
+        const int place = std::countr_zero(escaped);
+        out[place] = '\\';
+        ++out;
+        copy_32(in + place, out + place);
+      }
+    }
+    const int plain = std::countr_zero(rare | escaped);
     in += plain;
     out += plain;
     if (plain < 32 && !copy_byte(in, out)) {
@@ -83,22 +99,15 @@ constexpr char kWrappedMax = 0x2F;
     const __m512i bytes = _mm512_maskz_loadu_epi8(inside, in);
     _mm512_storeu_si512(out, bytes);
     const __m512i wrapped = _mm512_add_epi8(bytes, _mm512_set1_epi8(kWrap));
-    const uint64_t rare =
+    const uint64_t stops =
         _mm512_cmple_epu8_mask(wrapped, _mm512_set1_epi8(kWrappedMax)) |
+        _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"')) |
+        _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\')) |
         _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(static_cast<char>(kSurrogateLead)));
-    uint64_t escaped = _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"')) |
-                       _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\'));
-    // JSON inside a string has many quotes, and one search finds them all.
-    for (escaped &= ~rare & (rare - 1); escaped != 0; escaped &= escaped - 1) {
-      const int place = std::countr_zero(escaped);
-      out[place] = '\\';
-      ++out;
-      _mm512_storeu_si512(out + place, _mm512_maskz_loadu_epi8(inside >> place, in + place));
-    }
-    const int taken = std::countr_zero(rare);
-    in += taken;
-    out += taken;
-    if (in == end || taken < 64) {
+    const int plain = std::countr_zero(stops);
+    in += plain;
+    out += plain;
+    if (in == end || (plain < 64 && !copy_byte(in, out))) {
       return {in, out};
     }
   }

@@ -32,10 +32,10 @@ bool is_too_large(int code) {
 KafkaSink::KafkaSink(SinkOptions options, Log& log, const std::stop_token& stop)
     : options_(std::move(options)), linger_(options_), log_(log), stop_(stop) {
   open_producer();
-  producer_->client().connect(stop);
+  producer_->clients().first().connect(stop);
   if (options_.transactions) {
     offset_topic_.name = options_.transactions->offset_topic;
-    transactions_.emplace(producer_->client(), options_.transactions->timeout);
+    transactions_.emplace(producer_->clients().first(), options_.transactions->timeout);
   }
 }
 
@@ -94,8 +94,8 @@ void KafkaSink::close_if_idle() {
 void KafkaSink::wake() {
   try {
     open_producer();
-    producer_->client().connect(stop_);
-    transactions_.emplace(producer_->client(), options_.transactions->timeout);
+    producer_->clients().first().connect(stop_);
+    transactions_.emplace(producer_->clients().first(), options_.transactions->timeout);
     restart_();
   } catch (const std::exception& error) {
     transactions_.reset();
@@ -127,7 +127,7 @@ void KafkaSink::send(RecordBatch& batch) {
     if (linger_.needs_pushing(now())) {
       push();
     } else {
-      producer_->client().poll(Millis(2));
+      producer_->clients().poll(Millis(2));
     }
     poll();
   }
@@ -151,7 +151,7 @@ void KafkaSink::send(RecordBatch& batch) {
 }
 
 void KafkaSink::push() {
-  rd_kafka_flush(producer_->client().handle(), 1);
+  producer_->clients().flush(Millis(1));
   linger_.note_movement(now());
 }
 
@@ -195,8 +195,7 @@ void KafkaSink::produce(Flight& flight) {
 void KafkaSink::refuse_locally(const Record& record, int code) {
   throw_if_worth_a_new_producer(code);
   // What came before it may still arrive, and let the checkpoint come close.
-  rd_kafka_flush(producer_->client().handle(), static_cast<int>(kPatience.count()));
-  release_acknowledged();
+  await_last_reports(kPatience);
   throw_if_topic_is_missing(code, record.topic->name);
   if (is_too_large(code)) {
     throw DeliveryError(
@@ -212,7 +211,7 @@ void KafkaSink::refuse_locally(const Record& record, int code) {
 
 void KafkaSink::poll() {
   if (producer_) [[likely]] {
-    producer_->client().poll(Millis(0));
+    producer_->clients().poll(Millis(0));
   }
   release_acknowledged();
   if (options_.receipts != nullptr) {
@@ -221,7 +220,7 @@ void KafkaSink::poll() {
   if (failure_) {
     handle_failure();
   } else if (!flights_.empty()) {
-    producer_->client().warn_if_long(last_progress_);
+    producer_->clients().busiest().warn_if_long(last_progress_);
   } else if (producer_) {
     close_if_idle();
   }
@@ -229,9 +228,17 @@ void KafkaSink::poll() {
 
 void KafkaSink::drain() {
   while (!flights_.empty()) {
-    producer_->client().wait_for_reports(last_progress_);
+    producer_->clients().flush(Millis(2));
     poll();
   }
+}
+
+void KafkaSink::await_last_reports(Millis patience) {
+  ProducerPool& clients = producer_->clients();
+  for (const Instant end = now() + patience; clients.has_undelivered() && now() < end;) {
+    clients.flush(Millis(10));
+  }
+  release_acknowledged();
 }
 
 void KafkaSink::release_acknowledged() {
@@ -255,9 +262,7 @@ void KafkaSink::release_acknowledged() {
 }
 
 void KafkaSink::handle_failure() {
-  constexpr int kLastReportsMillis = 1000;
-  rd_kafka_flush(producer_->client().handle(), kLastReportsMillis);
-  release_acknowledged();
+  await_last_reports(Millis(1000));
   const Failure failure = failure_.value_or(Failure());
   throw_if_worth_a_new_producer(failure.code);
   throw_if_topic_is_missing(failure.code, failure.topic);
@@ -285,13 +290,13 @@ void KafkaSink::handle_failure() {
         failure.topic);
   }
   if (is_consequence(failure.code)) {
-    producer_->client().throw_if_broken();
+    producer_->clients().throw_if_broken();
   }
   throw DeliveryError(
       "Kafka did not take a record for the topic {}: {}{}. Mend that and start again; what was not "
       "acknowledged is then sent again",
       failure.topic, rd_kafka_err2str(static_cast<rd_kafka_resp_err_t>(failure.code)),
-      producer_->client().last_trouble());
+      producer_->clients().client_for(failure.topic).last_trouble());
 }
 
 // A topic's limit applies to a whole request. Java's producer splits one that is refused, and

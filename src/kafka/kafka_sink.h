@@ -57,6 +57,7 @@ class KafkaSink : public sink::Sink {
   void produce(Flight& flight);
   void push();
   [[nodiscard]] bool has_room_for(const RecordBatch& batch) const;
+  void await_last_reports(Millis patience);
   void release_acknowledged();
   void handle_failure();
   void throw_if_worth_a_new_producer(int code);

@@ -36,18 +36,20 @@ rd_kafka_headers_t* new_headers(const RecordBatch& batch, const Record& record) 
 
 void RecordProducer::prepare_topics(const RecordBatch& batch) {
   // All are asked for before any is waited for, so that the broker creates them side by side.
-  std::vector<rd_kafka_topic_t*> opened;
+  std::vector<const Topic*> opened;
   const Topic* previous = nullptr;
   for (const Record& record : batch.records) {
     if (std::exchange(previous, record.topic) != record.topic && !topics_.contains(record.topic)) {
       create_if_due(record.topic->name);
-      TopicHandle topic = client_.open_topic(record.topic->name);
-      opened.push_back(topic.get());
-      topics_.emplace(record.topic, std::move(topic));
+      Client& client = clients_.client_for(record.topic->name);
+      topics_.emplace(record.topic, OpenTopic{client, client.open_topic(record.topic->name)});
+      opened.push_back(record.topic);
     }
   }
-  for (rd_kafka_topic_t* topic : opened) {
-    await_topic(client_, topic);
+  for (const Topic* each : opened) {
+    OpenTopic& topic = topics_.at(each);
+    topic.partitions = await_topic(topic.client, topic.handle.get());
+    clients_.note_partitions(each->name, topic.partitions);
   }
   for (const Record& record : batch.records) {
     if (record.partition > 0) [[unlikely]] {
@@ -57,9 +59,10 @@ void RecordProducer::prepare_topics(const RecordBatch& batch) {
 }
 
 void RecordProducer::require_partition(const Record& record) {
-  int& count = partition_counts_[record.topic];
+  OpenTopic& topic = topics_.at(record.topic);
+  int& count = topic.partitions;
   if (record.partition >= count) {
-    count = await_topic(client_, topics_.at(record.topic).get());
+    count = await_topic(topic.client, topic.handle.get());
   }
   if (record.partition >= count) {
     throw DeliveryError(
@@ -76,10 +79,10 @@ void RecordProducer::create_if_due(const std::string& name) {
     return;
   }
   if (!existing_) {
-    existing_ = list_topics(client_);
+    existing_ = list_topics(clients_.first());
   }
   if (!existing_->contains(name)) {
-    create_topic(client_, name, group->spec, "the topic.creation settings");
+    create_topic(clients_.first(), name, group->spec, "the topic.creation settings");
   }
 }
 
@@ -90,14 +93,15 @@ int RecordProducer::produce(const RecordBatch& batch, const Record& record, void
   const bool is_pinned = record.topic->is_single_partition || record.key.is_null();
   const int32_t by_default = is_pinned ? 0 : RD_KAFKA_PARTITION_UA;
   const int32_t partition = record.partition >= 0 ? record.partition : by_default;
+  const OpenTopic& topic = topics_.at(record.topic);
   rd_kafka_headers_t* headers = new_headers(batch, record);
   const rd_kafka_resp_err_t code =
-      rd_kafka_producev(client_.handle(), RD_KAFKA_VTYPE_RKT, topics_.at(record.topic).get(),  //
-                        RD_KAFKA_VTYPE_PARTITION, partition,                                   //
-                        RD_KAFKA_VTYPE_KEY, key.data(), key.size(),                            //
-                        RD_KAFKA_VTYPE_VALUE, value.data(), value.size(),                      //
-                        RD_KAFKA_VTYPE_HEADERS, headers,                                       //
-                        RD_KAFKA_VTYPE_TIMESTAMP, record.epoch_millis,                         //
+      rd_kafka_producev(topic.client.handle(), RD_KAFKA_VTYPE_RKT, topic.handle.get(),  //
+                        RD_KAFKA_VTYPE_PARTITION, partition,                            //
+                        RD_KAFKA_VTYPE_KEY, key.data(), key.size(),                     //
+                        RD_KAFKA_VTYPE_VALUE, value.data(), value.size(),               //
+                        RD_KAFKA_VTYPE_HEADERS, headers,                                //
+                        RD_KAFKA_VTYPE_TIMESTAMP, record.epoch_millis,                  //
                         RD_KAFKA_VTYPE_OPAQUE, tag, RD_KAFKA_VTYPE_END);
   if (code != RD_KAFKA_RESP_ERR_NO_ERROR && headers != nullptr) {
     rd_kafka_headers_destroy(headers);

@@ -4,7 +4,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "kafka/client.h"
+#include "kafka/producer_pool.h"
 #include "model/record.h"
 
 namespace binwake::kafka {
@@ -14,9 +14,9 @@ class RecordProducer {
  public:
   RecordProducer(const ClientSettings& settings, const std::vector<TopicGroup>& creation, Log& log,
                  Client::DeliveryReport report)
-      : creation_(creation), client_(settings, log, std::move(report)) {}
+      : creation_(creation), clients_(settings, log, std::move(report)) {}
 
-  Client& client() { return client_; }
+  ProducerPool& clients() { return clients_; }
 
   // Returns once each topic that the batch names exists.
   void prepare_topics(const RecordBatch& batch);
@@ -25,15 +25,20 @@ class RecordProducer {
   int produce(const RecordBatch& batch, const Record& record, void* tag);
 
  private:
+  struct OpenTopic {
+    Client& client;
+    TopicHandle handle;
+    // As last seen.
+    int partitions = 0;
+  };
+
   void create_if_due(const std::string& name);
   void require_partition(const Record& record);
 
   const std::vector<TopicGroup>& creation_;
-  Client client_;
+  ProducerPool clients_;
   std::optional<std::set<std::string>> existing_;
-  std::unordered_map<const Topic*, TopicHandle> topics_;
-  // Of the topics for which records have named a partition.
-  std::unordered_map<const Topic*, int> partition_counts_;
+  std::unordered_map<const Topic*, OpenTopic> topics_;
 };
 
 }  // namespace binwake::kafka

@@ -23,11 +23,15 @@ StateTopic::StateTopic(StateTopicOptions options, Log& log, const std::stop_toke
     : options_(std::move(options)),
       log_(log),
       stop_(stop),
-      topic_(nullptr, rd_kafka_topic_destroy) {
+      topic_(nullptr, rd_kafka_topic_destroy),
+      first_reader_(std::make_unique<Client>(options_.reader, log)) {
   client().connect(stop);
   if (list_topics(client()).contains(name())) {
     open();
-  } else if (options_.creates_at_once) {
+    return;
+  }
+  first_reader_.reset();
+  if (options_.creates_at_once) {
     create_if_missing();
   }
 }
@@ -46,6 +50,7 @@ Client& StateTopic::client() {
 
 void StateTopic::rest() {
   tail_.reset();
+  first_reader_.reset();
   if (unacknowledged_ == 0) {
     topic_.reset();
     writer_.reset();
@@ -103,7 +108,9 @@ void StateTopic::read_messages(std::span<const int> partitions,
   if (is_new_ || partitions_ == 0 || partitions.empty()) {
     return;
   }
-  Client reader(options_.reader, log_);
+  const std::unique_ptr<Client> owned =
+      first_reader_ ? std::move(first_reader_) : std::make_unique<Client>(options_.reader, log_);
+  Client& reader = *owned;
   if (!is_at_work_) {
     reader.connect(stop_);
   }
@@ -183,6 +190,7 @@ bool StateTopic::append(int partition, Text key, std::span<const Text> values,
                         std::optional<Millis> patience) {
   is_new_ = false;
   is_at_work_ = true;
+  first_reader_.reset();
   Client& writer = client();
   for (const Text& value : values) {
     // librdkafka copies the value, and only its signature asks for a mutable one.

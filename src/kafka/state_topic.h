@@ -53,6 +53,8 @@ class StateTopic {
   Numbering numbering_;
   std::optional<Client> writer_;
   TopicHandle topic_;
+  // A new client needs some time to be of use, so this one connects beside the writer.
+  std::unique_ptr<Client> first_reader_;
   int partitions_ = 0;
   // Of the first record in partition 0 that `read` has not seen.
   int64_t unread_offset_ = 0;

@@ -1,5 +1,6 @@
 """The two rates that binwake cannot be expected to pass."""
 
+import os
 import struct
 import subprocess
 from collections.abc import Iterator
@@ -35,7 +36,8 @@ def save_sample(trial: Trial, rows: int, path: Path) -> None:
             if message.error() or topic not in unfilled:
                 continue
             headers = [part for header in dict(message.headers() or []).items() for part in header]
-            record = b"".join(map(_sized, [topic, message.key(), message.value(), *headers, ""]))
+            name = topic.removeprefix(trial.prefix)
+            record = b"".join(map(_sized, [name, message.key(), message.value(), *headers, ""]))
             found[topic].append(record)
             count = len(found[topic]) * len(found)
             if count >= rows or (count * len(record) >= SAMPLE_BYTES and len(found) == 1):
@@ -60,11 +62,13 @@ def producer(trial: Trial, sample: Path, rows: int) -> Iterator[Running]:
     for key, value in trial.worker.items():
         if key.startswith("producer."):
             settings[key.removeprefix("producer.")] = value
-    command = [str(ROOT / "build" / "producer_ceiling"), str(sample), str(rows)]
+    command = [str(ROOT / "build" / "producer_ceiling"), str(sample), trial.prefix, str(rows)]
     with subprocess.Popen([*command, *map("=".join, settings.items())]) as process:
 
         def check() -> None:
-            if process.poll():
+            # Its figures can be read only until it is waited for.
+            end = os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+            if end is not None and end.si_status != 0:
                 raise RuntimeError("producer_ceiling failed")
 
         yield Running(process.pid, check)

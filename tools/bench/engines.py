@@ -15,7 +15,7 @@ from lab.binwake import BINWAKE
 from lab.connect import Connect, connector_config, worker_config
 from lab.kafka import Kafka
 from lab.mysql import MySql
-from lab.process import write_properties
+from lab.process import wait_for, write_properties
 
 # What Kafka's own connect-distributed.sh passes.
 CONNECT_JVM = ("-Xms256M", "-Xmx2G", "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20")
@@ -149,3 +149,4 @@ class Trial:
             creations = self.kafka.admin.create_topics(missing[first : first + at_once])
             for creation in creations.values():
                 creation.result()
+        wait_for("the new topics", lambda: set(self.topics) <= set(self.kafka.topics()), 300)

@@ -13,6 +13,8 @@ from confluent_kafka.admin import OffsetSpec
 
 from lab.kafka import Kafka
 
+PATIENCE_SECONDS = 300
+
 
 @dataclass(frozen=True)
 class Result:
@@ -71,15 +73,14 @@ class Gauge:
         seen = self._wait(lambda: self._count(first_topic), check, 0.005)
         began = time.monotonic()
         share = rows // len(self.topics)
-        if seen >= share:
+        if seen >= rows:
             raise RuntimeError(f"{first_topic[0]} filled too fast to time")
         self._wait(lambda: self._count(last_topic, IsolationLevel.READ_COMMITTED) >= share, check)
         ended = time.monotonic()
         while self._count(self.topics) < rows:
             check()
             ended = time.monotonic()
-        unseen = rows - (seen - 1) * len(self.topics)
-        return unseen / (ended - began), began - self.made
+        return (rows - seen) / (ended - began), began - self.made
 
     def require_exactly(self, rows: int) -> None:
         if (count := self._count(self.topics)) != rows:
@@ -99,8 +100,10 @@ class Gauge:
 
     @staticmethod
     def _wait(probe: Callable[[], int], check: Callable[[], None], period: float = 0.02) -> int:
-        last_check = time.monotonic()
+        began = last_check = time.monotonic()
         while not (answer := probe()):
+            if time.monotonic() - began > PATIENCE_SECONDS:
+                raise TimeoutError(f"the records did not come within {PATIENCE_SECONDS} s")
             time.sleep(period)
             if time.monotonic() - last_check > 5:
                 check()

@@ -1,6 +1,7 @@
 // How fast librdkafka sends records that cost nothing to make. It has none of binwake's code.
-// Usage: producer_ceiling SAMPLE COUNT [setting=value]...
-// SAMPLE is as tools/bench/ceilings.py writes it. Its records are sent over and over.
+// Usage: producer_ceiling SAMPLE PREFIX COUNT [setting=value]...
+// SAMPLE is as tools/bench/ceilings.py writes it. Its records are sent over and over, to
+// its topics with PREFIX before their names.
 
 #include <librdkafka/rdkafka.h>
 
@@ -31,13 +32,14 @@ std::string read_text(std::istream& in) {
   return text;
 }
 
-std::vector<Record> read_sample(const std::string& path, rd_kafka_t* producer) {
+std::vector<Record> read_sample(const std::string& path, const std::string& prefix,
+                                rd_kafka_t* producer) {
   std::ifstream in(path, std::ios::binary);
   std::map<std::string, rd_kafka_topic_t*> topics;
   std::vector<Record> records;
   for (std::string name = read_text(in); in; name = read_text(in)) {
     if (!topics.contains(name)) {
-      topics[name] = rd_kafka_topic_new(producer, name.c_str(), nullptr);
+      topics[name] = rd_kafka_topic_new(producer, (prefix + name).c_str(), nullptr);
     }
     Record record{topics[name], read_text(in), read_text(in)};
     for (std::string header = read_text(in); !header.empty(); header = read_text(in)) {
@@ -92,10 +94,10 @@ void send(rd_kafka_t* producer, const Record& record) {
 
 void run(const std::vector<std::string>& arguments) {
   constexpr size_t kRecordsPerPoll = 256;
-  const size_t count = std::stoul(arguments.at(2));
+  const size_t count = std::stoul(arguments.at(3));
   size_t failures = 0;
-  rd_kafka_t* producer = open_producer(std::span(arguments).subspan(3), failures);
-  const std::vector<Record> records = read_sample(arguments.at(1), producer);
+  rd_kafka_t* producer = open_producer(std::span(arguments).subspan(4), failures);
+  const std::vector<Record> records = read_sample(arguments.at(1), arguments.at(2), producer);
   for (size_t sent = 0; sent < count; ++sent) {
     send(producer, records[sent % records.size()]);
     if (sent % kRecordsPerPoll == 0) {
