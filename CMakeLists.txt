@@ -78,6 +78,8 @@ include(cmake/install.cmake)
 add_subdirectory(tools/bench)
 if(BINWAKE_TESTS)
   binwake_unit_tests()
+  # So that clang-tidy reads it too.
+  add_library(c11_threads OBJECT EXCLUDE_FROM_ALL tests/threads/c11_threads.cc)
 endif()
 if(BINWAKE_FUZZ)
   binwake_fuzzers()

@@ -19,7 +19,9 @@ PARTITIONS = {
 
 
 def report(made, status, *arguments):
-    (line,) = made.command("compare", "--json", *arguments).ends(status).lines
+    run = made.command("compare", "--json", *arguments).ends(status)
+    assert "\x1b" not in run.log
+    (line,) = run.lines
     return line
 
 

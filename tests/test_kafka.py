@@ -120,14 +120,16 @@ def test_topics_past_250_partitions_get_another_client(connector, mysql, kafka, 
     made.sql("CREATE TABLE wide (id INT PRIMARY KEY, v LONGBLOB); CREATE TABLE narrow LIKE wide")
     run = made.start().until_logged("streaming from")
     made.sql("INSERT INTO wide VALUES (0, '')")
-    run.until("the first row", lambda: kafka.count(wide) == 1)
+    run.until("the first row", lambda: made.published("wide"))
     for key in range(1, 21):
         made.sql(f"INSERT INTO narrow VALUES ({key}, ''); INSERT INTO wide VALUES ({key}, '')")
-    run.until("all rows", lambda: (kafka.count(wide), kafka.count(narrow)) == (21, 20))
+    run.until("all rows", lambda: (len(kafka.read(wide)), kafka.count(narrow)) == (21, 20))
     assert changes(made.published("narrow")) == [("c", key) for key in range(1, 21)]
     assert producers_of(kafka, narrow).isdisjoint(producers_of(kafka, wide))
 
-    made.sql("INSERT INTO narrow VALUES (21, REPEAT('x', 200000)); INSERT INTO wide VALUES (21, '')")
+    made.sql(
+        "INSERT INTO narrow VALUES (21, REPEAT('x', 200000)); INSERT INTO wide VALUES (21, '')"
+    )
     run.ends(1, narrow, "The checkpoint stays before it")
     made.catch_up().ends(1, narrow, "The checkpoint stays before it")
     kafka.delete(wide)

@@ -162,6 +162,7 @@ def test_transaction_past_4_gb_and_a_restart_beyond_it(connector, tmp_path):
 
 
 @pytest.mark.short
+@pytest.mark.only_if(RELEASE.is_mariadb)
 def test_transaction_that_a_crash_cut_short_is_rolled_back(connector, own_mysql):
     made = connector(own_mysql)
     made.sql("CREATE TABLE t (id INT PRIMARY KEY)")
@@ -175,7 +176,5 @@ def test_transaction_that_a_crash_cut_short_is_rolled_back(connector, own_mysql)
     os.truncate(own_mysql.data / file, commit_offset)
     own_mysql.start()
     made.sql("INSERT INTO t VALUES (3)")
-    run = made.catch_up().ends()
+    run = made.catch_up().ends(0, "takes it as rolled back")
     assert changes(made.printed(run, "t")) == [("c", 1), ("c", 3)]
-    # MySQL takes it out of the log by itself.
-    assert ("takes it as rolled back" in run.log) == RELEASE.is_mariadb

@@ -101,7 +101,10 @@ def test_newer_sqlite_state_is_refused(samples, change):
     made = samples.connector("sqlite")
     run_in_sqlite(samples.restore_sqlite(made.state_file.name), change)
     assert made.catch_up().ends(1, *REFUSAL).lines == []
-    made.command("history").ends(1, *REFUSAL)
+    if "offsets" in change:
+        assert REFUSAL[0] in made.command("offsets", "show").ends().out
+    else:
+        made.command("history").ends(1, *REFUSAL)
 
 
 def test_offset_and_history_files(samples):

@@ -73,6 +73,9 @@ bool Log::has_status_line() const {
 }
 
 void Log::status(std::string_view text) {
+  if (!has_status_line()) {
+    return;
+  }
   const std::scoped_lock lock(output_->mutex);
   // The cursor goes back to the start, so that whatever is printed next overwrites the line.
   const std::string line = valid_utf8(printable(text).substr(0, terminal_width() - 1));

@@ -28,8 +28,7 @@ size_t size_of_object(std::string_view text) {
   return 0;
 }
 
-}  // namespace
-
+// The JSON objects in `text`, on a line each or over several, and each other line as it is.
 std::vector<std::string_view> split_signals(std::string_view text) {
   // A line that opens an object which never ends costs a look at this much.
   constexpr size_t kSearchedBytesMax = size_t{1} << 20;
@@ -44,6 +43,8 @@ std::vector<std::string_view> split_signals(std::string_view text) {
   }
   return signals;
 }
+
+}  // namespace
 
 SignalFile::SignalFile(std::filesystem::path path, Log& log)
     : path_(std::move(path)), log_(log), seen_(version()) {

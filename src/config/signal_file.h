@@ -8,9 +8,6 @@
 
 namespace binwake::config {
 
-// The JSON objects in `text`, on a line each or over several, and each other line as it is.
-std::vector<std::string_view> split_signals(std::string_view text);
-
 // Debezium's signal file, which is emptied once its signals have been acted on.
 class SignalFile : public sink::SignalChannel {
  public:

@@ -178,6 +178,10 @@ bool KafkaSink::has_room_for(const RecordBatch& batch) const {
 
 void KafkaSink::produce(Flight& flight) {
   flight.unacknowledged = flight.batch.records.size();
+  // Other clients would still take it, and leave a gap before it.
+  if (failure_) {
+    return;
+  }
   producer_->prepare_topics(flight.batch);
   for (const Record& record : flight.batch.records) {
     const int code = producer_->produce(flight.batch, record, &flight);
@@ -289,6 +293,11 @@ void KafkaSink::handle_failure() {
         "checkpoint stays before it",
         failure.topic);
   }
+  if (failure.code == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED) {
+    throw DeliveryError(
+        "may not write to the topic {}. Check this user's ACLs. The checkpoint stays before it",
+        failure.topic);
+  }
   if (is_consequence(failure.code)) {
     producer_->clients().throw_if_broken();
   }
@@ -314,6 +323,9 @@ bool KafkaSink::resend_in_smaller_requests() {
       "a request was over the size limit of the topic {}, so smaller ones are sent from now on. "
       "Some records may come twice; a lower producer.override.batch.size prevents this",
       failure_.value_or(Failure()).topic);
+  // A request that is still on its way could otherwise arrive after those that follow it.
+  producer_->clients().drain_unbroken();
+  release_acknowledged();
   open_producer();
   failure_.reset();
   for (Flight& flight : flights_) {

@@ -66,6 +66,16 @@ void ProducerPool::flush(Millis wait) {
   }
 }
 
+void ProducerPool::drain_unbroken() {
+  const Instant since = std::chrono::steady_clock::now();
+  for (Member& member : members_) {
+    while (member.undelivered() > 0 &&
+           rd_kafka_fatal_error(member.client.handle(), nullptr, 0) == RD_KAFKA_RESP_ERR_NO_ERROR) {
+      member.client.wait_for_reports(since);
+    }
+  }
+}
+
 void ProducerPool::throw_if_broken() const {
   for (const Member& member : members_) {
     member.client.throw_if_broken();

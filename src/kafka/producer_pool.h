@@ -25,6 +25,8 @@ class ProducerPool {
   void poll(Millis wait);
   // Sends what lingers, and waits up to `wait` for each client that has something to send.
   void flush(Millis wait);
+  // Returns once each client that still works has delivered all.
+  void drain_unbroken();
   void throw_if_broken() const;
 
  private:

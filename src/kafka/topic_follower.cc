@@ -85,7 +85,8 @@ void TopicFollower::take(const rd_kafka_message_t& message) {
         message.err == RD_KAFKA_RESP_ERR__BAD_MSG) {
       refusal_ = problem;
     }
-  } else if (topic == 0 && message.partition == 0) {
+    has_gap_ = has_gap_ || (topic == 0 && message.err == RD_KAFKA_RESP_ERR__BAD_MSG);
+  } else if (topic == 0 && message.partition == 0 && !has_gap_) {
     // The end lies behind the commit markers too, which are never delivered.
     position_ = message.offset + (is_end ? 0 : 1);
   }

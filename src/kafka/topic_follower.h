@@ -43,7 +43,9 @@ class TopicFollower {
   std::condition_variable_any moved_;
   std::set<std::pair<size_t, int32_t>> unread_;  // guarded by mutex_
   int64_t position_ = 0;                         // guarded by mutex_
-  std::string refusal_;                          // guarded by mutex_
+  // Then the position stays before it, so that nothing is decided without those records.
+  bool has_gap_ = false;  // guarded by mutex_
+  std::string refusal_;   // guarded by mutex_
   std::jthread reader_;
 };
 

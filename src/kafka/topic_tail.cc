@@ -58,6 +58,11 @@ void TopicTail::read(const std::function<void(const Message&)>& visit) {
     if (message->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
       visit(Message::of(*message));
       uncommitted_ = message->offset + 1;
+    } else if (message->err == RD_KAFKA_RESP_ERR__BAD_MSG) {
+      log_.warn(
+          "damaged records of the topic {} are passed over. Check the disk of its leader, and send "
+          "any missing request again",
+          name_);
     } else {
       log_.warn_once(
           "cannot read the topic {} at present: {}. Check that it exists, and this user's ACLs",

@@ -179,7 +179,7 @@ Located Locator::scan(size_t file, const Predicate& is_next,
                   }
                   if (event.type == kPreviousGtids || event.type == kGtidList) {
                     gtids.add(binlog::gtids_before_file(event));
-                  } else if (event.type == kFormatDescription && log_.has_status_line()) {
+                  } else if (event.type == kFormatDescription) {
                     log_.status("reading " + after.file);
                   }
                   if (assembler.add(event, after.file)) {

@@ -35,8 +35,11 @@ constexpr auto kPassingCodes = std::to_array<unsigned>({
 });
 
 bool is_client_error(unsigned code) {
+  // Newer libraries give these for a failed read or write, and for a packet that does not unpack.
+  constexpr unsigned kFirstOfNetwork = 5013;
+  constexpr unsigned kLastOfNetwork = 5015;
   return (code >= CR_MIN_ERROR && code <= CR_MAX_ERROR) ||
-         (code >= CER_MIN_ERROR && code <= CER_MAX_ERROR) || code == 0;
+         (code >= kFirstOfNetwork && code <= kLastOfNetwork) || code == 0;
 }
 
 [[noreturn]] void throw_login_failure(const Endpoint& endpoint, unsigned code,

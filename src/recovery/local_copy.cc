@@ -73,6 +73,9 @@ void LocalCopy::use_state_topics(const std::set<std::string>& state_topics) {
 }
 
 void LocalCopy::save(const Update& update, int64_t epoch_millis) {
+  // A repair may change Kafka only once its loss is on the disk.
+  database_.run(update.losses.empty() ? "PRAGMA synchronous = NORMAL"
+                                      : "PRAGMA synchronous = FULL");
   database_.transact([&] { write(update, epoch_millis); });
 }
 

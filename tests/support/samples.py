@@ -106,7 +106,9 @@ class Samples:
         ]
 
     def restore_topic(self, topic, records=None):
-        self.kafka.create(topic, 3 if topic.endswith("-offset") else 1)
+        is_compacted = topic.endswith(("-offset", "-config", "-status"))
+        settings = {"cleanup.policy": "compact"} if is_compacted else {}
+        self.kafka.create(topic, 3 if topic.endswith("-offset") else 1, settings=settings)
         self.kafka.write_records(topic, self.records(topic) if records is None else records)
 
 

@@ -3,6 +3,7 @@
 // `make test-threads` exports these in their place. In glibc each C11 type is laid out as its
 // pthread twin.
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved.
 #include <pthread.h>
 #include <threads.h>
 
@@ -43,6 +44,7 @@ struct Start {
 
 void* run(void* given) {
   const std::unique_ptr<Start> start(static_cast<Start*>(given));
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a pthread has no other way to give a result.
   return reinterpret_cast<void*>(static_cast<intptr_t>(start->function(start->argument)));
 }
 
@@ -122,3 +124,4 @@ int cnd_timedwait(cnd_t* condition, mtx_t* mutex, const timespec* until) {
 }
 
 }  // extern "C"
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from confluent_kafka import IsolationLevel, TopicPartition
-from confluent_kafka.admin import OffsetSpec
+from confluent_kafka.admin import OffsetSpec  # type: ignore[attr-defined]
 
 from lab.kafka import Kafka
 
@@ -94,7 +94,8 @@ class Gauge:
     def _ends(
         self, topics: Sequence[str], level: IsolationLevel = IsolationLevel.READ_UNCOMMITTED
     ) -> dict[str, int]:
-        wanted = {TopicPartition(topic, 0): OffsetSpec.latest() for topic in topics}
+        latest = OffsetSpec.latest()  # type: ignore[no-untyped-call]
+        wanted = {TopicPartition(topic, 0): latest for topic in topics}
         answers = self.kafka.admin.list_offsets(wanted, isolation_level=level, request_timeout=120)
         return {partition.topic: answer.result().offset for partition, answer in answers.items()}
 

@@ -70,10 +70,18 @@ class Topics:
         if producer.flush(30) > 0:
             raise TimeoutError(f"cannot write to {topic}")
 
-    def create(self, topic: str, partitions: int = 1, replicas: int = 1) -> None:
+    def create(
+        self,
+        topic: str,
+        partitions: int = 1,
+        replicas: int = 1,
+        settings: dict[str, str] | None = None,
+    ) -> None:
+        wanted = NewTopic(topic, partitions, replicas, config=settings or {})
+
         def is_there() -> bool:
             # A deletion may still be under way, or a producer may have been quicker.
-            self.admin.create_topics([NewTopic(topic, partitions, replicas)])[topic].exception()
+            self.admin.create_topics([wanted])[topic].exception()
             return topic in self.topics()
 
         wait_for(f"the topic {topic}", is_there)
