@@ -45,7 +45,8 @@ def test_it_depends_on_the_package_of_each_library(deb, root):
     for library in needed:
         if not (root / "usr/lib/binwake" / library).exists():
             owners = re.findall(r"^[^:]+", output_of("dpkg-query", "-S", f"*/{library}"), re.M)
-            assert set(owners) & set(re.split(r"[ ,\n]", depends)), library
+            provided = output_of("dpkg-query", "--show", "--showformat=${Provides} ", *owners)
+            assert {*owners, *provided.split()} & set(re.split(r"[ ,\n]", depends)), library
 
 
 def test_lintian_finds_nothing(deb):

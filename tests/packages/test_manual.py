@@ -1,5 +1,6 @@
 """The installed man pages, and the completions in real shells."""
 
+import gzip
 import os
 import pty
 import re
@@ -40,12 +41,15 @@ def helps(*words):
         yield from helps(*words, name)
 
 
-def test_each_command_has_a_page_with_its_options_and_examples(root):
-    pages = {path.name: path for path in (root / "usr/share/man/man1").iterdir()}
-    assert "binwake-offsets-show.1.gz" in pages
+def test_each_command_has_a_page_with_its_options_and_examples(root, tmp_path):
+    pages = {}
+    for packed in (root / "usr/share/man/man1").iterdir():
+        pages[packed.stem] = tmp_path / packed.stem
+        pages[packed.stem].write_bytes(gzip.decompress(packed.read_bytes()))
+    assert "binwake-offsets-show.1" in pages
     assert output_of("mandoc", "-Tlint", "-Wwarning", *pages.values()) == ""
     for words, text in helps():
-        page = output_of("mandoc", "-Tascii", pages.pop("-".join(["binwake", *words]) + ".1.gz"))
+        page = output_of("mandoc", "-Tascii", pages.pop("-".join(["binwake", *words]) + ".1"))
         shown = " ".join(re.sub(".\b", "", page).split())
         for part in re.findall(r"--[\w-]+|(?<=^  )binwake .*", text, re.M):
             assert part in shown, words
