@@ -72,6 +72,27 @@ def test_replica_that_is_behind_is_waited_for_and_then_promoted(pair):
     assert run.log.count("snapshot done") == 1
 
 
+def test_definition_is_looked_up_in_the_new_servers_own_log(pair):
+    made, source, replica = pair
+    made.catch_up().ends()
+    await_replica(replica, source)
+    unlogged = f"SET sql_log_bin = 0; USE {made.name}; CREATE TABLE a LIKE t; CREATE TABLE b LIKE t"
+    source.script(unlogged + "; FLUSH LOCAL BINARY LOGS" * 10)
+    replica.script(unlogged)
+    # The first lookup notes this ALTER, at a place past the end of the replica's log.
+    made.sql("INSERT INTO a (id) VALUES (1); ALTER TABLE b ADD w INT")
+    run = made.start()
+    run.until("the first table's row", lambda: made.printed(run, "a"))
+    await_replica(replica, source)
+    source.kill()
+    promote(replica)
+    made.mysql = replica
+    made.sql("INSERT INTO b (id) VALUES (2)")
+    run.until("the second table's row", lambda: made.printed(run, "b"))
+    run.stop()
+    assert changes(made.printed(run, "b")) == created(2)
+
+
 def test_diverged_server_is_refused_by_its_gtids(pair):
     made, source, replica = pair
     made.catch_up().ends()

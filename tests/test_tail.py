@@ -75,6 +75,25 @@ def test_refuses_to_guess_a_definition(binwake, mysql, name):
     assert binwake.tail(mysql, name, start).ends(1, f"table {name}.t", "not known").lines == []
 
 
+def test_lookups_of_many_tables_share_a_connection_and_then_close_it(binwake, mysql, name):
+    tables = [f"{name}.t{number}" for number in range(40)]
+    mysql.script(f"CREATE DATABASE {name};" + "".join(f"CREATE TABLE {t} (a INT);" for t in tables))
+    start = mysql.position()
+    mysql.script("".join(f"INSERT INTO {table} VALUES (1);" for table in tables))
+
+    def count(sql):
+        return int(mysql.query(sql)[0][-1])
+
+    logins = "SHOW GLOBAL STATUS LIKE 'Connections'"
+    before = count(logins)
+    run = binwake("tail", f"{mysql.url}/{name}", "--from", start)
+    run.until_lines(len(tables))
+    assert count(logins) - before < len(tables) / 2
+    sleepers = f"information_schema.processlist WHERE user = '{USER}' AND command = 'Sleep'"
+    run.until("the connection to close", lambda: count(f"SELECT COUNT(*) FROM {sleepers}") == 0)
+    run.stop()
+
+
 def test_table_option_takes_names_as_text(binwake, mysql, name):
     tables = ["a.b", "axb", "q`; DROP", "log_1", "log_2"]
     mysql.script(f"CREATE DATABASE {name}")

@@ -1,6 +1,7 @@
 #include "capture/definition_finder.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "capture/definitions.h"
@@ -8,6 +9,13 @@
 #include "schema/parser.h"
 
 namespace binwake::capture {
+namespace {
+
+// A login takes many times as long as a lookup, and lookups come in bursts. This is short enough
+// that no server has closed the connection for being idle.
+constexpr Millis kConnectionKeptFor{500};
+
+}  // namespace
 
 std::vector<TableId> changed_by(const Context& context, const schema::Statement& statement,
                                 const schema::StatementContext& session) {
@@ -37,10 +45,13 @@ std::optional<Table> DefinitionFinder::find(const TableId& id, const Position& a
 }
 
 std::string DefinitionFinder::find_charset(const std::string& database, const Position& at) {
-  mysql::Connection connection = context_.connect();
-  const std::vector<ListedDatabase> listed = list_databases(context_, connection);
+  forget_other_server();
+  std::unique_ptr<mysql::Connection> connection = take_connection();
+  const std::vector<ListedDatabase> listed = list_databases(context_, *connection);
   const auto found = std::ranges::find(listed, database, &ListedDatabase::name);
-  if (found != listed.end() && is_unchanged_since({database, ""}, at, connection)) {
+  const bool holds = found != listed.end() && is_unchanged_since({database, ""}, at, *connection);
+  keep(std::move(connection));
+  if (holds) {
     return found->charset;
   }
   replay_until(at);
@@ -48,14 +59,47 @@ std::string DefinitionFinder::find_charset(const std::string& database, const Po
 }
 
 std::optional<Table> DefinitionFinder::from_server(const TableId& id, const Position& at) {
-  mysql::Connection connection = context_.connect();
-  const std::optional<std::string> statement = read_create_table(context_, connection, id);
-  if (!statement || !is_unchanged_since(id, at, connection)) {
+  forget_other_server();
+  std::unique_ptr<mysql::Connection> connection = take_connection();
+  const std::optional<std::string> statement = read_create_table(context_, *connection, id);
+  const bool holds = statement && is_unchanged_since(id, at, *connection);
+  keep(std::move(connection));
+  if (!holds) {
     return std::nullopt;
   }
   const schema::StatementContext session = context_.statement_context(id.database);
   warn_of_limits(context_, schema::parse_statement(*statement, session), session);
   return parse_create_table(context_, id, *statement);
+}
+
+void DefinitionFinder::close_if_unused() {
+  if (kept_ && context_.clock.now() - kept_since_ > kConnectionKeptFor) {
+    kept_.reset();
+  }
+}
+
+// Files and offsets of one server's log say nothing about another's.
+void DefinitionFinder::forget_other_server() {
+  if (std::exchange(server_uuid_, context_.server.uuid) == context_.server.uuid) {
+    return;
+  }
+  kept_.reset();
+  last_changes_.clear();
+  searched_until_.reset();
+  replayed_ = schema::Catalog();
+  replayed_until_.reset();
+}
+
+std::unique_ptr<mysql::Connection> DefinitionFinder::take_connection() {
+  close_if_unused();
+  return kept_ ? std::move(kept_)
+               : std::make_unique<mysql::Connection>(context_.options.endpoint,
+                                                     Context::kQuerySilenceMax, context_.stop);
+}
+
+void DefinitionFinder::keep(std::unique_ptr<mysql::Connection> connection) {
+  kept_ = std::move(connection);
+  kept_since_ = context_.clock.now();
 }
 
 // To be asked after today's definition was read. DDL is logged before others can see it, so the

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 
 #include "capture/context.h"
@@ -13,7 +14,7 @@ std::vector<TableId> changed_by(const Context& context, const schema::Statement&
                                 const schema::StatementContext& session);
 
 // Finds the definition that a table had at a position, where no history tells. It gives only
-// what the log proves. The positions that it is asked about must not go back.
+// what the log proves. The positions that it is asked about must not go back, on one server.
 class DefinitionFinder {
  public:
   explicit DefinitionFinder(const Context& context) : context_(context) {}
@@ -29,7 +30,14 @@ class DefinitionFinder {
   Position load_current(mysql::Connection& connection, schema::Catalog& catalog,
                         bool with_uncaptured = false);
 
+  // Gives up the connection of the last lookup, once no other has followed for a while.
+  void close_if_unused();
+
  private:
+  void forget_other_server();
+  // A lookup that throws does not give it back, so a failed connection is never used again.
+  std::unique_ptr<mysql::Connection> take_connection();
+  void keep(std::unique_ptr<mysql::Connection> connection);
   // `id` has no name where a database is meant.
   bool is_unchanged_since(const TableId& id, const Position& at, mysql::Connection& connection);
   void note_changes(const Position& from, const Position& until);
@@ -37,6 +45,10 @@ class DefinitionFinder {
   void replay_until(const Position& at);
 
   const Context& context_;
+  // The server that all below is about.
+  std::string server_uuid_ = context_.server.uuid;
+  std::unique_ptr<mysql::Connection> kept_;
+  Instant kept_since_;
   // Just after the latest DDL on each table and database, as far as the log has been searched
   // ahead.
   std::map<TableId, FilePosition> last_changes_;

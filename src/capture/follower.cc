@@ -82,6 +82,7 @@ bool Follower::follow_with(LogReader& reader, Limit& limit, const std::function<
     const Step step = reader.next(need == Need::kTime ? Millis(0) : wait);
     if (step == Step::kNothingYet) {
       wait = std::clamp(2 * wait, Millis(1), kWaitMax);
+      publisher_.idle();
       if (may_end) {
         listener_.idle();
         end_if_time_has_passed(limit);

@@ -26,6 +26,8 @@ class Publisher {
   // DDL may have been missed, so each definition has to be proved anew.
   void forget_definitions(const Position& at);
   bool learn_table(const TableId& id, const Position& at);
+  // To be called whenever the log has nothing new.
+  void idle() { decoders_.idle(); }
 
  private:
   struct MappedTable {

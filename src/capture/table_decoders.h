@@ -34,6 +34,7 @@ class TableDecoders {
                    const Learnt& learnt);
   // To be called after it.
   void forget(const std::vector<SchemaChange>& changes);
+  void idle() { finder_.close_if_unused(); }
 
  private:
   struct Entry {
