@@ -8,6 +8,7 @@ import threading
 import time
 
 import pytest
+from confluent_kafka import Producer
 
 from lab.kafka import Kafka
 from support.connector import changes
@@ -87,6 +88,23 @@ def test_second_instance_fences_the_first(exact, kafka):
     assert "new producer" not in second.stop().log
     assert changes(made.published("t")) == created(2)
     made.rewind("now", "--assume-stopped").ends()
+
+
+def test_wait_for_anothers_open_transaction_names_its_place(exact, kafka, name):
+    made = exact(kafka)
+    made.catch_up().ends()
+    topic = made.worker["offset.storage.topic"]
+    other = Producer({"bootstrap.servers": kafka.address, "transactional.id": f"{name}-other"})
+    other.init_transactions()
+    other.begin_transaction()
+    for partition in other.list_topics(topic).topics[topic].partitions:
+        other.produce(topic, None, "another's key", partition)
+    other.flush()
+    made.sql("INSERT INTO t VALUES (1, '')")
+    run = made.catch_up().until_logged("a transaction is open at offset")
+    other.abort_transaction()
+    run.ends(0, f"of the topic {topic}", "find-hanging")
+    assert changes(made.published("t")) == created(1)
 
 
 def test_commit_that_times_out_is_settled_by_the_stored_offset(exact, tmp_path):

@@ -268,7 +268,7 @@ void Client::wait_for_reports(Instant since) {
   warn_if_long(since);
 }
 
-void Client::warn_if_long(Instant since) {
+void Client::warn_if_long(Instant since, std::string_view cause) {
   constexpr Millis kWarningPeriod{10'000};
   if (settings_.tenancy.give_up.stop_requested()) {
     throw Unreachable(
@@ -278,9 +278,9 @@ void Client::warn_if_long(Instant since) {
   const Instant now = std::chrono::steady_clock::now();
   if (now - std::max(since, last_warning_) >= kWarningPeriod) {
     last_warning_ = now;
-    log_.warn("waiting for Kafka at {} for {} s now{}. Nothing is lost meanwhile", servers_,
-              std::chrono::duration_cast<std::chrono::seconds>(now - since).count(),
-              last_trouble());
+    log_.warn("waiting for Kafka at {} for {} s now{}{}. Nothing is lost meanwhile", servers_,
+              std::chrono::duration_cast<std::chrono::seconds>(now - since).count(), last_trouble(),
+              cause);
   }
 }
 

@@ -57,8 +57,8 @@ class Client {
   [[nodiscard]] bool is_locked_out() const { return login_refused_ || tls_failed_; }
   // The latest failure of a connection, as a clause to end a sentence with.
   [[nodiscard]] std::string last_trouble() const;
-  // Every wait calls this, so here is where one is given up.
-  void warn_if_long(Instant since);
+  // Every wait calls this, so here is where one is given up. `cause` is a clause like the above.
+  void warn_if_long(Instant since, std::string_view cause = "");
 
  private:
   void note_error(int code, std::string_view reason);

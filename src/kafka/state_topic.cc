@@ -17,6 +17,13 @@ ClientSettings creating_no_topic(ClientSettings settings) {
   return settings;
 }
 
+std::string describe_hold(std::string_view topic, const rd_kafka_message_t& readable_end) {
+  return fmt::format(
+      " (a transaction is open at offset {} in partition {} of the topic {}; if it outlasts its "
+      "time-out, run kafka-transactions.sh find-hanging)",
+      readable_end.offset, readable_end.partition, topic);
+}
+
 }  // namespace
 
 StateTopic::StateTopic(StateTopicOptions options, Log& log, const std::stop_token& stop)
@@ -122,6 +129,7 @@ void StateTopic::read_messages(std::span<const int> partitions,
   }
   std::set<int> unread(partitions.begin(), partitions.end());
   std::map<int, int64_t> ends;
+  std::string hold;
   Instant since = std::chrono::steady_clock::now();
   while (!unread.empty()) {
     if (stop_.stop_requested()) {
@@ -130,7 +138,7 @@ void StateTopic::read_messages(std::span<const int> partitions,
     const auto message = fetch.next();
     if (!message) {
       reader.poll(Millis(0));
-      reader.warn_if_long(since);
+      reader.warn_if_long(since, hold);
       throw_if_lost();
     } else if (message->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
       // The end of what is readable may be another's open transaction, with ours behind it.
@@ -140,6 +148,8 @@ void StateTopic::read_messages(std::span<const int> partitions,
                                      &end);
       if (message->offset >= ends.try_emplace(message->partition, end).first->second) {
         unread.erase(message->partition);
+      } else {
+        hold = describe_hold(name(), *message);
       }
     } else if (message->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
       throw DeliveryError("cannot read the topic {}: {}. Check the broker and this user's ACLs",

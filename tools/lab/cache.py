@@ -18,7 +18,7 @@ MARIADB_PACKAGES = [
     f"mariadb-{side}{part}" for side in ("server", "client") for part in ("", "-core")
 ]
 KAFKA_VERSION = "4.4.0"
-ZOOKEEPER_KAFKA_VERSION = "3.7.0"
+OLD_KAFKA_VERSION = "3.7.0"
 DEBEZIUM_VERSION = "3.7.1.Final"
 APICURIO_VERSION = "2.6.13.Final"
 BIOME_VERSION = "2.4.10"
@@ -47,21 +47,21 @@ def kafka_libs() -> Path:
     return home / "libs"
 
 
-def zookeeper_kafka_libs() -> Path:
+def old_kafka_libs() -> Path:
     artifacts = [
-        f"org.apache.kafka:kafka_2.13:{ZOOKEEPER_KAFKA_VERSION}",
+        f"org.apache.kafka:kafka_2.13:{OLD_KAFKA_VERSION}",
         "org.slf4j:slf4j-simple:1.7.36",
     ]
-    name = f"kafka-{ZOOKEEPER_KAFKA_VERSION}"
+    name = f"kafka-{OLD_KAFKA_VERSION}"
     return _install_once(name, lambda target: _install_jars(artifacts, target)) / "libs"
 
 
 def old_connect_libs() -> Path:
     """Debezium before 3.7 needs classes that Connect has since dropped."""
     names = ["connect-runtime", "connect-json", "connect-transforms"]
-    artifacts = [f"org.apache.kafka:{name}:{ZOOKEEPER_KAFKA_VERSION}" for name in names]
+    artifacts = [f"org.apache.kafka:{name}:{OLD_KAFKA_VERSION}" for name in names]
     artifacts.append("org.slf4j:slf4j-simple:1.7.36")
-    name = f"connect-{ZOOKEEPER_KAFKA_VERSION}"
+    name = f"connect-{OLD_KAFKA_VERSION}"
     return _install_once(name, lambda target: _install_jars(artifacts, target)) / "libs"
 
 

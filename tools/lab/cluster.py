@@ -10,7 +10,7 @@ from typing import Self
 
 from confluent_kafka import KafkaException
 
-from lab.cache import kafka_libs, zookeeper_kafka_libs
+from lab.cache import kafka_libs, old_kafka_libs
 from lab.kafka import CLUSTER_ID, java
 from lab.process import Server, free_port, wait_for, write_properties
 from lab.topics import Topics
@@ -62,7 +62,7 @@ class Node(Server):
 
 class Cluster(Topics):
     def __init__(self, folder: Path, with_zookeeper: bool) -> None:
-        libs = zookeeper_kafka_libs() if with_zookeeper else kafka_libs()
+        libs = old_kafka_libs() if with_zookeeper else kafka_libs()
         self.with_zookeeper = with_zookeeper
         self.brokers = [Node(folder / f"broker{n}", "kafka.Kafka", libs) for n in range(3)]
         for broker in self.brokers:

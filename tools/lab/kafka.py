@@ -23,10 +23,13 @@ def java(
 
 
 class Kafka(Server, Topics):
-    def __init__(self, folder: Path, jvm: Sequence[str] = LIGHT_JVM) -> None:
+    def __init__(
+        self, folder: Path, jvm: Sequence[str] = LIGHT_JVM, libs: Path | None = None
+    ) -> None:
         Server.__init__(self, folder)
         Topics.__init__(self, f"127.0.0.1:{free_port()}")
         self.jvm = jvm
+        self.libs = libs
         self.format_options: list[str] = []
         controller = f"127.0.0.1:{free_port()}"
         self.settings = {
@@ -45,7 +48,9 @@ class Kafka(Server, Topics):
         }
 
     def command(self) -> Sequence[str]:
-        return java("kafka.Kafka", str(self.folder / "server.properties"), jvm=self.jvm)
+        return java(
+            "kafka.Kafka", str(self.folder / "server.properties"), jvm=self.jvm, libs=self.libs
+        )
 
     def is_ready(self) -> bool:
         try:
@@ -57,6 +62,6 @@ class Kafka(Server, Topics):
         properties = write_properties(self.folder / "server.properties", self.settings)
         if not (self.folder / "data").exists():
             options = ["format", "-t", CLUSTER_ID, "-c", str(properties), *self.format_options]
-            formatter = java("kafka.tools.StorageTool", *options)
+            formatter = java("kafka.tools.StorageTool", *options, libs=self.libs)
             subprocess.run(formatter, check=True, capture_output=True)
         super().start()

@@ -8,6 +8,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from lab.cache import old_kafka_libs
 from lab.kafka import Kafka
 from lab.mysql import MySql
 from soak.faults import Faults
@@ -50,7 +51,9 @@ def endure(faults: Faults, minutes: float) -> int:
 
 
 def soak(folder: Path, minutes: float, seed: int) -> list[str]:
-    with MySql(folder / "mysql") as mysql, Kafka(folder / "kafka") as kafka:
+    # A killed Kafka 4.4 may leave a transaction open for good (KAFKA-20734).
+    libs = old_kafka_libs()
+    with MySql(folder / "mysql") as mysql, Kafka(folder / "kafka", libs=libs) as kafka:
         create_tables(mysql)
         with (
             Subject(folder, mysql, kafka, is_exact=False) as alone,
