@@ -84,7 +84,6 @@ void KafkaSink::close_if_idle() {
   if (restart_ && !transactions_->is_open() && now() - last_progress_ > kIdleTime) {
     transactions_.reset();
     producer_.reset();
-    spares_.clear();
     give_back_memory();
     log_.debug("its producer is closed while it is idle");
   }
@@ -135,10 +134,7 @@ void KafkaSink::send(RecordBatch& batch) {
     last_progress_ = now();
   }
   Flight& flight = flights_.emplace_back();
-  if (!spares_.empty()) {
-    flight.batch = std::move(spares_.back());
-    spares_.pop_back();
-  }
+  flight.batch = spares_.take();
   std::swap(flight.batch, batch);
   queued_records_ += flight.batch.records.size();
   queued_bytes_ += flight.batch.bytes.size();
@@ -218,6 +214,7 @@ void KafkaSink::poll() {
     producer_->clients().poll(Millis(0));
   }
   release_acknowledged();
+  spares_.drop_unused(now());
   if (options_.receipts != nullptr) {
     options_.receipts->throw_if_lost();
   }
@@ -246,7 +243,6 @@ void KafkaSink::await_last_reports(Millis patience) {
 }
 
 void KafkaSink::release_acknowledged() {
-  constexpr size_t kSpareBytesMax = size_t{1} << 20;
   if (tracker_) {
     tracker_->settle();
   }
@@ -254,13 +250,10 @@ void KafkaSink::release_acknowledged() {
     RecordBatch& batch = flights_.front().batch;
     queued_records_ -= batch.records.size();
     queued_bytes_ -= batch.bytes.size();
-    if (batch.bytes.size() <= kSpareBytesMax) {
-      batch.clear();
-      spares_.push_back(std::move(batch));
-    }
+    last_progress_ = now();
+    spares_.keep(std::move(batch), last_progress_);
     acknowledged_ += flights_.front().is_offset ? 0 : 1;
     flights_.pop_front();
-    last_progress_ = now();
     linger_.note_movement(last_progress_);
   }
 }

@@ -5,6 +5,7 @@
 #include "kafka/ack_tracker.h"
 #include "kafka/linger.h"
 #include "kafka/record_producer.h"
+#include "kafka/spare_batches.h"
 #include "kafka/transactions.h"
 #include "sink/sink.h"
 
@@ -68,8 +69,7 @@ class KafkaSink : public sink::Sink {
   Linger linger_;
   Log& log_;
   std::deque<Flight> flights_;
-  // Their memory is used again.
-  std::vector<RecordBatch> spares_;
+  SpareBatches spares_;
   size_t queued_records_ = 0;
   size_t queued_bytes_ = 0;
   uint64_t acknowledged_ = 0;
