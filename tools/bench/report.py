@@ -51,10 +51,10 @@ def print_scaling(results: Mapping[str, Mapping[int, Sequence[Result]]]) -> None
         rows.append(
             [
                 title,
-                ", ".join(f"{size:,}" for size in sizes),
-                ", ".join(_spread(each, ".2f") for each in seconds),
+                "; ".join(f"{size:,}" for size in sizes),
+                "; ".join(_spread(each, ".2f") for each in seconds),
                 f"**{median(seconds[1]) / median(seconds[0]):.1f}**",
-                ", ".join(f"{peak:.0f}" for peak in peaks),
+                "; ".join(f"{peak:.0f}" for peak in peaks),
             ]
         )
     _print_table(["What grows", "Sizes", "Seconds", "Times as long", "Peak MiB"], rows)
