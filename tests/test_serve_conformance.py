@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 
 import pytest
 from kafka_connect import KafkaConnect
@@ -306,6 +307,19 @@ def test_makes_way_when_connect_comes_back(on_connect, serve):
     connect.start()
     wait_for("the worker to leave off", lambda: "no longer runs on this worker" in worker.logged)
     assert "Kafka Connect has workers" in worker.call("GET", "/health").json["message"]
-    connect.stop()
+    # Unseen by the worker, the emptied group goes, as it does at the broker's periodic clean-up.
+    group = made.worker["group.id"]
+    worker.process.send_signal(signal.SIGSTOP)
+    try:
+        connect.stop()
+        admin = made.kafka.admin
+
+        def is_deleted():
+            error = admin.delete_consumer_groups([group])[group].exception()
+            return error is None or error.args[0].name() == "GROUP_ID_NOT_FOUND"
+
+        wait_for("the group's deletion", is_deleted)
+    finally:
+        worker.process.send_signal(signal.SIGCONT)
     made.sql("INSERT INTO t VALUES (3)")
     wait_for("the row", lambda: changes(made.published("t"))[-1] == ("c", 3))

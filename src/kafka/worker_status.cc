@@ -26,13 +26,17 @@ void read_statuses(StateTopic& topic, const std::string& connector, WorkerStatus
 
 }  // namespace
 
-std::optional<int> count_members(Client& client, const std::string& group) {
+std::optional<int> count_members(Client& client, const std::string& group,
+                                 std::optional<int> if_unlisted) {
   constexpr int kWaitMillis = 5000;
   const rd_kafka_group_list* list = nullptr;
   const rd_kafka_resp_err_t code =
       rd_kafka_list_groups(client.handle(), group.c_str(), &list, kWaitMillis);
   const std::unique_ptr<const rd_kafka_group_list, void (*)(const rd_kafka_group_list*)> owner(
       list, rd_kafka_group_list_destroy);
+  if (code == RD_KAFKA_RESP_ERR_NO_ERROR && list != nullptr && list->group_cnt == 0) {
+    return if_unlisted;
+  }
   // A broker that is down makes the list partial.
   const bool is_listed = code == RD_KAFKA_RESP_ERR_NO_ERROR || code == RD_KAFKA_RESP_ERR__PARTIAL;
   if (!is_listed || list == nullptr || list->group_cnt != 1 ||

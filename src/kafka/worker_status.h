@@ -34,8 +34,9 @@ struct WorkerStatus {
   }
 };
 
-// Absent where the group is not listed.
-std::optional<int> count_members(Client& client, const std::string& group);
+// Absent where the brokers do not tell. `if_unlisted` is for when all answer and none has it.
+std::optional<int> count_members(Client& client, const std::string& group,
+                                 std::optional<int> if_unlisted = std::nullopt);
 
 WorkerStatus read_worker_status(const WorkerOptions& options, const std::string& connector,
                                 Log& log, const std::stop_token& stop);

@@ -175,8 +175,9 @@ void Cluster::watch_for_connect(const std::stop_token& stop) {
     if (!group_->trouble().empty()) {
       continue;
     }
+    // The broker may delete the emptied group before it is seen empty.
     const std::optional<int> members =
-        kafka::count_members(poster_.client(), settings_.workers.group);
+        kafka::count_members(poster_.client(), settings_.workers.group, 0);
     if (!members || has_connect_.exchange(members > 0) == (members > 0)) {
       continue;
     }
