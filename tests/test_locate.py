@@ -141,10 +141,9 @@ def test_report_and_the_other_kinds_of_point(binwake, each_mysql, point):
     assert offset_at(binwake, each_mysql, f"{last.file}:4") == offset
     if last.gtid:
         assert offset_at(binwake, each_mysql, offset["gtids"]) == offset
-    # MariaDB adds a checkpoint event to a new file a moment later.
-    before = each_mysql.position()
+    place = each_mysql.position()
     end = offset_at(binwake, each_mysql, "now")
-    assert f"{end['file']}:{end['pos']}" in (before, each_mysql.position())
+    assert f"{end['file']}:{end['pos']}" == place
     late = binwake("locate", each_mysql.url, "--at", "2099-01-01T00:00Z", "--json")
     assert late.ends(0, "end of the log").lines[0]["pos"] == end["pos"]
 

@@ -41,6 +41,7 @@ class MySql(Server):
             self.options += [f"--gtid-mode={state}", f"--enforce-gtid-consistency={state}"]
         renamed = release.is_mysql_from(8, 2)
         self.status_statement = "SHOW BINARY LOG STATUS" if renamed else "SHOW MASTER STATUS"
+        self._settled_file = ""
 
     @property
     def url(self) -> str:
@@ -109,7 +110,12 @@ class MySql(Server):
             raise RuntimeError(result.stderr.decode(errors="replace"))
 
     def position(self) -> str:
+        """The end of the log, which stays there until the next write."""
         file, offset, *_ = self.query(self.status_statement)[0]
+        if self.release.is_mariadb and file != self._settled_file:
+            wait_for("the file's checkpoint", lambda: self._has_own_checkpoint(file))
+            self._settled_file = file
+            return self.position()
         return f"{file}:{offset}"
 
     def purge(self) -> None:
@@ -126,12 +132,18 @@ class MySql(Server):
     def reset_log(self) -> None:
         is_renamed = self.release.is_mysql_from(8, 2)
         self.script("RESET BINARY LOGS AND GTIDS" if is_renamed else "RESET MASTER")
+        self._settled_file = ""
 
     def executed_gtids(self) -> str:
         variable = "gtid_binlog_pos" if self.release.is_mariadb else "gtid_executed"
         text = str(self.query(f"SELECT @@global.{variable}")[0][0]).replace("\n", "")
         # As offsets spell a lone number.
         return re.sub(r":(\d+)(?=[:,]|$)", r":\1-\1", text)
+
+    def _has_own_checkpoint(self, file: str) -> bool:
+        """MariaDB adds this event to a new file up to a second later."""
+        events = self.query(f"SHOW BINLOG EVENTS IN '{file}'")
+        return any(kind == "Binlog_checkpoint" and info == file for _, _, kind, *_, info in events)
 
     def _common_options(self) -> list[str]:
         return [
