@@ -172,7 +172,8 @@ def test_command_needs_no_channel(connector, mysql, name, request, sink):
     made.catch_up().ends()
     made.snapshot("t").ends(1, "is not running", "--no-wait")
 
-    run = made.start("--set", "snapshot.max.rows.per.second=5").until_logged("streaming from")
+    # Slow enough for several reports of progress, since the first may come before a checkpoint.
+    run = made.start("--set", "snapshot.max.rows.per.second=2").until_logged("streaming from")
     asked = made.snapshot("t", "--where", "id % 2 = 0 -- even").ends(0, f"table 1/1 {name}.t")
     assert asked.out.endswith("Done: 20 rows published.\n")
     events = made.published("t") if made.kafka else made.printed(run, "t")
