@@ -161,20 +161,45 @@ def test_transaction_past_4_gb_and_a_restart_beyond_it(connector, tmp_path):
         assert changes(made.binwake.tail(mysql, made.name, beyond).ends().lines) == [("c", 3)]
 
 
+def find_last_commit(mysql):
+    """Its file and offset."""
+    file, offset, kind, *_ = mysql.query(
+        f"SHOW BINLOG EVENTS IN '{mysql.position().split(':')[0]}'"
+    )[-1]
+    assert kind == "Xid"
+    return mysql.data / file, offset
+
+
 @pytest.mark.short
 @pytest.mark.only_if(RELEASE.is_mariadb)
 def test_transaction_that_a_crash_cut_short_is_rolled_back(connector, own_mysql):
     made = connector(own_mysql)
     made.sql("CREATE TABLE t (id INT PRIMARY KEY)")
     made.catch_up().ends()
+    start = own_mysql.executed_gtids()
     made.sql("INSERT INTO t VALUES (1); INSERT INTO t VALUES (2)")
-    file, commit_offset, kind, *_ = own_mysql.query(
-        f"SHOW BINLOG EVENTS IN '{own_mysql.position().split(':')[0]}'"
-    )[-1]
-    assert kind == "Xid"
+    commit = find_last_commit(own_mysql)
     own_mysql.kill()
-    os.truncate(own_mysql.data / file, commit_offset)
+    os.truncate(*commit)
     own_mysql.start()
-    made.sql("INSERT INTO t VALUES (3)")
+    made.sql("INSERT INTO t VALUES (3); SET gtid_domain_id = 7; INSERT INTO t VALUES (4)")
     run = made.catch_up().ends(0, "takes it as rolled back")
-    assert changes(made.printed(run, "t")) == [("c", 1), ("c", 3)]
+    assert changes(made.printed(run, "t")) == [("c", 1), ("c", 3), ("c", 4)]
+
+    # As after a failover: one domain has been read up to a place behind the crash.
+    run = made.binwake.tail(own_mysql, made.name, f"{start},7-1-1")
+    assert changes(run.ends(0, "takes it as rolled back").lines) == [("c", 1), ("c", 3)]
+
+
+@pytest.mark.short
+@pytest.mark.only_if(RELEASE.is_mariadb)
+def test_transaction_cut_short_without_a_crash_is_damage(connector, own_mysql):
+    made = connector(own_mysql)
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY)")
+    made.catch_up().ends()
+    made.sql("INSERT INTO t VALUES (1); INSERT INTO t VALUES (2)")
+    commit = find_last_commit(own_mysql)
+    made.sql("FLUSH BINARY LOGS; INSERT INTO t VALUES (3)")
+    os.truncate(*commit)
+    run = made.catch_up().ends(1, "damaged data")
+    assert changes(made.printed(run, "t")) == [("c", 1)]

@@ -71,9 +71,8 @@ bool Assembler::add(const Event& event, const std::string& file) {
     case kTransactionPayload:
       return add_payload(event, file);
     case kFormatDescription:
-      // MariaDB rolls back the transaction that a crash has cut short, but leaves it in the log.
       if (binlog::marks_server_start(event)) {
-        state_ = State::kOutside;
+        drop_unfinished();
       }
       return false;
     case kTableMap:

@@ -35,6 +35,8 @@ class Assembler {
   bool add(const binlog::Event& event, const std::string& file);
   Transaction& transaction() { return transaction_; }
   [[nodiscard]] bool is_between_transactions() const { return state_ == State::kOutside; }
+  // MariaDB rolls back the transaction that a crash has cut short, but leaves it in the log.
+  void drop_unfinished() { state_ = State::kOutside; }
 
  private:
   enum class State : uint8_t { kOutside, kAnnounced, kInside };

@@ -149,6 +149,26 @@ bool LogReader::has_only_gtids_ahead() const {
          mysql::read_end_of_log(connection, server, false).in_log.file == boundary_.file;
 }
 
+// MariaDB blanks the mark while a dump by GTID still passes over some domain's transactions. A dump
+// by file shows it.
+bool LogReader::follows_server_start(const binlog::Event& description) const {
+  if (!by_gtid_ || !context_.server.is_mariadb) {
+    return binlog::marks_server_start(description);
+  }
+  mysql::Connection connection = context_.connect();
+  mysql::request_dump(connection,
+                      {.start = {tracker_.position().file, kFirstEventOffset}, .is_mariadb = true});
+  binlog::EventParser parser;
+  for (auto bytes = mysql::read_event(connection); !bytes.empty();
+       bytes = mysql::read_event(connection)) {
+    const binlog::Event event = parser.parse(bytes);
+    if (event.type == binlog::EventType::kFormatDescription) {
+      return binlog::marks_server_start(event);
+    }
+  }
+  throw TransientError("MySQL ended the stream before the head of {}", tracker_.position().file);
+}
+
 std::optional<LogReader::Step> LogReader::take(std::string_view bytes) {
   uint64_t offset = tracker_.position().offset;
   try {
@@ -157,7 +177,8 @@ std::optional<LogReader::Step> LogReader::take(std::string_view bytes) {
     offset = event.offset;
     if (event.type == binlog::EventType::kFormatDescription) {
       identity_ = {context_.server.uuid, tracker_.position().file, event.epoch_seconds};
-      if (!assembler_.is_between_transactions() && binlog::marks_server_start(event)) {
+      if (!assembler_.is_between_transactions() && follows_server_start(event)) {
+        assembler_.drop_unfinished();
         context_.log.warn_once(
             "the server crashed while it logged the transaction after {}. Like a replica, binwake "
             "takes it as rolled back. If that was a power cut with sync_binlog other than 1, take "

@@ -50,6 +50,7 @@ class LogReader {
   bool go_around(const mysql::Refusal& refusal);
   [[nodiscard]] bool has_left_files_out() const;
   [[nodiscard]] bool has_only_gtids_ahead() const;
+  [[nodiscard]] bool follows_server_start(const binlog::Event& description) const;
   std::optional<Step> take(std::string_view bytes);
   Step pass_transaction();
   void pass_other(const binlog::Event& event);
