@@ -6,10 +6,6 @@
 namespace binwake::apply {
 namespace {
 
-bool may_be_left_out(ColumnType type) {
-  return type == ColumnType::kText || type == ColumnType::kBlob || type == ColumnType::kJson;
-}
-
 // SIZE_MAX for none.
 size_t find_field(const Table& table, std::string_view name, format::NameMode mode) {
   for (size_t i = 0; mode != format::NameMode::kNone && i < table.columns.size(); ++i) {

@@ -45,7 +45,6 @@ std::optional<Table> DefinitionFinder::find(const TableId& id, const Position& a
 }
 
 std::string DefinitionFinder::find_charset(const std::string& database, const Position& at) {
-  forget_other_server();
   std::unique_ptr<mysql::Connection> connection = take_connection();
   const std::vector<ListedDatabase> listed = list_databases(context_, *connection);
   const auto found = std::ranges::find(listed, database, &ListedDatabase::name);
@@ -59,7 +58,6 @@ std::string DefinitionFinder::find_charset(const std::string& database, const Po
 }
 
 std::optional<Table> DefinitionFinder::from_server(const TableId& id, const Position& at) {
-  forget_other_server();
   std::unique_ptr<mysql::Connection> connection = take_connection();
   const std::optional<std::string> statement = read_create_table(context_, *connection, id);
   const bool holds = statement && is_unchanged_since(id, at, *connection);
@@ -91,6 +89,7 @@ void DefinitionFinder::forget_other_server() {
 }
 
 std::unique_ptr<mysql::Connection> DefinitionFinder::take_connection() {
+  forget_other_server();
   close_if_unused();
   return kept_ ? std::move(kept_)
                : std::make_unique<mysql::Connection>(context_.options.endpoint,

@@ -96,10 +96,6 @@ std::optional<std::string> read_create_table(const Context& context, mysql::Conn
       throw;
     }
   }
-  throw_may_not_read(context, connection, id);
-}
-
-void throw_may_not_read(const Context& context, mysql::Connection& connection, const TableId& id) {
   throw Error("user {} may not read table {}: run GRANT SELECT ON {} TO {}",
               context.options.endpoint.user, id.to_string(), id.to_sql(),
               mysql::read_account(connection));

@@ -36,8 +36,6 @@ std::optional<std::string> read_create_table(const Context& context, mysql::Conn
 // Throws if the statement cannot be read.
 Table parse_create_table(const Context& context, const TableId& id, const std::string& statement);
 
-[[noreturn]] void throw_may_not_read(const Context& context, mysql::Connection& connection,
-                                     const TableId& id);
 // Warns of what in a captured table's DDL keeps its events from being whole.
 void warn_of_limits(const Context& context, const schema::Statement& statement,
                     const schema::StatementContext& session);

@@ -135,8 +135,7 @@ void StructPlan::add_field(size_t index, const TypeModes& modes, const JsonStyle
              column.type != ColumnType::kTime) {
     field.for_no_such_day = render(mapping, column, {.time = kEpoch});
   }
-  if (column.type == ColumnType::kText || column.type == ColumnType::kBlob ||
-      column.type == ColumnType::kJson) {
+  if (may_be_left_out(column.type)) {
     field.for_absent = render(mapping, column, {.bytes = modes.unavailable_value});
   }
 }

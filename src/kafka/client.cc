@@ -259,8 +259,8 @@ void Client::connect(const std::stop_token& stop) {
   }
 }
 
-void Client::poll(Millis wait) {
-  rd_kafka_poll(handle_, static_cast<int>(wait.count()));
+int Client::poll(Millis wait) {
+  return rd_kafka_poll(handle_, static_cast<int>(wait.count()));
 }
 
 void Client::wait_for_reports(Instant since) {

@@ -49,8 +49,8 @@ class Client {
 
   // Returns once a broker has answered.
   void connect(const std::stop_token& stop);
-  // Serves delivery reports and errors.
-  void poll(Millis wait);
+  // Serves delivery reports and errors, and returns how many.
+  int poll(Millis wait);
   // The same, but first sends what lingers. Warns now and then if it has been long `since`.
   void wait_for_reports(Instant since);
   void throw_if_broken() const;

@@ -31,10 +31,16 @@ bool is_too_large(int code) {
 
 KafkaSink::KafkaSink(SinkOptions options, Log& log, const std::stop_token& stop)
     : options_(std::move(options)), linger_(options_), log_(log), stop_(stop) {
-  open_producer();
-  producer_->clients().first().connect(stop);
   if (options_.transactions) {
     offset_topic_.name = options_.transactions->offset_topic;
+  }
+  connect();
+}
+
+void KafkaSink::connect() {
+  open_producer();
+  producer_->clients().first().connect(stop_);
+  if (options_.transactions) {
     transactions_.emplace(producer_->clients().first(), options_.transactions->timeout);
   }
 }
@@ -92,9 +98,7 @@ void KafkaSink::close_if_idle() {
 // Whatever goes wrong, only a new run can tell from the stored state what comes next.
 void KafkaSink::wake() {
   try {
-    open_producer();
-    producer_->clients().first().connect(stop_);
-    transactions_.emplace(producer_->clients().first(), options_.transactions->timeout);
+    connect();
     restart_();
   } catch (const std::exception& error) {
     transactions_.reset();

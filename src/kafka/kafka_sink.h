@@ -51,6 +51,7 @@ class KafkaSink : public sink::Sink {
     size_t bytes = 0;
   };
 
+  void connect();
   void open_producer();
   void close_if_idle();
   void wake();

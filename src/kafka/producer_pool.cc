@@ -50,8 +50,8 @@ bool ProducerPool::has_undelivered() const {
 
 void ProducerPool::poll(Millis wait) {
   int served = 0;
-  for (const Member& member : members_) {
-    served += rd_kafka_poll(member.client.handle(), 0);
+  for (Member& member : members_) {
+    served += member.client.poll(Millis(0));
   }
   if (served == 0 && wait > Millis(0)) {
     busiest().poll(wait);

@@ -20,6 +20,10 @@ bool is_integer(ColumnType type) {
   return type >= ColumnType::kTinyInt && type <= ColumnType::kBigInt;
 }
 
+bool may_be_left_out(ColumnType type) {
+  return type == ColumnType::kText || type == ColumnType::kBlob || type == ColumnType::kJson;
+}
+
 bool has_charset(ColumnType type) {
   using enum ColumnType;
   return type == kChar || type == kVarChar || type == kText || type == kEnum || type == kSet;

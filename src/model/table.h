@@ -45,6 +45,8 @@ enum class ColumnType : uint8_t {
 
 bool is_integer(ColumnType type);
 bool has_charset(ColumnType type);
+// Of a row image, under binlog_row_image=NOBLOB.
+bool may_be_left_out(ColumnType type);
 
 // How Debezium describes a default of "now".
 constexpr std::string_view kCurrentTime = "1970-01-01 00:00:00";
