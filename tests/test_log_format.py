@@ -203,3 +203,26 @@ def test_transaction_cut_short_without_a_crash_is_damage(connector, own_mysql):
     os.truncate(*commit)
     run = made.catch_up().ends(1, "damaged data")
     assert changes(made.printed(run, "t")) == [("c", 1)]
+
+
+@pytest.mark.short
+@pytest.mark.only_if(RELEASE.is_mariadb)
+def test_encrypted_log_is_read_from_the_middle_of_a_file(connector, tmp_path):
+    keys = tmp_path / "keys"
+    keys.write_text(f"1;{'5a' * 32}\n")
+    options = [
+        "--plugin-load-add=file_key_management",
+        f"--file-key-management-filename={keys}",
+        "--encrypt-binlog",
+    ]
+    with MySql(tmp_path / "mysql", options) as mysql:
+        made = connector(mysql)
+        made.sql("CREATE TABLE t (id INT PRIMARY KEY, a INT); INSERT INTO t VALUES (1, 0)")
+        start = mysql.position()
+        made.sql("INSERT INTO t VALUES (2, 0); ALTER TABLE t CHANGE a b INT; UPDATE t SET b = id")
+        events = made.binwake.tail(mysql, made.name, start).ends().lines
+        rows = [{"id": 2, "a": 0}, {"id": 1, "b": 1}, {"id": 2, "b": 2}]
+        assert [event["after"] for event in events] == rows
+        file = start.split(":")[0]
+        offsets = {row[1] for row in mysql.query(f"SHOW BINLOG EVENTS IN '{file}'")}
+        assert {event["source"]["pos"] for event in events} <= offsets

@@ -144,6 +144,9 @@ bool read_status_variable(Cursor& in, QueryEvent& query) {
       query.is_tentative = (in.u8() & kStartOrRollback) != 0;
       return false;
     }
+    case 131:  // MariaDB 11's collation for each character set, which comes out of order
+      in.skip(size_t{in.u8()} * 4);
+      return true;
     default:
       return false;
   }

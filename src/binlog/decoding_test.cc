@@ -39,12 +39,45 @@ TEST(EventParser, NoticesEveryFlippedBit) {
   }
 }
 
-TEST(LogTracker, CountsPastFourGigabytes) {
-  LogTracker tracker({"b.000001", UINT32_MAX - 10});
-  const std::string bytes = event_bytes(EventType::kXid, "12345678", 20);
+TEST(QueryEvent, ReadsOnPastMariaDbsMapOfCollations) {
+  const std::string collation_map = hex("83022100000824000009");
+  const std::string latin1_client = hex("04080008002d00");
+  const std::string status = collation_map + latin1_client + hex("0503") + "UTC";
+  std::string body(11, '\0');
+  append_little(body, status.size(), 2);
+  body += status + '\0' + "DROP TABLE caf\xE9";
+  const QueryEvent query = QueryEvent::parse({.type = EventType::kQuery, .body = body});
+  EXPECT_EQ(query.text_in_utf8(), "DROP TABLE café");
+  EXPECT_EQ(query.time_zone, "UTC");
+}
+
+// Returns where the event starts.
+uint64_t place(LogTracker& tracker, EventType type, uint32_t end) {
+  const std::string bytes = event_bytes(type, "12345678", end);
   Event event = EventParser().parse(bytes);
   tracker.place(event);
-  EXPECT_EQ(event.offset, UINT32_MAX - 10);
+  return event.offset;
+}
+
+TEST(LogTracker, StaysWhenTheHeadOfAFileIsSentAgain) {
+  LogTracker tracker({"b.000001", 5000});
+  for (const uint32_t end : {0U, 296U}) {
+    place(tracker, EventType::kStartEncryption, end);
+    EXPECT_EQ(tracker.position().offset, 5000) << end;
+  }
+}
+
+TEST(LogTracker, CountsTheSizesOfEventsThatStateNoEnd) {
+  LogTracker tracker({"b.000001", 5000});
+  EXPECT_EQ(place(tracker, EventType::kTableMap, 0), 5000);
+  EXPECT_EQ(place(tracker, EventType::kWriteRowsV1, 0), 5031);
+  EXPECT_EQ(place(tracker, EventType::kXid, 5093), 5062);
+  EXPECT_EQ(tracker.position().offset, 5093);
+}
+
+TEST(LogTracker, CountsPastFourGigabytes) {
+  LogTracker tracker({"b.000001", UINT32_MAX - 10});
+  EXPECT_EQ(place(tracker, EventType::kXid, 20), UINT32_MAX - 10);
   EXPECT_EQ(tracker.position().offset, (uint64_t{1} << 32) + 20);
 }
 

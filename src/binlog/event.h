@@ -64,7 +64,7 @@ struct Event {
   uint32_t epoch_seconds = 0;
   uint32_t server_id = 0;
   uint32_t size = 0;
-  // The low 32 bits of where it ends in its file; 0 for an event that is in no file.
+  // The low 32 bits of where it ends in its file; 0 where the server states none.
   uint32_t end_low_bits = 0;
   // Where it starts, once a LogTracker has placed it.
   uint64_t offset = 0;

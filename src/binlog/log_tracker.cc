@@ -5,7 +5,6 @@
 namespace binwake::binlog {
 
 void LogTracker::place(Event& event) {
-  constexpr uint16_t kArtificial = 0x20;
   event.offset = position_.offset;
   switch (event.type) {
     case EventType::kRotate: {
@@ -23,20 +22,29 @@ void LogTracker::place(Event& event) {
       }
       break;
     case EventType::kFormatDescription:
-      // It is sent again, out of place, to a reader that starts in the middle of a file.
-      if (event.end_low_bits != 0 && position_.offset <= kFirstEventOffset) {
+    case EventType::kStartEncryption:
+      // They are sent again, out of place, to a reader that starts in the middle of a file.
+      if (event.end_low_bits > position_.offset) {
         move_to(event.end_low_bits);
       }
       break;
     default:
-      // MariaDB makes some up for the reader. They have no size in the file.
-      if ((event.flags & kArtificial) != 0) {
-        move_to(event.end_low_bits == 0 ? static_cast<uint32_t>(position_.offset)
-                                        : event.end_low_bits);
-        break;
-      }
-      move_to(event.end_low_bits);
-      event.offset = position_.offset - event.size;
+      pass(event);
+  }
+}
+
+void LogTracker::pass(Event& event) {
+  // MariaDB makes some up for the reader. They have no size in the file.
+  constexpr uint16_t kArtificial = 0x20;
+  const bool is_in_file = (event.flags & kArtificial) == 0;
+  if (event.end_low_bits != 0) {
+    move_to(event.end_low_bits);
+  } else if (is_in_file) {
+    // From 11.4 on, MariaDB states no end for the events inside a transaction.
+    position_.offset += event.size;
+  }
+  if (is_in_file) {
+    event.offset = position_.offset - event.size;
   }
 }
 

@@ -18,6 +18,7 @@ class LogTracker {
   [[nodiscard]] const FilePosition& position() const { return position_; }
 
  private:
+  void pass(Event& event);
   void move_to(uint32_t low_bits);
   void read_heartbeat_v2(std::string_view body);
 
