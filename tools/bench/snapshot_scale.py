@@ -2,19 +2,25 @@
 
 import argparse
 import sys
-import tempfile
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Mapping
 
+from bench import report
 from bench.datasets import write_orders
-from bench.engines import BROKER_JVM, Trial
-from bench.measure import Result, summarise
-from lab.kafka import Kafka
+from bench.measure import Result
+from bench.stage import Stage, open_stage
 from lab.mysql import MySql
 
 FACTOR = 10
 COLUMNS = (
     "customer_id, status, quantity, total, weight, email, note, attributes, ship_on, created_at,"
     " updated_at"
+)
+# Neither table fits in this buffer pool, so both are read in the same way.
+SERVER_OPTIONS = (
+    "--innodb-buffer-pool-size=256M",
+    "--innodb-redo-log-capacity=2G",
+    "--innodb-flush-method=fsync",
 )
 VARIANTS = {
     "`minimal`, 1 thread": {},
@@ -31,18 +37,24 @@ def multiply_orders(mysql: MySql, rows: int) -> None:
         )
 
 
-def measure(mysql: MySql, kafka: Kafka, folder: Path, rows: int, runs: int) -> dict[str, Result]:
-    def run(settings: dict[str, str]) -> Result:
-        trial = Trial(mysql, kafka, folder)
-        trial.connector |= settings
-        result = trial.run_binwake(rows)
-        trial.discard()
-        print(f"{rows:,} rows, {settings}: {result}", file=sys.stderr)
-        return result
+def run_snapshot(stage: Stage, mysql: MySql, rows: int, settings: dict[str, str]) -> Result:
+    trial = stage.trial(mysql)
+    trial.connector |= settings
+    result = trial.run_binwake(rows)
+    trial.discard()
+    print(f"{rows:,} rows, {settings}: {result}", file=sys.stderr)
+    return result
 
-    return {
-        name: summarise([run(settings) for _ in range(runs)]) for name, settings in VARIANTS.items()
-    }
+
+def measure(
+    stage: Stage, servers: Mapping[int, MySql], settings: dict[str, str]
+) -> dict[int, list[Result]]:
+    """The sizes take turns, so that a machine whose speed drifts favours neither."""
+    results: dict[int, list[Result]] = defaultdict(list)
+    for _ in range(stage.runs):
+        for rows, mysql in servers.items():
+            results[rows].append(run_snapshot(stage, mysql, rows, settings))
+    return results
 
 
 def main() -> None:
@@ -52,37 +64,18 @@ def main() -> None:
     options = parser.parse_args()
     rows = options.rows
     with (
-        tempfile.TemporaryDirectory(prefix="binwake-bench-", dir="/var/tmp") as name,
-        # Neither table fits in this buffer pool, so both are read in the same way.
-        MySql(
-            Path(name) / "mysql",
-            [
-                "--innodb-buffer-pool-size=256M",
-                "--innodb-redo-log-capacity=2G",
-                "--innodb-flush-method=fsync",
-            ],
-        ) as mysql,
-        Kafka(Path(name) / "kafka", BROKER_JVM) as kafka,
+        open_stage(options.runs, with_debezium=False) as stage,
+        MySql(stage.folder / "small", SERVER_OPTIONS) as small,
+        MySql(stage.folder / "large", SERVER_OPTIONS) as large,
     ):
-        write_orders(mysql, rows)
+        write_orders(large, rows)
+        multiply_orders(large, rows)
+        write_orders(small, rows)
         # The broker's JVM compiles its hot paths here.
-        Trial(mysql, kafka, Path(name)).run_binwake(rows)
-        small = measure(mysql, kafka, Path(name), rows, options.runs)
-        multiply_orders(mysql, rows)
-        large = measure(mysql, kafka, Path(name), FACTOR * rows, options.runs)
-
-    print("| Snapshot | Rows | Seconds | Rows/s | Peak MiB |")
-    print("|---|---|---|---|---|")
-    for variant in VARIANTS:
-        for count, result in ((rows, small[variant]), (FACTOR * rows, large[variant])):
-            rate = result.rows_per_second
-            print(
-                f"| {variant} | {count:,} | {count / rate:.1f} | {rate:,.0f} |"
-                f" {result.peak_mib:.0f} |"
-            )
-        time = FACTOR * small[variant].rows_per_second / large[variant].rows_per_second
-        memory = large[variant].peak_mib / small[variant].peak_mib
-        print(f"| | **ratio** | **{time:.1f} times** | | **{memory:.2f} times** |")
+        run_snapshot(stage, small, rows, {})
+        servers = {rows: small, FACTOR * rows: large}
+        results = {name: measure(stage, servers, each) for name, each in VARIANTS.items()}
+    report.print_scaling(results)
 
 
 main()
