@@ -3,11 +3,11 @@
 #include "base/error.h"
 #include "config/config_files.h"
 #include "config/format_settings.h"
-#include "config/mysql_url.h"
 #include "config/point.h"
 #include "config/redaction.h"
 #include "config/sasl_settings.h"
 #include "config/strimzi.h"
+#include "model/mysql_url.h"
 #include "net/auth/key_store.h"
 
 namespace {

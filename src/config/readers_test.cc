@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 #include "config/config_files.h"
-#include "config/mysql_url.h"
 #include "config/sasl_settings.h"
+#include "model/mysql_url.h"
 
 namespace binwake::config {
 namespace {

@@ -4,12 +4,12 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "config/config_files.h"
-#include "config/mysql_url.h"
 #include "config/reader.h"
 #include "config/redaction.h"
 #include "config/sasl_settings.h"
 #include "config/secret_policy.h"
 #include "config/time_parser.h"
+#include "model/mysql_url.h"
 #include "net/auth/oauth.h"
 
 namespace binwake::config {

@@ -97,12 +97,12 @@ void supervise(const Attempt& attempt, ConnectorMetrics& metrics, Log& log,
 
 void choose_target(const TargetArguments& arguments, replica::Options& options,
                    const std::stop_token& stop) {
-  const config::MySqlUrl url = resolve_url(arguments.url, arguments.option_file);
+  const MySqlUrl url = resolve_url(arguments.url, arguments.option_file);
   options.naming.default_database = url.database;
   options.target = with_password(url, stop);
 }
 
-std::string name_for(const TargetArguments& target, const config::MySqlUrl& source) {
+std::string name_for(const TargetArguments& target, const MySqlUrl& source) {
   if (!target.name.empty()) {
     return target.name;
   }
@@ -118,7 +118,7 @@ void apply_from_url(const ApplyArguments& arguments, replica::Options options, L
     throw UsageError(
         "--writers, --accept-gap and --set are for a connector's topics, not for a URL");
   }
-  const config::MySqlUrl url = resolve_url(arguments.config.paths[0], arguments.target.option_file);
+  const MySqlUrl url = resolve_url(arguments.config.paths[0], arguments.target.option_file);
   options.name = name_for(arguments.target, url);
   options.selection = operations::select_tables(arguments.tables, url.database);
   SourceOptions source{.replica_id = random_replica_id(),
@@ -213,7 +213,7 @@ operations::StoredConnector open_state(const operations::StateArguments& argumen
         "for an apply from a server, give the source's URL and --to with the target's. For an "
         "apply from Kafka, give its connector's config files and no --to");
   }
-  const config::MySqlUrl url = resolve_url(paths[0], target.option_file);
+  const MySqlUrl url = resolve_url(paths[0], target.option_file);
   replica::Options options{.name = name_for(target, url), .state_database = target.state_database};
   choose_target(target, options, stop);
   const auto client = std::make_shared<replica::TargetStateClient>(options, stop);

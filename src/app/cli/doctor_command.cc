@@ -25,7 +25,7 @@ doctor::Checks run_checks(const DoctorArguments& arguments, Log& log, const std:
   if (paths.size() > 1) {
     throw UsageError("doctor takes one URL, or config files");
   }
-  const config::MySqlUrl url = resolve_url(paths[0], arguments.option_file);
+  const MySqlUrl url = resolve_url(paths[0], arguments.option_file);
   const SourceOptions source{.endpoint = with_password(url, stop),
                              .selection = operations::select_tables({}, url.database)};
   return doctor::examine(source, outage, log, stop);

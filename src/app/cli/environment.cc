@@ -20,15 +20,15 @@ std::optional<std::string> variable(const char* name) {
 }
 
 // A password from the file is read again at each login, so that it can be rotated.
-void complete_from_file(config::MySqlUrl& url, const std::string& path) {
-  const config::MySqlUrl given = url;
+void complete_from_file(MySqlUrl& url, const std::string& path) {
+  const MySqlUrl given = url;
   url.complete_from_option_file(config::read_text_file(path));
   if (std::error_code error;
       given.has_password || !url.has_password || !std::filesystem::is_regular_file(path, error)) {
     return;
   }
   url.endpoint.read_login_again = [given, path](Endpoint& login) {
-    config::MySqlUrl fresh = given;
+    MySqlUrl fresh = given;
     try {
       fresh.complete_from_option_file(config::read_text_file(path));
     } catch (const Error& error) {
@@ -51,8 +51,8 @@ bool is_url(const std::string& text) {
          (text.find('@') != std::string::npos && !std::filesystem::exists(text, error));
 }
 
-config::MySqlUrl resolve_url(const std::string& text, const std::string& option_file) {
-  config::MySqlUrl url = config::MySqlUrl::parse(text);
+MySqlUrl resolve_url(const std::string& text, const std::string& option_file) {
+  MySqlUrl url = MySqlUrl::parse(text);
   if (!option_file.empty()) {
     complete_from_file(url, option_file);
   }
@@ -71,7 +71,7 @@ config::MySqlUrl resolve_url(const std::string& text, const std::string& option_
   return url;
 }
 
-Endpoint with_password(const config::MySqlUrl& url, const std::stop_token& stop) {
+Endpoint with_password(const MySqlUrl& url, const std::stop_token& stop) {
   Endpoint endpoint = url.endpoint;
   if (!url.has_password) {
     try {

@@ -4,7 +4,7 @@
 #include <stop_token>
 #include <string>
 
-#include "config/mysql_url.h"
+#include "model/mysql_url.h"
 
 namespace binwake::cli {
 
@@ -16,8 +16,8 @@ uint32_t random_replica_id();
 // Also true for a URL without a scheme, so that its password is never quoted as a file name.
 bool is_url(const std::string& text);
 // Completes the URL from `option_file` (or else ~/.my.cnf) and MYSQL_PWD.
-config::MySqlUrl resolve_url(const std::string& text, const std::string& option_file);
+MySqlUrl resolve_url(const std::string& text, const std::string& option_file);
 // Asks on the terminal if the URL has no password and the server wants one.
-Endpoint with_password(const config::MySqlUrl& url, const std::stop_token& stop);
+Endpoint with_password(const MySqlUrl& url, const std::stop_token& stop);
 
 }  // namespace binwake::cli

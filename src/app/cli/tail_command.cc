@@ -85,7 +85,7 @@ void locate_points(const std::optional<locate::Point>& from,
 }  // namespace
 
 void tail_command(const TailArguments& arguments, Log& log, const std::stop_token& stop) {
-  const config::MySqlUrl url = resolve_url(arguments.url, arguments.option_file);
+  const MySqlUrl url = resolve_url(arguments.url, arguments.option_file);
   PipelineSpec options{.format = readable_format()};
 
   options.source.replica_id = random_replica_id();

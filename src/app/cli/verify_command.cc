@@ -17,8 +17,7 @@ using verify::Verdict;
 // The row list of one chunk has to fit in memory.
 constexpr uint64_t kChunkRowsMax = 100'000;
 
-config::MySqlUrl read_url(std::string_view name, const std::string& text,
-                          const std::string& option_file) {
+MySqlUrl read_url(std::string_view name, const std::string& text, const std::string& option_file) {
   try {
     return resolve_url(text, option_file);
   } catch (const UsageError& error) {

@@ -2,8 +2,8 @@
 
 #include "base/process.h"
 #include "base/text.h"
-#include "config/mysql_url.h"
 #include "destination/mysql/mysql_destination.h"
+#include "model/mysql_url.h"
 #include "runtime/pipeline/destination_harness_test.h"
 
 namespace binwake::pipeline::simulation {
@@ -49,7 +49,7 @@ class MysqlHarness : public DestinationHarness {
     if (url.empty()) {
       throw Violation("BINWAKE_TEST_TARGET names no server. Run make test-contract");
     }
-    replica::Options options{.target = config::MySqlUrl::parse(url).endpoint,
+    replica::Options options{.target = MySqlUrl::parse(url).endpoint,
                              .name = "simulation",
                              .state_database = kDatabase,
                              .naming = {.default_database = kDatabase}};

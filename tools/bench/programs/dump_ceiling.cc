@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "config/mysql_url.h"
+#include "model/mysql_url.h"
 #include "net/mysql/binlog_stream.h"
 
 namespace binwake {
 namespace {
 
 size_t receive(const std::vector<std::string>& arguments) {
-  const config::MySqlUrl url = config::MySqlUrl::parse(arguments.at(1));
+  const MySqlUrl url = MySqlUrl::parse(arguments.at(1));
   mysql::Connection connection(url.endpoint, mysql::kLongHeartbeatGrace, {});
   mysql::request_dump(connection, {.start = {arguments.at(2), std::stoul(arguments.at(3))},
                                    .is_mariadb = connection.is_mariadb()});

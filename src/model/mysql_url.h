@@ -6,7 +6,7 @@
 
 #include "model/endpoint.h"
 
-namespace binwake::config {
+namespace binwake {
 
 // mysql://user:password@host:port/database?ssl-mode=...&ssl-ca=...&ssl-cert=...&ssl-key=...
 struct MySqlUrl {
@@ -20,4 +20,4 @@ struct MySqlUrl {
   void complete_from_option_file(std::string_view text);
 };
 
-}  // namespace binwake::config
+}  // namespace binwake

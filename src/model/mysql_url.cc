@@ -1,4 +1,4 @@
-#include "config/mysql_url.h"
+#include "model/mysql_url.h"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
-namespace binwake::config {
+namespace binwake {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
@@ -136,4 +136,4 @@ void MySqlUrl::complete_from_option_file(std::string_view text) {
   }
 }
 
-}  // namespace binwake::config
+}  // namespace binwake
