@@ -1,5 +1,3 @@
-#include "app/cli/apply_command.h"
-
 #include <algorithm>
 
 #include "app/cli/environment.h"
@@ -10,7 +8,7 @@
 #include "config/listener_settings.h"
 #include "config/partial_configs.h"
 #include "config/redaction.h"
-#include "destination/mysql/mysql_destination.h"
+#include "destination/mysql/mysql_target.h"
 #include "engine/supervisor.h"
 #include "runtime/monitor/backlog_monitor.h"
 #include "runtime/monitor/monitor_server.h"
@@ -23,17 +21,34 @@
 namespace binwake::cli {
 namespace {
 
+struct ApplyArguments {
+  // Its paths may be one URL instead.
+  config::ConfigRequest config;
+  TargetArguments target;
+  std::vector<std::string> tables;
+  NamingArguments naming;
+  std::string ddl = "apply";
+  std::vector<std::string> skipped_ddl;
+  std::vector<std::string> accepted_risks;
+  std::optional<size_t> writers;
+  bool allows_drop = false;
+  bool allows_overwrite = false;
+  bool accepts_gap = false;
+  bool is_strict = false;
+  bool until_caught_up = false;
+};
+
 using Attempt = std::function<void(const std::function<void()>& on_start)>;
 
-// All but the target, the selection and the default name.
-replica::Options read_apply_options(const ApplyArguments& arguments) {
+// All but the selection and the default name.
+replica::Spec read_replica_spec(const ApplyArguments& arguments) {
   constexpr size_t kNameBytesMax = 255;
-  replica::Options options{.name = arguments.target.name,
-                           .state_database = arguments.target.state_database,
-                           .naming = read_naming(arguments.naming),
-                           .allows_drop = arguments.allows_drop,
-                           .allows_overwrite = arguments.allows_overwrite,
-                           .is_strict = arguments.is_strict};
+  replica::Spec options{.name = arguments.target.name,
+                        .state_database = arguments.target.state_database,
+                        .naming = read_naming(arguments.naming),
+                        .allows_drop = arguments.allows_drop,
+                        .allows_overwrite = arguments.allows_overwrite,
+                        .is_strict = arguments.is_strict};
   if (arguments.ddl != "apply") {
     options.ddl = arguments.ddl == "skip" ? replica::DdlPolicy::kSkip : replica::DdlPolicy::kStop;
   }
@@ -95,21 +110,7 @@ void supervise(const Attempt& attempt, ConnectorMetrics& metrics, Log& log,
   }
 }
 
-void choose_target(const TargetArguments& arguments, replica::Options& options,
-                   const std::stop_token& stop) {
-  const MySqlUrl url = resolve_url(arguments.url, arguments.option_file);
-  options.naming.default_database = url.database;
-  options.target = with_password(url, stop);
-}
-
-std::string name_for(const TargetArguments& target, const MySqlUrl& source) {
-  if (!target.name.empty()) {
-    return target.name;
-  }
-  return source.database.empty() ? "direct" : "direct:" + source.database;
-}
-
-void apply_from_url(const ApplyArguments& arguments, replica::Options options, Log& log,
+void apply_from_url(const ApplyArguments& arguments, replica::Spec options, Log& log,
                     const std::stop_token& stop) {
   if (arguments.config.paths.size() > 1) {
     throw UsageError("give either one URL or a connector's config files; the target follows --to");
@@ -119,7 +120,7 @@ void apply_from_url(const ApplyArguments& arguments, replica::Options options, L
         "--writers, --accept-gap and --set are for a connector's topics, not for a URL");
   }
   const MySqlUrl url = resolve_url(arguments.config.paths[0], arguments.target.option_file);
-  options.name = name_for(arguments.target, url);
+  options.name = arguments.target.name_for(url);
   options.selection = operations::select_tables(arguments.tables, url.database);
   SourceOptions source{.replica_id = random_replica_id(),
                        .selection = options.selection,
@@ -136,7 +137,7 @@ void apply_from_url(const ApplyArguments& arguments, replica::Options options, L
   source.snapshot.backfills_new_tables = true;
   source.snapshot.needs_exact_passes = true;
   source.endpoint = with_password(url, stop);
-  choose_target(arguments.target, options, stop);
+  const auto target = open_target(arguments.target, options, stop);
   std::optional<monitor::MonitorServer> server;
   std::optional<monitor::BacklogMonitor> watch;
   if (arguments.config.listen) {
@@ -147,16 +148,16 @@ void apply_from_url(const ApplyArguments& arguments, replica::Options options, L
   const PipelineSpec spec{.name = options.name, .source = source};
   const auto attempt = [&](const std::function<void()>& on_start) {
     Clock clock;
-    replica::MysqlDestination target(options, source, clock, log, stop);
-    pipeline::run_pipeline(spec, target, on_start, clock, log, stop);
+    const auto destination = target->open_destination(source, clock, log, stop);
+    pipeline::run_pipeline(spec, *destination, on_start, clock, log, stop);
     if (!stop.stop_requested()) {
-      log.info("caught up, after {}", counted(target.records_made(), "change"));
+      log.info("caught up, after {}", counted(destination->records_made(), "change"));
     }
   };
   supervise(attempt, *source.metrics, log, stop);
 }
 
-void apply_from_topics(const ApplyArguments& arguments, replica::Options options, Log& log,
+void apply_from_topics(const ApplyArguments& arguments, replica::Spec options, Log& log,
                        const std::stop_token& stop) {
   const config::TopicSourceConfig config = config::load_topic_source_config(arguments.config, log);
   const auto read_offset = [&]() -> std::optional<Offset> {
@@ -179,7 +180,7 @@ void apply_from_topics(const ApplyArguments& arguments, replica::Options options
   options.name = options.name.empty() ? config.name : options.name;
   options.selection = pipeline::with_column_rules(config.selection, config.format, nullptr);
   options.only_tables = operations::select_tables(arguments.tables, "").tables;
-  choose_target(arguments.target, options, stop);
+  const auto target = open_target(arguments.target, options, stop);
   std::optional<monitor::MonitorServer> server;
   if (arguments.config.listen) {
     server.emplace(read_listen_option(arguments.config, true, log), options.name,
@@ -187,51 +188,19 @@ void apply_from_topics(const ApplyArguments& arguments, replica::Options options
   }
   supervise(
       [&](const auto& on_start) {
-        apply::apply_from_kafka(topic_source, options, on_start, log, stop);
+        apply::apply_from_kafka(topic_source, dynamic_cast<replica::MysqlTarget&>(*target).spec(),
+                                on_start, log, stop);
       },
       *topic_source.metrics, log, stop);
 }
 
-}  // namespace
-
 void apply_command(const ApplyArguments& arguments, Log& log, const std::stop_token& stop) {
   const bool has_url = std::ranges::any_of(arguments.config.paths, is_url);
-  (has_url ? apply_from_url : apply_from_topics)(arguments, read_apply_options(arguments), log,
+  (has_url ? apply_from_url : apply_from_topics)(arguments, read_replica_spec(arguments), log,
                                                  stop);
 }
 
-operations::StoredConnector open_state(const operations::StateArguments& arguments,
-                                       const TargetArguments& target, Log& log,
-                                       const std::stop_token& stop) {
-  const std::vector<std::string>& paths = arguments.config.paths;
-  const bool has_url = std::ranges::any_of(paths, is_url);
-  if (!has_url && target.url.empty()) {
-    return {arguments, log, stop};
-  }
-  if (!has_url || paths.size() > 1 || target.url.empty()) {
-    throw UsageError(
-        "for an apply from a server, give the source's URL and --to with the target's. For an "
-        "apply from Kafka, give its connector's config files and no --to");
-  }
-  const MySqlUrl url = resolve_url(paths[0], target.option_file);
-  replica::Options options{.name = name_for(target, url), .state_database = target.state_database};
-  choose_target(target, options, stop);
-  const auto client = std::make_shared<replica::TargetStateClient>(options, stop);
-  if (!client->load_offset("")) {
-    throw Error(
-        "{} is not there. Give the same source, --to, --name and --state-database as to apply",
-        client->place());
-  }
-  return {{.name = options.name,
-           .topic_prefix = std::string(replica::kHistoryName),
-           .offsets = client,
-           .history = client},
-          {.endpoint = with_password(url, stop),
-           .selection = operations::select_tables({}, url.database)},
-          [client] { return client->is_apply_running(); },
-          log,
-          stop};
-}
+}  // namespace
 
 void add_apply_command(CLI::App& app, Command& chosen) {
   constexpr size_t kWritersMax = 64;
@@ -284,7 +253,7 @@ void add_apply_command(CLI::App& app, Command& chosen) {
            "From Kafka: override a setting");
   add_optional(apply, "--listen", arguments.config.listen, "[HOST:]PORT",
                "Serve /metrics, /health/live and /health/ready there");
-  add_option_file(apply, arguments.target.option_file);
+  add_target_options(apply, arguments.target);
   apply.footer(
       "Columns are matched by name. The position is stored on the target, with the rows.\n\n"
       "Examples:\n"

@@ -1,44 +1,16 @@
 #include "app/cli/environment.h"
 
-#include <unistd.h>
-
+#include <algorithm>
+#include <filesystem>
 #include <random>
 
 #include "app/cli/terminal.h"
-#include "base/error.h"
-#include "base/log.h"
-#include "base/process.h"
 #include "config/config_files.h"
-#include "net/mysql/connection.h"
+#include "destination/registry/registry.h"
+#include "net/mysql/login.h"
+#include "runtime/operations/options.h"
 
 namespace binwake::cli {
-namespace {
-
-std::optional<std::string> variable(const char* name) {
-  const std::string value = environment_variable(name);
-  return value.empty() ? std::nullopt : std::optional(value);
-}
-
-// A password from the file is read again at each login, so that it can be rotated.
-void complete_from_file(MySqlUrl& url, const std::string& path) {
-  const MySqlUrl given = url;
-  url.complete_from_option_file(config::read_text_file(path));
-  if (std::error_code error;
-      given.has_password || !url.has_password || !std::filesystem::is_regular_file(path, error)) {
-    return;
-  }
-  url.endpoint.read_login_again = [given, path](Endpoint& login) {
-    MySqlUrl fresh = given;
-    try {
-      fresh.complete_from_option_file(config::read_text_file(path));
-    } catch (const Error& error) {
-      throw TransientError("{}", error.what());
-    }
-    login.password = fresh.endpoint.password;
-  };
-}
-
-}  // namespace
 
 uint32_t random_replica_id() {
   std::random_device random;
@@ -52,36 +24,64 @@ bool is_url(const std::string& text) {
 }
 
 MySqlUrl resolve_url(const std::string& text, const std::string& option_file) {
-  MySqlUrl url = MySqlUrl::parse(text);
-  if (!option_file.empty()) {
-    complete_from_file(url, option_file);
-  }
-  if (const auto password = variable("MYSQL_PWD"); password && !url.has_password) {
-    url.endpoint.password = *password;
-    url.has_password = true;
-  }
-  const std::string own_file = variable("HOME").value_or("") + "/.my.cnf";
-  if (option_file.empty() && (!url.has_password || url.endpoint.user.empty()) &&
-      access(own_file.c_str(), R_OK) == 0) {
-    complete_from_file(url, own_file);
-  }
-  if (url.endpoint.user.empty()) {
-    throw UsageError("the URL names no user. Its form is mysql://user:password@host:port/database");
-  }
-  return url;
+  return mysql::resolve_url(text, option_file, config::read_text_file);
 }
 
 Endpoint with_password(const MySqlUrl& url, const std::stop_token& stop) {
-  Endpoint endpoint = url.endpoint;
-  if (!url.has_password) {
-    try {
-      const mysql::Connection trial(url.endpoint, url.endpoint.connect_timeout, stop);
-    } catch (const mysql::Refusal& refusal) {
-      const auto typed = refusal.is_denial() ? ask_for_password(url.endpoint) : std::nullopt;
-      endpoint.password = typed.value_or("");
-    }
+  return mysql::with_password(url, ask_for_password, stop);
+}
+
+std::string TargetArguments::name_for(const MySqlUrl& source) const {
+  if (!name.empty()) {
+    return name;
   }
-  return endpoint;
+  return source.database.empty() ? "direct" : "direct:" + source.database;
+}
+
+std::unique_ptr<replica::Target> TargetArguments::parse(const replica::Spec& spec) const {
+  return replica::parse_target(replica::registry(),
+                               {url, spec, options, option_file, config::read_text_file});
+}
+
+std::unique_ptr<replica::Target> open_target(const TargetArguments& arguments,
+                                             const replica::Spec& spec,
+                                             const std::stop_token& stop) {
+  std::unique_ptr<replica::Target> target = arguments.parse(spec);
+  target->log_in(ask_for_password, stop);
+  return target;
+}
+
+operations::StoredConnector open_state(const operations::StateArguments& arguments,
+                                       const TargetArguments& to, Log& log,
+                                       const std::stop_token& stop) {
+  const std::vector<std::string>& paths = arguments.config.paths;
+  const bool has_url = std::ranges::any_of(paths, is_url);
+  if (!has_url && to.url.empty()) {
+    return {arguments, log, stop};
+  }
+  if (!has_url || paths.size() > 1 || to.url.empty()) {
+    throw UsageError(
+        "for an apply from a server, give the source's URL and --to with the target's. For an "
+        "apply from Kafka, give its connector's config files and no --to");
+  }
+  const MySqlUrl url = resolve_url(paths[0], to.option_file);
+  const auto target =
+      open_target(to, {.name = to.name_for(url), .state_database = to.state_database}, stop);
+  const std::shared_ptr<replica::StateClient> client = target->open_state(stop);
+  if (!client->load_offset("")) {
+    throw Error(
+        "{} is not there. Give the same source, --to, --name and --state-database as to apply",
+        client->place());
+  }
+  return {{.name = target->spec().name,
+           .topic_prefix = std::string(replica::kHistoryName),
+           .offsets = client,
+           .history = client},
+          {.endpoint = with_password(url, stop),
+           .selection = operations::select_tables({}, url.database)},
+          [client] { return client->is_apply_running(); },
+          log,
+          stop};
 }
 
 }  // namespace binwake::cli

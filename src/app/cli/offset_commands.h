@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "app/cli/apply_command.h"
 #include "app/cli/position_printer.h"
+#include "app/cli/syntax.h"
 #include "runtime/operations/stored_connector.h"
 
 namespace binwake::cli {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/cli/apply_command.h"
+#include "app/cli/syntax.h"
 #include "runtime/operations/stored_connector.h"
 
 namespace binwake::cli {

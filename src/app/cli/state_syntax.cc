@@ -26,7 +26,7 @@ void add_apply_target(CLI::App& app, TargetArguments& target) {
   app.add_option("--state-database", target.state_database, "As given to apply")
       ->type_name("DB")
       ->needs(to);
-  add_option_file(app, target.option_file);
+  add_target_options(app, target);
 }
 
 void add_confirmation(CLI::App& app, MoveArguments& arguments) {

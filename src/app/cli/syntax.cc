@@ -101,6 +101,33 @@ void add_option_file(CLI::App& app, std::string& path) {
       ->type_name("FILE");
 }
 
+void add_target_options(CLI::App& app, TargetArguments& target, replica::Registry types) {
+  using Kind = replica::OptionInfo::Kind;
+  add_option_file(app, target.option_file);
+  for (const replica::DestinationType& type : types) {
+    for (const auto& [name, kind, value_name, help] : type.options) {
+      if (app.get_option_no_throw(name) != nullptr) {
+        continue;  // several types may have one option
+      }
+      const auto keep = [&target, key = name](const Names& values) {
+        target.options[key] = values;
+      };
+      if (kind == Kind::kFlag) {
+        app.add_flag_callback(name, std::bind_front(keep, Names()), help);
+      } else if (kind == Kind::kValue) {
+        app.add_option_function<Names>(name, keep, help)
+            ->type_name(value_name)
+            ->expected(1)
+            ->allow_extra_args(false);
+      } else {
+        app.add_option_function<Names>(name, keep, help + "; repeatable")
+            ->type_name(value_name)
+            ->allow_extra_args(false);
+      }
+    }
+  }
+}
+
 CLI::Option* add_optional(CLI::App& app, const std::string& name, std::optional<std::string>& value,
                           const std::string& type, const std::string& help) {
   return app

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "app/cli/command_line.h"
+#include "app/cli/environment.h"
 #include "config/connector_config.h"
+#include "destination/registry/registry.h"
 #include "model/naming.h"
 
 namespace binwake::cli {
@@ -45,6 +47,9 @@ void add_list(CLI::App& app, const std::string& name, std::vector<std::string>& 
 void add_naming(CLI::App& app, NamingArguments& naming);
 void add_zone(CLI::App& app, std::string& zone);
 void add_option_file(CLI::App& app, std::string& path);
+// Adds --defaults-file, and the options of each type of destination.
+void add_target_options(CLI::App& app, TargetArguments& target,
+                        replica::Registry types = replica::registry());
 CLI::Option* add_optional(CLI::App& app, const std::string& name, std::optional<std::string>& value,
                           const std::string& type, const std::string& help);
 

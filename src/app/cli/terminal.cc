@@ -45,7 +45,7 @@ void require_confirmation(std::string_view question, const std::stop_token& stop
   }
 }
 
-std::optional<std::string> ask_for_password(const Endpoint& endpoint) {
+std::optional<std::string> ask_for_password(const std::string& account) {
   termios usual{};
   if (tcgetattr(STDIN_FILENO, &usual) != 0) {
     return std::nullopt;
@@ -55,7 +55,7 @@ std::optional<std::string> ask_for_password(const Endpoint& endpoint) {
   silent.c_lflag &= ~static_cast<tcflag_t>(ECHO | ISIG);
   silent.c_cc[VEOL] = usual.c_cc[VINTR];
   tcsetattr(STDIN_FILENO, TCSANOW, &silent);
-  std::cerr << printable(fmt::format("Password for {} at {}: ", endpoint.user, endpoint.address()));
+  std::cerr << printable(fmt::format("Password for {}: ", account));
   std::string password;
   char c = '\0';
   const auto interrupt = static_cast<char>(usual.c_cc[VINTR]);

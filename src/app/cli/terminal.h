@@ -5,8 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include "model/endpoint.h"
-
 namespace binwake::cli {
 
 void write_to_stdout(std::string_view text);
@@ -16,6 +14,6 @@ void print_field(std::string_view label, std::string_view value);
 // Throws unless stdin is a terminal and the user answers yes.
 void require_confirmation(std::string_view question, const std::stop_token& stop);
 // Absent if there is no terminal to ask on.
-std::optional<std::string> ask_for_password(const Endpoint& endpoint);
+std::optional<std::string> ask_for_password(const std::string& account);
 
 }  // namespace binwake::cli

@@ -3,14 +3,11 @@
 #include <set>
 
 #include "destination/mysql/checkpoint_table.h"
+#include "destination/replica/target.h"
 #include "engine/state_store.h"
 #include "state/stored_state.h"
-#include "state/stores.h"
 
 namespace binwake::replica {
-
-// The name under which apply's history records stand.
-constexpr std::string_view kHistoryName = "apply";
 
 // The state of an apply from a server, in tables of the target. The checkpoint and the history join
 // the transaction of `writer`. docs/apply.md has the format.
@@ -71,12 +68,12 @@ class TargetState : public engine::StateStore {
 
 // The same state as another process sees it, for `binwake snapshot` and `binwake offsets skip`. It
 // takes no lock. What it appends waits in the table of positions until the apply takes it.
-class TargetStateClient : public state::OffsetStore, public state::HistoryStore {
+class TargetStateClient : public StateClient {
  public:
   TargetStateClient(Options options, const std::stop_token& stop)
       : options_(std::move(options)), session_(options_.target, stop), table_(options_) {}
 
-  bool is_apply_running() { return table_.is_locked(session_); }
+  bool is_apply_running() override { return table_.is_locked(session_); }
 
   std::optional<std::string> load_offset(const std::string& key) override;
   void store_offset(const std::string& key, const std::string& value) override;

@@ -49,10 +49,10 @@ class MysqlHarness : public DestinationHarness {
     if (url.empty()) {
       throw Violation("BINWAKE_TEST_TARGET names no server. Run make test-contract");
     }
-    replica::Options options{.target = MySqlUrl::parse(url).endpoint,
-                             .name = "simulation",
-                             .state_database = kDatabase,
-                             .naming = {.default_database = kDatabase}};
+    replica::Options options{{.name = "simulation",
+                              .state_database = kDatabase,
+                              .naming = {.default_database = kDatabase}},
+                             MySqlUrl::parse(url).endpoint};
     options.selection.databases.include = {Pattern::literal(table_id(0).database, false)};
     return options;
   }

@@ -1,4 +1,4 @@
-#include "destination/mysql/options.h"
+#include "destination/replica/spec.h"
 
 #include <algorithm>
 #include <array>
@@ -27,24 +27,24 @@ std::string risk_names() {
   return join(std::vector<std::string>(kRiskNames.begin(), kRiskNames.end()), ", ");
 }
 
-void report_risk(const Options& options, Log& log, Risk risk, std::string_view text) {
-  if (!options.accepted_risks.contains(risk)) {
+void report_risk(const Spec& spec, Log& log, Risk risk, std::string_view text) {
+  if (!spec.accepted_risks.contains(risk)) {
     throw DeliveryError("{}. To go on although the target may then differ, give --accept {}", text,
                         kRiskNames.at(static_cast<size_t>(risk)));
   }
   log.warn_once("{}", text);
 }
 
-bool Options::has_database(const std::string& database) const {
+bool Spec::has_database(const std::string& database) const {
   return database != state_database && selection.has_database(database);
 }
 
-bool Options::has_table(const TableId& id) const {
+bool Spec::has_table(const TableId& id) const {
   return id.database != state_database && selection.has_table(id) &&
          only_tables.admits(id.to_string());
 }
 
-std::string Options::column_of(const Table& table, const std::string& column) const {
+std::string Spec::column_of(const Table& table, const std::string& column) const {
   const std::optional<size_t> index = table.find_column(column);
   bool is_excluded = index && selection.is_excluded(table, *index);
   if (!index) {

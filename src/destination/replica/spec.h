@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "base/log.h"
+#include "model/naming.h"
+#include "model/selection.h"
+
+namespace binwake::replica {
+
+struct Spec;
+
+// A way in which the target may come to differ from the source. Each has a name for --accept.
+enum class Risk : uint8_t {
+  kNullAsDefault,
+  kZeroDates,
+  kEarlyYears,
+  kBooleans,
+  kRoundedNumbers,
+  kLossyTimes,
+  kTriggers,
+  kNoTransactions,
+  kAddedColumns,
+  kMissedChanges,
+  kNewSnapshot,
+  kPartialSnapshot,
+  kCascades,
+  kSameServer,
+};
+
+std::optional<Risk> risk_named(std::string_view name);
+// All names, separated by commas.
+std::string risk_names();
+
+// Throws DeliveryError, or warns once if the spec accepts the risk. `text` gives the cause and
+// the fix, and the error adds the flag.
+void report_risk(const Spec& spec, Log& log, Risk risk, std::string_view text);
+
+enum class DdlPolicy : uint8_t { kApply, kSkip, kStop };
+
+// What a replica holds and how it follows its source, whatever the kind of the target.
+struct Spec {
+  // The key of the stored position, so that one target can follow many sources.
+  std::string name;
+  std::string state_database = "binwake";
+  Naming naming;
+  Selection selection;
+  // Narrows the selection.
+  NameFilter only_tables;
+  DdlPolicy ddl = DdlPolicy::kApply;
+  bool allows_drop = false;
+  // Tables that already have rows on the target may be written to.
+  bool allows_overwrite = false;
+  // The positions of DDL statements that the operator has handled manually.
+  std::set<std::string> skipped_ddl;
+  // These risks only warn. Any other risk stops the run.
+  std::set<Risk> accepted_risks;
+  // Also refuse a connector that skips TRUNCATE.
+  bool is_strict = false;
+
+  [[nodiscard]] bool has_database(const std::string& database) const;
+  [[nodiscard]] bool has_table(const TableId& id) const;
+  // The column's name on the target, or empty if it is left out. `column` may be a former column of
+  // `table`.
+  [[nodiscard]] std::string column_of(const Table& table, const std::string& column) const;
+};
+
+}  // namespace binwake::replica

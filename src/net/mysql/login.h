@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "model/mysql_url.h"
+
+namespace binwake::mysql {
+
+using ReadFile = std::function<std::string(const std::string& path)>;
+using AskForPassword = std::function<std::optional<std::string>(const std::string& account)>;
+
+// Completes the URL from `option_file` (or else ~/.my.cnf) and MYSQL_PWD.
+MySqlUrl resolve_url(const std::string& text, const std::string& option_file,
+                     const ReadFile& read_file);
+// Asks if the URL has no password and the server wants one.
+Endpoint with_password(const MySqlUrl& url, const AskForPassword& ask, const std::stop_token& stop);
+
+}  // namespace binwake::mysql
