@@ -29,7 +29,7 @@ GROUPS = {
 # A client library's headers stay inside the folders that wrap it.
 LIBRARY_OWNERS = {
     "librdkafka/": {"net/kafka", "destination/kafka"},
-    "curl/": {"net/http"},
+    "curl/": {"base", "net/http"},
     "mysql.h": {"net/mysql"},
     "sqlite3.h": {"state"},
     "microhttpd.h": {"net/http"},

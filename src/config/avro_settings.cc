@@ -4,10 +4,10 @@
 
 #include "base/binary_text.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "config/kafka_client_settings.h"
 #include "config/key_stores.h"
 #include "encode/avro/registry.h"
-#include "net/http/url.h"
 
 namespace binwake::config {
 namespace {
@@ -77,9 +77,9 @@ class RegistryClientReader {
   void read_urls(const std::string& url_key) {
     connection_.tls = SslMode::kVerifyIdentity;
     for (std::string url : split(reader_.required(url_key, "the schema registry's URL"), ',')) {
-      const std::string login = http::take_login(url);
+      const std::string login = take_login(url);
       // API paths are appended to the URL. With a "/" before an "@", the host is ambiguous.
-      if (!http::HttpUrl::parse(url) || url.find_first_of("?#@") != std::string::npos ||
+      if (!HttpUrl::parse(url) || url.find_first_of("?#@") != std::string::npos ||
           login.find('/') != std::string::npos) {
         reader_.error(url_key,
                       "has to be http://HOST:PORT or https://HOST:PORT, with commas between");

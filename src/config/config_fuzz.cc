@@ -3,12 +3,12 @@
 #include "base/error.h"
 #include "config/config_files.h"
 #include "config/format_settings.h"
+#include "config/key_store.h"
 #include "config/point.h"
 #include "config/redaction.h"
 #include "config/sasl_settings.h"
 #include "config/strimzi.h"
 #include "model/mysql_url.h"
-#include "net/auth/key_store.h"
 
 namespace {
 
@@ -31,9 +31,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   read_properties(text, "file", settings, diagnostics);
   attempt([&] { read_connector_json(text, "file", settings, diagnostics); });
   attempt([&] { read_strimzi(text, "file", "", diagnostics); });
-  attempt([&] {
-    binwake::auth::read_key_store({reinterpret_cast<const char*>(data), size}, {{}, ""});
-  });
+  attempt([&] { read_key_store({reinterpret_cast<const char*>(data), size}, {{}, ""}); });
   settings.erase("config.providers");  // they would read files
   Reader reader(settings, diagnostics);
   read_format_settings(reader);

@@ -6,8 +6,8 @@
 #include "config/converter_settings.h"
 #include "config/kafka_settings.h"
 #include "config/signal_settings.h"
+#include "model/http_options.h"
 #include "model/pipeline_spec.h"
-#include "net/http/options.h"
 
 namespace binwake::config {
 

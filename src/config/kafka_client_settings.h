@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "config/reader.h"
-#include "net/kafka/options.h"
+#include "model/kafka_options.h"
 
 namespace binwake::config {
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "config/reader.h"
-#include "net/kafka/options.h"
+#include "model/kafka_options.h"
 #include "net/kafka/worker_status.h"
 
 namespace binwake::config {

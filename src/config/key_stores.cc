@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "config/config_files.h"
-#include "net/auth/key_store.h"
+#include "config/key_store.h"
 
 namespace binwake::config {
 namespace {
@@ -25,8 +25,8 @@ std::shared_ptr<File> shared_memory_file(const std::string& pem) {
   return file;
 }
 
-std::string read_store(Reader& reader, const std::string& key,
-                       const auth::StorePasswords& passwords, OpenFiles& files) {
+std::string read_store(Reader& reader, const std::string& key, const StorePasswords& passwords,
+                       OpenFiles& files) {
   std::string path = path_of_location(reader.text(key).value_or(""));
   if (path.empty() || !reader.may_open(key, path)) {
     return "";
@@ -34,11 +34,11 @@ std::string read_store(Reader& reader, const std::string& key,
   std::string lead = "cannot be used:";
   try {
     const std::string bytes = read_small_file(path, kConfigBytesMax);
-    if (auth::is_pem(bytes)) {
+    if (is_pem(bytes)) {
       return path;
     }
     lead = fmt::format("names {}, which", path);
-    const auth::KeyStore store = auth::read_key_store(bytes, passwords);
+    const KeyStore store = read_key_store(bytes, passwords);
     const std::string& pem = passwords.key ? store.identity : store.certificates;
     if (pem.empty()) {
       throw UsageError("has no {}. Check that it is the right store",

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "config/reader.h"
-#include "net/http/options.h"
+#include "model/http_options.h"
 
 namespace binwake::config {
 

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "config/time_parser.h"
-#include "source/locate/point.h"
+#include "model/point.h"
 
 namespace binwake::config {
 

@@ -6,10 +6,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "config/providers.h"
 #include "config/redaction.h"
 #include "config/secret_policy.h"
-#include "net/http/url.h"
 
 namespace binwake::config {
 
@@ -26,7 +26,7 @@ bool is_plain_path(const std::filesystem::path& path) {
 }
 
 std::string server_of_url(const std::string& url) {
-  const auto parts = http::HttpUrl::parse(url);
+  const auto parts = HttpUrl::parse(url);
   if (!parts) {
     return "a malformed URL";
   }
@@ -35,7 +35,7 @@ std::string server_of_url(const std::string& url) {
 }
 
 SslMode tls_of_url(const std::string& url) {
-  const auto parts = http::HttpUrl::parse(url);
+  const auto parts = HttpUrl::parse(url);
   return parts && parts->is_tls ? SslMode::kVerifyIdentity : SslMode::kDisabled;
 }
 

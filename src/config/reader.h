@@ -14,7 +14,7 @@
 #include "base/pattern.h"
 #include "config/settings.h"
 #include "model/endpoint.h"
-#include "net/kafka/options.h"
+#include "model/kafka_options.h"
 
 namespace binwake::config {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "config/reader.h"
-#include "net/kafka/options.h"
+#include "model/kafka_options.h"
 
 namespace binwake::config {
 

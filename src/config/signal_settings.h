@@ -1,8 +1,8 @@
 #pragma once
 
 #include "config/reader.h"
+#include "model/kafka_options.h"
 #include "model/pipeline_spec.h"
-#include "net/kafka/options.h"
 
 namespace binwake::config {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "config/time_parser.h"
+#include "model/point.h"
 #include "runtime/rewind/move.h"
-#include "source/locate/point.h"
 
 namespace binwake::cli {
 

@@ -8,8 +8,8 @@
 #include "encode/avro/registry.h"
 #include "model/connector_metrics.h"
 #include "model/format_options.h"
+#include "model/kafka_options.h"
 #include "model/position.h"
-#include "net/kafka/options.h"
 
 namespace binwake::apply {
 

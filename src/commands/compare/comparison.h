@@ -8,11 +8,11 @@
 
 #include "base/log.h"
 #include "encode/avro/registry.h"
+#include "model/kafka_options.h"
 #include "model/pipeline_spec.h"
+#include "model/point.h"
 #include "model/position.h"
-#include "net/kafka/options.h"
 #include "runtime/rewind/connector_stores.h"
-#include "source/locate/point.h"
 
 namespace binwake::compare {
 

@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 #include "commands/doctor/check.h"
-#include "net/kafka/options.h"
+#include "model/kafka_options.h"
 
 namespace binwake::doctor {
 

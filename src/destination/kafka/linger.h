@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/clock.h"
-#include "net/kafka/options.h"
+#include "model/kafka_options.h"
 
 namespace binwake::kafka {
 

@@ -14,8 +14,8 @@
 #include "base/pattern.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "net/http/client.h"
-#include "net/http/url.h"
 
 namespace binwake::auth {
 namespace {
@@ -67,7 +67,7 @@ AwsCredentials ask_container(const std::string& url) {
   // As in AWS's tools, the authorization token is sent over plain HTTP only to these hosts.
   static const Pattern own_host(
       R"(localhost|127(\.\d{1,3}){3}|\[::1\]|169\.254\.170\.23?|\[fd00:ec2::23\])");
-  const std::optional<http::HttpUrl> parts = http::HttpUrl::parse(url);
+  const std::optional<HttpUrl> parts = HttpUrl::parse(url);
   if (!parts || (!parts->is_tls && !own_host.matches(parts->host))) {
     throw Error("AWS_CONTAINER_CREDENTIALS_FULL_URI has to be https, or the container's own host");
   }

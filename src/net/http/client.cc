@@ -10,7 +10,7 @@
 #include "base/clock.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "net/http/url.h"
+#include "base/url.h"
 
 namespace binwake::http {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "net/http/options.h"
+#include "model/http_options.h"
 #include "net/http/router.h"
 
 namespace binwake::http {

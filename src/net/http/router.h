@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/json_tree.h"
-#include "net/http/options.h"
+#include "model/http_options.h"
 
 namespace binwake::http {
 

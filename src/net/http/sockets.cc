@@ -10,7 +10,7 @@
 #include <memory>
 
 #include "base/error.h"
-#include "net/http/options.h"
+#include "model/http_options.h"
 
 namespace binwake::http {
 

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "base/clock.h"
-#include "net/http/options.h"
+#include "model/http_options.h"
 
 namespace binwake::http {
 

@@ -10,7 +10,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/log.h"
-#include "net/kafka/options.h"
+#include "model/kafka_options.h"
 
 struct rd_kafka_conf_s;
 struct rd_kafka_s;

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "config/signal_file.h"
 #include "destination/kafka/kafka_sink.h"
 #include "destination/sink.h"
 #include "engine/supervisor.h"
@@ -10,6 +9,7 @@
 #include "runtime/monitor/expiry_monitor.h"
 #include "runtime/operations/fence.h"
 #include "runtime/operations/recovery_session.h"
+#include "runtime/operations/signal_file.h"
 #include "runtime/operations/stores.h"
 #include "runtime/pipeline/connector.h"
 #include "runtime/recovery/cluster_probes.h"
@@ -153,7 +153,7 @@ destination::Outputs open_destination(const config::ConnectorConfig& config,
         std::make_unique<kafka::SignalTopic>(*config.signals.topic, log, stop));
   }
   if (config.signals.file) {
-    destination.signals.push_back(std::make_unique<config::SignalFile>(*config.signals.file, log));
+    destination.signals.push_back(std::make_unique<SignalFile>(*config.signals.file, log));
   }
   return run_context.observer.watch(std::move(destination));
 }

@@ -5,9 +5,9 @@
 
 #include "base/clock.h"
 #include "model/history_record.h"
+#include "model/point.h"
 #include "runtime/rewind/connector_stores.h"
 #include "source/ddl/temporary_tables.h"
-#include "source/locate/point.h"
 #include "source/stream/context.h"
 #include "source/stream/transaction.h"
 

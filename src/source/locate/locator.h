@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "model/point.h"
 #include "source/locate/archive.h"
-#include "source/locate/point.h"
 #include "source/stream/transaction.h"
 
 namespace binwake::locate {

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "net/http/url.h"
+#include "base/url.h"
 
 namespace binwake::connect {
 namespace {
@@ -57,9 +57,9 @@ RestClient::RestClient(std::string_view url)
   if (!has_scheme.matches(text)) {
     text.insert(0, "http://");
   }
-  const std::string login = http::take_login(text);
+  const std::string login = take_login(text);
   const auto parts = route.groups(text);
-  if (!parts || !http::HttpUrl::parse(parts->at(0))) {
+  if (!parts || !HttpUrl::parse(parts->at(0))) {
     throw UsageError("--connect takes a worker's REST address, such as http://connect:8083");
   }
   address_ = parts->at(0);

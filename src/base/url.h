@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace binwake::http {
+namespace binwake {
 
 // An http or https URL, as libcurl reads it. HttpClient uses the same parser, so a check of these
 // parts holds for the server that gets the request.
@@ -30,4 +30,4 @@ struct HttpUrl {
 // unescaped, and libcurl would refuse those or take a part for the host.
 std::string take_login(std::string& url);
 
-}  // namespace binwake::http
+}  // namespace binwake

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace binwake::auth {
+namespace binwake::config {
 
 // The contents of a Java key store, in PEM.
 struct KeyStore {
@@ -26,4 +26,4 @@ bool is_pem(std::string_view bytes);
 // file's name.
 KeyStore read_key_store(std::string_view bytes, const StorePasswords& passwords);
 
-}  // namespace binwake::auth
+}  // namespace binwake::config

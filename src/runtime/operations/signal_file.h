@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "engine/destination.h"
 
-namespace binwake::config {
+namespace binwake::operations {
 
 // Signal channel for Debezium's signal file. It empties the file once the signals are acknowledged.
 class SignalFile : public engine::SignalChannel {
@@ -34,4 +34,4 @@ class SignalFile : public engine::SignalChannel {
   std::string delivered_;
 };
 
-}  // namespace binwake::config
+}  // namespace binwake::operations

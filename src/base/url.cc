@@ -1,4 +1,4 @@
-#include "net/http/url.h"
+#include "base/url.h"
 
 #include <curl/curl.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-namespace binwake::http {
+namespace binwake {
 namespace {
 
 std::optional<std::string> url_part(CURLU* url, CURLUPart part, unsigned flags = 0) {
@@ -60,4 +60,4 @@ std::string take_login(std::string& url) {
   return login;
 }
 
-}  // namespace binwake::http
+}  // namespace binwake

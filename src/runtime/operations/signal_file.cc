@@ -1,4 +1,4 @@
-#include "config/signal_file.h"
+#include "runtime/operations/signal_file.h"
 
 #include <algorithm>
 #include <utility>
@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "config/config_files.h"
 
-namespace binwake::config {
+namespace binwake::operations {
 namespace {
 
 // The size of the JSON object at the start of `text`, or 0 if there is no complete object.
@@ -65,7 +65,7 @@ std::vector<SignalText> SignalFile::read() {
   }
   std::vector<SignalText> signals;
   try {
-    std::string text = current.size == 0 ? "" : read_text_file(path_.string());
+    std::string text = current.size == 0 ? "" : config::read_text_file(path_.string());
     const size_t old_size = text.starts_with(delivered_) ? delivered_.size() : 0;
     const auto stamp = static_cast<uint64_t>(current.time.time_since_epoch().count());
     for (const std::string_view each : split_signals(std::string_view(text).substr(old_size))) {
@@ -96,4 +96,4 @@ void SignalFile::acknowledge() {
   }
 }
 
-}  // namespace binwake::config
+}  // namespace binwake::operations

@@ -1,4 +1,4 @@
-#include "net/auth/key_store.h"
+#include "config/key_store.h"
 
 #include <openssl/err.h>
 #include <openssl/pkcs12.h>
@@ -11,7 +11,7 @@
 #include "base/digest.h"
 #include "base/unicode.h"
 
-namespace binwake::auth {
+namespace binwake::config {
 namespace {
 
 constexpr std::string_view kJksMark = "\xFE\xED\xFE\xED";
@@ -174,4 +174,4 @@ KeyStore read_key_store(std::string_view bytes, const StorePasswords& passwords)
   }
 }
 
-}  // namespace binwake::auth
+}  // namespace binwake::config
