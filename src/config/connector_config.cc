@@ -11,7 +11,6 @@
 #include "config/redaction.h"
 #include "config/source_settings.h"
 #include "config/unread_keys.h"
-#include "net/kafka/client.h"
 
 namespace binwake::config {
 namespace {

@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "config/key_stores.h"
 #include "config/sasl_settings.h"
-#include "net/kafka/client.h"
 
 namespace binwake::config {
 namespace {
@@ -48,16 +47,16 @@ void copy_numbers(Reader& reader, const Prefixes& prefixes, std::span<const Nume
   }
 }
 
-void copy_text(Reader& reader, const Prefixes& prefixes, const std::string& name,
-               kafka::ClientSettings& client) {
-  const std::string key = effective_key(reader, prefixes, name);
-  if (const auto value = reader.text(key)) {
-    try {
-      kafka::check_setting(name, *value);
-      client[name] = *value;
-    } catch (const UsageError& failure) {
-      reader.error(key, fmt::format("cannot be used: {}", trim(failure.what())));
-    }
+void read_compression(Reader& reader, const std::string& key, kafka::ClientSettings& client) {
+  static const Pattern codec("none|gzip|snappy|lz4|zstd");
+  if (const auto name = reader.text(key); name && codec.matches(*name)) {
+    client["compression.type"] = *name;
+  } else if (name) {
+    reader.error(
+        key,
+        fmt::format(
+            R"(cannot be used: Invalid value "{}" for configuration property "compression.codec")",
+            *name));
   }
 }
 
@@ -119,7 +118,9 @@ kafka::ClientSettings read_connection(Reader& reader, const Prefixes& prefixes) 
   }
   add_sasl(reader, prefixes, protocol.starts_with("sasl"), client, connection);
   reader.add_connection(std::move(connection));
-  copy_text(reader, prefixes, "client.id", client);
+  if (const auto id = reader.text(effective_key(reader, prefixes, "client.id"))) {
+    client["client.id"] = *id;
+  }
   copy_numbers(reader, prefixes, kConnectionSettings, client);
   return client;
 }
@@ -147,15 +148,12 @@ kafka::ClientSettings read_connection_settings(Reader& reader, const Prefixes& p
     reread([&](Reader& again) { fresh = read_connection(again, prefixes); });
     return fresh;
   };
-  if (client.fetch_token) {
-    client.fetch_token = [again = client.read_login_again] { return again().fetch_token(); };
-  }
   return client;
 }
 
 void add_producer_settings(Reader& reader, const Prefixes& prefixes,
                            kafka::ClientSettings& client) {
-  copy_text(reader, prefixes, "compression.type", client);
+  read_compression(reader, effective_key(reader, prefixes, "compression.type"), client);
   copy_numbers(reader, prefixes, kProducerSettings, client);
   const std::string acks_key = effective_key(reader, prefixes, "acks");
   if (const std::string acks = reader.text(acks_key).value_or("all");

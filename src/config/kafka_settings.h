@@ -5,7 +5,6 @@
 
 #include "config/reader.h"
 #include "model/kafka_options.h"
-#include "net/kafka/worker_status.h"
 
 namespace binwake::config {
 

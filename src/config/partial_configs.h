@@ -5,7 +5,6 @@
 #include "config/connector_config.h"
 #include "config/converter_settings.h"
 #include "model/format_options.h"
-#include "net/kafka/worker_status.h"
 
 namespace binwake::config {
 

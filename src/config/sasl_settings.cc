@@ -8,8 +8,6 @@
 #include "base/text.h"
 #include "config/kafka_client_settings.h"
 #include "config/key_stores.h"
-#include "net/auth/msk_token.h"
-#include "net/auth/oauth.h"
 
 namespace binwake::config {
 namespace {
@@ -41,6 +39,8 @@ constexpr auto kHandlers = std::to_array<std::string_view>({
     "IAMOAuthBearerLoginCallbackHandler",
 });
 
+using Fields = std::map<std::string, std::string>;
+
 class SaslReader {
  public:
   SaslReader(Reader& reader, const std::vector<std::string>& prefixes,
@@ -67,11 +67,11 @@ class SaslReader {
     if (mechanism == "AWS_MSK_IAM" || (mechanism == "OAUTHBEARER" && has_iam_handler)) {
       read_iam();
     } else if (mechanism == "OAUTHBEARER") {
-      read_oauth();
+      client_.token_source = {read_issuer(), options_under("extension_")};
     } else {
       read_password();
     }
-    client_["sasl.mechanism"] = client_.fetch_token ? "OAUTHBEARER" : mechanism;
+    client_["sasl.mechanism"] = client_.token_source ? "OAUTHBEARER" : mechanism;
     connection_.mechanism = mechanism;
     reader_.add_credential(connection_, jaas_key_);
   }
@@ -89,8 +89,8 @@ class SaslReader {
   }
 
   // The JAAS options that start with `prefix`, keyed by the rest of their names.
-  [[nodiscard]] http::Fields options_under(std::string_view prefix) const {
-    http::Fields found;
+  [[nodiscard]] Fields options_under(std::string_view prefix) const {
+    Fields found;
     for (const auto& [name, text] : options_) {
       if (name.starts_with(prefix)) {
         found[name.substr(prefix.size())] = text;
@@ -152,19 +152,10 @@ class SaslReader {
                     "needs AWS's region, which the brokers' names do not show. Set AWS_REGION");
     }
     reader_.add_local_credential(connection_, key("sasl.mechanism"));
-    client_.fetch_token = [region] { return auth::make_msk_token(region); };
+    client_.token_source = {auth::MskIam{region}};
   }
 
-  void read_oauth() {
-    const auth::TokenSource source = read_token_source();
-    client_.fetch_token = [source, extensions = options_under("extension_")] {
-      auth::Token token = source();
-      token.extensions = extensions;
-      return token;
-    };
-  }
-
-  auth::TokenSource read_token_source() {
+  decltype(auth::TokenSource::issuer) read_issuer() {
     constexpr int64_t kUnsecuredLifetimeSeconds = 3600;
     const std::string url =
         value("sasl.oauthbearer.token.endpoint.url", {"oauth.token.endpoint.uri"});
@@ -177,16 +168,16 @@ class SaslReader {
           url.starts_with("file:") && reader_.text(url_key) ? url_key : jaas_key_;
       reader_.may_open(file_key, file);
       reader_.add_local_credential(connection_, file_key);
-      return [file] { return auth::read_token_file(file); };
+      return auth::TokenFile{file};
     }
     if (const std::string token = value(nullptr, {"oauth.access.token"}); !token.empty()) {
-      return [token] { return auth::given_token(token); };
+      return auth::StaticToken{token};
     }
-    if (const http::Fields claims = options_under("unsecuredLoginStringClaim_"); !claims.empty()) {
+    if (const Fields claims = options_under("unsecuredLoginStringClaim_"); !claims.empty()) {
       const int64_t seconds =
           parse_number<int32_t>(value(nullptr, {"unsecuredLoginLifetimeSeconds"}))
               .value_or(kUnsecuredLifetimeSeconds);
-      return [claims, seconds] { return auth::make_unsecured_token(claims, seconds); };
+      return auth::UnsecuredToken{claims, seconds};
     }
     auth::OAuthClient client{
         url,
@@ -202,10 +193,9 @@ class SaslReader {
                     "sasl.oauthbearer.token.endpoint.url");
     }
     client.escapes_login = reader_.flag(key("sasl.oauthbearer.header.urlencode"), false);
-    OpenFiles files;
-    client.authorities = read_endpoints_authorities(files);
+    client.authorities = read_endpoints_authorities();
     add_token_endpoint(url);
-    return [client, files] { return auth::request_token(client); };
+    return client;
   }
 
   // The client secret goes to the token endpoint, and the resulting token goes to the brokers.
@@ -225,7 +215,7 @@ class SaslReader {
     reader_.add_connection(std::move(endpoint));
   }
 
-  std::string read_endpoints_authorities(OpenFiles& files) {
+  std::string read_endpoints_authorities() {
     const std::string location = "ssl.truststore.location";
     const Settings settings = {
         {location,
@@ -239,7 +229,7 @@ class SaslReader {
     }
     Diagnostics diagnostics;
     Reader reader(settings, diagnostics);
-    std::string path = read_trust_store(reader, location, "password", files);
+    std::string path = read_trust_store(reader, location, "password", client_.files);
     for (const std::string& error : diagnostics.errors) {
       reader_.error(jaas_key_, "has a fault in " + error);
     }
@@ -251,7 +241,7 @@ class SaslReader {
   kafka::ClientSettings& client_;
   Connection& connection_;
   std::string jaas_key_;
-  std::map<std::string, std::string> options_;
+  Fields options_;
 };
 
 }  // namespace

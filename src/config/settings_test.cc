@@ -2,7 +2,6 @@
 #include <gtest/gtest.h>
 
 #include "base/error.h"
-#include "base/file.h"
 #include "config/config_files.h"
 #include "config/reader.h"
 #include "config/redaction.h"
@@ -10,7 +9,6 @@
 #include "config/secret_policy.h"
 #include "config/time_parser.h"
 #include "model/mysql_url.h"
-#include "net/auth/oauth.h"
 
 namespace binwake::config {
 namespace {
@@ -84,11 +82,6 @@ TEST(ConfigText, NamesTheFirstLineThatIsNotUtf8) {
   for (const char* bytes : {"é\n\xE9\n\xE9", "\uFFFD\r\n\xFF", "\n\xEF\xBF\n\n", "\n\xEF\xBF"}) {
     EXPECT_THAT(usage_error_of([&] { decode_text(bytes, "f"); }), HasSubstr("f:2: this line"));
   }
-}
-
-TEST(TokenFile, MayStartWithAByteOrderMark) {
-  const File file = File::in_memory("\uFEFFtoken\r\n");
-  EXPECT_EQ(auth::read_token_file(file.own_path()).value, "token");
 }
 
 TEST(Arguments, LoseOnlyTheirSecrets) {

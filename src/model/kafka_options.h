@@ -13,7 +13,7 @@
 
 #include "base/clock.h"
 #include "model/selection.h"
-#include "net/auth/token.h"
+#include "model/token_source.h"
 
 namespace binwake::kafka {
 
@@ -33,7 +33,7 @@ struct ClientSettings : std::map<std::string, std::string> {
   using map::map;
 
   // For OAUTHBEARER.
-  auth::TokenSource fetch_token;
+  std::optional<auth::TokenSource> token_source;
   // Refreshes the login. Set if the login comes from a config provider. Throws TransientError.
   std::function<ClientSettings()> read_login_again;
   // Shared by all copies. After one successful login, a refused login counts as an outage, because
@@ -43,6 +43,15 @@ struct ClientSettings : std::map<std::string, std::string> {
   std::vector<std::shared_ptr<void>> files;
   WorkerHooks worker_hooks;
 };
+
+// The default of `message.max.bytes`, which is that of Java's producer.
+constexpr size_t kDefaultRecordBytesMax = size_t{1} << 20;
+
+// The largest record that a producer with these settings takes.
+inline size_t record_bytes_max(const ClientSettings& settings) {
+  const auto found = settings.find("message.max.bytes");
+  return found == settings.end() ? kDefaultRecordBytesMax : std::stoul(found->second);
+}
 
 // For a count of partitions or replicas.
 constexpr int kBrokerDefault = -1;
@@ -113,6 +122,16 @@ struct StateTopicOptions {
   AckedOffsets* acked_offsets = nullptr;
   // Sees each value that is written or read, with its offset.
   std::function<void(int64_t, std::string_view)> observer;
+};
+
+// A Connect cluster, as its worker file describes it. A name that the file lacks is empty.
+struct WorkerOptions {
+  ClientSettings link;
+  std::string group;
+  std::string status_topic;
+
+  // binwake's workers keep out of Connect's group, whose protocol they do not speak.
+  [[nodiscard]] std::string own_group() const { return group + "-binwake"; }
 };
 
 }  // namespace binwake::kafka

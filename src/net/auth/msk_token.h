@@ -16,11 +16,11 @@ struct AwsCredentials {
 };
 
 // From the environment's keys, a web identity or the container's endpoint, in the order of AWS's
-// own tools. Throws as a TokenSource does.
+// own tools. Throws as `fetch_token` does.
 AwsCredentials find_aws_credentials(const std::string& region);
 
 // MSK takes an IAM login as an OAUTHBEARER token too: a request to connect, signed in its URL.
-// Throws as a TokenSource does.
+// Throws as `fetch_token` does.
 Token make_msk_token(const std::string& region);
 
 }  // namespace binwake::auth

@@ -87,7 +87,7 @@ class HttpClient {
   std::unique_ptr<void, CloseConnections> multi_;
 };
 
-// One request for credentials. Returns the reply's body. Throws as a TokenSource does, and never
+// One request for credentials. Returns the reply's body. Throws as `fetch_token` does, and never
 // quotes a secret.
 std::string fetch(const HttpOptions& options, const HttpRequest& request);
 

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "net/auth/token.h"
 #include "net/kafka/handles.h"
 
 namespace binwake::kafka {
@@ -19,7 +20,7 @@ const ClientSettings& producer_defaults() {
       {"enable.gapless.guarantee", "true"},
       {"partitioner", "murmur2_random"},
       {"message.timeout.ms", "0"},
-      {"message.max.bytes", "1048576"},
+      {"message.max.bytes", std::to_string(kDefaultRecordBytesMax)},
       // The callers bound the queue.
       {"queue.buffering.max.messages", "10000000"},
       {"queue.buffering.max.kbytes", "2147483647"},
@@ -65,19 +66,9 @@ ClientSettings reconnect_backoff(const ClientSettings& settings) {
 
 }  // namespace
 
-size_t record_bytes_max(const ClientSettings& settings) {
-  const std::string name = "message.max.bytes";
-  return std::stoul((settings.contains(name) ? settings : producer_defaults()).at(name));
-}
-
 int partition_of(std::string_view key, int partitions) {
   return rd_kafka_msg_partitioner_murmur2(nullptr, key.data(), key.size(), partitions, nullptr,
                                           nullptr);
-}
-
-void check_setting(const std::string& name, const std::string& value) {
-  const Conf conf(rd_kafka_conf_new(), rd_kafka_conf_destroy);
-  configure(conf.get(), {{name, value}});
 }
 
 Client::Client(const ClientSettings& settings, Log& log, DeliveryReport report,
@@ -86,8 +77,7 @@ Client::Client(const ClientSettings& settings, Log& log, DeliveryReport report,
       settings_(settings),
       servers_(settings.at("bootstrap.servers")),
       report_(std::move(report)),
-      is_member_(settings.contains("partition.assignment.strategy")),
-      fetch_token_(settings.fetch_token) {
+      is_member_(settings.contains("partition.assignment.strategy")) {
   renew_login();
 
   Conf conf(rd_kafka_conf_new(), rd_kafka_conf_destroy);
@@ -111,7 +101,7 @@ Client::Client(const ClientSettings& settings, Log& log, DeliveryReport report,
                                   static_cast<Client*>(self)->report_(*message);
                                 });
   }
-  if (fetch_token_) {
+  if (settings_.token_source) {
     rd_kafka_conf_enable_sasl_queue(conf.get(), 1);
     rd_kafka_conf_set_oauthbearer_token_refresh_cb(
         conf.get(), [](rd_kafka_t* handle, const char* /*options*/, void* self) {
@@ -128,7 +118,7 @@ Client::Client(const ClientSettings& settings, Log& log, DeliveryReport report,
     throw UsageError("the Kafka settings do not work: {}", reason.data());
   }
   [[maybe_unused]] const rd_kafka_conf_t* now_owned_by_the_handle = conf.release();
-  if (fetch_token_) {
+  if (settings_.token_source) {
     // Renews the token even while nobody polls.
     rd_kafka_error_destroy(rd_kafka_sasl_background_callbacks_enable(handle_));
   }
@@ -153,9 +143,12 @@ void Client::renew_login() {
 
 void Client::supply_token(rd_kafka_s* handle) {
   try {
-    const auth::Token token = fetch_token_();
+    const ClientSettings fresh =
+        settings_.read_login_again ? settings_.read_login_again() : ClientSettings();
+    const auth::TokenSource& source = (fresh.token_source ? fresh : settings_).token_source.value();
+    const auth::Token token = auth::fetch_token(source);
     std::vector<const char*> extensions;
-    for (const auto& [name, value] : token.extensions) {
+    for (const auto& [name, value] : source.extensions) {
       extensions.insert(extensions.end(), {name.c_str(), value.c_str()});
     }
     Reason reason{};

@@ -89,7 +89,6 @@ class Client {
   bool login_refused_ = false;
   bool tls_failed_ = false;
   const bool is_member_;
-  const auth::TokenSource fetch_token_;
   std::mutex mutex_;
   std::string token_failure_;                // guarded by mutex_
   bool is_token_failure_transient_ = false;  // guarded by mutex_
@@ -98,14 +97,8 @@ class Client {
   rd_kafka_s* handle_ = nullptr;
 };
 
-// The largest record that a producer with these settings takes.
-size_t record_bytes_max(const ClientSettings& settings);
-
 // As Java's producer picks it.
 int partition_of(std::string_view key, int partitions);
-
-// Throws UsageError if librdkafka does not take the value.
-void check_setting(const std::string& name, const std::string& value);
 
 // The broker denies a topic that existed before. The topic was deleted, or the broker has just
 // started and does not know it yet. Either way, the producer has dropped the topic's records.

@@ -8,16 +8,6 @@
 
 namespace binwake::kafka {
 
-// A Connect cluster, as its worker file describes it. A name that the file lacks is empty.
-struct WorkerOptions {
-  ClientSettings link;
-  std::string group;
-  std::string status_topic;
-
-  // binwake's workers keep out of Connect's group, whose protocol they do not speak.
-  [[nodiscard]] std::string own_group() const { return group + "-binwake"; }
-};
-
 // What Kafka reports about a connector on that cluster.
 struct WorkerStatus {
   // Absent if the group is not listed, which may be due to a missing ACL.

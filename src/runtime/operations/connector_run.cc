@@ -6,6 +6,7 @@
 #include "destination/sink.h"
 #include "engine/supervisor.h"
 #include "net/kafka/client.h"
+#include "net/kafka/worker_status.h"
 #include "runtime/monitor/expiry_monitor.h"
 #include "runtime/operations/fence.h"
 #include "runtime/operations/recovery_session.h"

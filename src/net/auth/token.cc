@@ -1,4 +1,4 @@
-#include "net/auth/oauth.h"
+#include "net/auth/token.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -8,6 +8,8 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "net/auth/msk_token.h"
+#include "net/http/client.h"
 
 namespace binwake::auth {
 namespace {
@@ -43,7 +45,7 @@ std::optional<int64_t> expiry_of_jwt(const std::string& token) {
   return seconds_in(Json::parse(take_base64(text), nullptr, false), "exp");
 }
 
-Token token_lasting(std::string value, std::optional<int64_t> seconds) {
+Token token_lasting(std::string value, std::optional<int64_t> seconds = std::nullopt) {
   const int64_t now = now_epoch_seconds();
   const int64_t expiry =
       expiry_of_jwt(value).value_or(now + seconds.value_or(kDefaultLifetimeSeconds));
@@ -54,9 +56,7 @@ Token token_lasting(std::string value, std::optional<int64_t> seconds) {
   return {std::move(value), expiry * 1000};
 }
 
-}  // namespace
-
-Token request_token(const OAuthClient& client) {
+Token token_from(const OAuthClient& client) {
   http::Fields form = client.form;
   form["grant_type"] = "client_credentials";
   http::HttpRequest request = http::form_post(client.url, form);
@@ -73,21 +73,31 @@ Token request_token(const OAuthClient& client) {
   return token_lasting(reply.at("access_token"), seconds_in(reply, "expires_in"));
 }
 
-Token read_token_file(const std::string& path) {
-  return given_token(
-      std::string(trim(without_byte_order_mark(read_small_file(path, kTokenBytesMax)))));
+Token token_from(const TokenFile& file) {
+  return token_lasting(
+      std::string(trim(without_byte_order_mark(read_small_file(file.path, kTokenBytesMax)))));
 }
 
-Token given_token(std::string value) {
-  return token_lasting(std::move(value), std::nullopt);
+Token token_from(const StaticToken& token) {
+  return token_lasting(token.value);
 }
 
-Token make_unsecured_token(const http::Fields& claims, int64_t lifetime_seconds) {
-  Json body = claims;
+Token token_from(const UnsecuredToken& token) {
+  Json body = token.claims;
   body["iat"] = now_epoch_seconds();
-  body["exp"] = now_epoch_seconds() + lifetime_seconds;
-  return given_token(
+  body["exp"] = now_epoch_seconds() + token.lifetime_seconds;
+  return token_lasting(
       fmt::format("{}.{}.", http::base64_url(R"({"alg":"none"})"), http::base64_url(body.dump())));
+}
+
+Token token_from(const MskIam& iam) {
+  return make_msk_token(iam.region);
+}
+
+}  // namespace
+
+Token fetch_token(const TokenSource& source) {
+  return std::visit([](const auto& issuer) { return token_from(issuer); }, source.issuer);
 }
 
 }  // namespace binwake::auth
