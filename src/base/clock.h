@@ -6,19 +6,16 @@
 #include <stop_token>
 #include <thread>
 
+#include "base/noncopyable.h"
+
 namespace binwake {
 
 using Millis = std::chrono::milliseconds;
 using Instant = std::chrono::steady_clock::time_point;
 
 // Time as the pipeline sees it, so that a test can drive it.
-class Clock {
+class Clock : public Polymorphic {
  public:
-  Clock() = default;
-  Clock(const Clock&) = delete;
-  Clock& operator=(const Clock&) = delete;
-  virtual ~Clock() = default;
-
   [[nodiscard]] virtual Instant now() const { return std::chrono::steady_clock::now(); }
   [[nodiscard]] virtual int64_t epoch_nanos() const;
   [[nodiscard]] int64_t epoch_micros() const { return epoch_nanos() / 1000; }

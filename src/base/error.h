@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <compare>
 #include <cstdint>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <utility>
+
+#include "base/user_message.h"
 
 namespace binwake {
 
@@ -17,14 +21,35 @@ enum class Recovery : uint8_t {
   kFenced,     // a restart, if this instance turns out to be the rightful one
 };
 
-// A failure. The message names the cause and the next step.
+// What went wrong, in a form that outlasts any rewording. Skips store it, so the code and the
+// subject of a fault never change.
+struct Fault {
+  std::string code = "other";
+  // The table, column or topic at fault. Never a row's value.
+  std::string subject;
+
+  friend auto operator<=>(const Fault&, const Fault&) = default;
+};
+
+// A failure. The message names the cause and the next step. what() has it in Connect's words, so
+// pass message() on wherever it may name a setting.
 class Error : public std::runtime_error {
  public:
   template <typename... Args>
-  explicit Error(fmt::format_string<Args...> format, Args&&... args)
-      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+  explicit Error(MessageFormat<Args...> format, Args&&... args)
+      : Error(Fault(), UserMessage(format, std::forward<Args>(args)...)) {}
+  template <typename... Args>
+  Error(Fault fault, MessageFormat<Args...> format, Args&&... args)
+      : Error(std::move(fault), UserMessage(format, std::forward<Args>(args)...)) {}
+  Error(Fault fault, UserMessage message);
 
+  [[nodiscard]] const Fault& fault() const { return details_->first; }
+  [[nodiscard]] const UserMessage& message() const { return details_->second; }
   [[nodiscard]] virtual Recovery recovery() const { return Recovery::kFatal; }
+
+ private:
+  // Shared, since an exception's copy may not throw.
+  std::shared_ptr<const std::pair<Fault, UserMessage>> details_;
 };
 
 // Wrong usage or configuration.
@@ -74,6 +99,9 @@ class Fenced : public Error {
 
 // Unwinds work that was asked to stop. It is no failure.
 class Stopped : public std::exception {};
+
+// The message of any exception.
+UserMessage message_of(const std::exception& error);
 
 // The system's words for an errno value.
 std::string system_message(int error_number);

@@ -25,8 +25,6 @@ class File {
   // A second descriptor for what `descriptor` has open.
   static File duplicate(int descriptor);
 
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
   File(File&& other) noexcept
       : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
   File& operator=(File&& other) noexcept {

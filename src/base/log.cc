@@ -55,7 +55,10 @@ Log::Log() : output_(std::make_shared<Output>()) {
 }
 
 Log::Log(const Log& parent, std::string connector)
-    : output_(parent.output_), connector_(std::move(connector)), level_(parent.level_.load()) {}
+    : output_(parent.output_),
+      connector_(std::move(connector)),
+      level_(parent.level_.load()),
+      front_end_(parent.front_end()) {}
 
 void Log::use_json() {
   const std::scoped_lock lock(output_->mutex);

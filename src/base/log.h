@@ -10,6 +10,8 @@
 #include <string_view>
 #include <utility>
 
+#include "base/user_message.h"
+
 namespace binwake {
 
 // `text` on one line, with control characters spelled out, so that a name cannot forge a log line.
@@ -29,27 +31,30 @@ class Log {
   [[nodiscard]] bool is_json() const;
   // Lines below this level are dropped.
   void set_level(Level level) { level_ = level; }
+  // Whose words name a setting. A logger starts with its parent's.
+  void set_front_end(FrontEnd front_end) { front_end_ = front_end; }
+  [[nodiscard]] FrontEnd front_end() const { return front_end_; }
 
   template <typename... Args>
-  void debug(fmt::format_string<Args...> format, Args&&... args) {
-    write(Level::kDebug, fmt::format(format, std::forward<Args>(args)...));
+  void debug(MessageFormat<Args...> format, Args&&... args) {
+    write(Level::kDebug, Wording(front_end_, format, args...).text());
   }
   template <typename... Args>
-  void info(fmt::format_string<Args...> format, Args&&... args) {
-    write(Level::kInfo, fmt::format(format, std::forward<Args>(args)...));
+  void info(MessageFormat<Args...> format, Args&&... args) {
+    write(Level::kInfo, Wording(front_end_, format, args...).text());
   }
   template <typename... Args>
-  void warn(fmt::format_string<Args...> format, Args&&... args) {
-    write(Level::kWarn, fmt::format(format, std::forward<Args>(args)...));
+  void warn(MessageFormat<Args...> format, Args&&... args) {
+    write(Level::kWarn, Wording(front_end_, format, args...).text());
   }
   template <typename... Args>
-  void error(fmt::format_string<Args...> format, Args&&... args) {
-    write(Level::kError, fmt::format(format, std::forward<Args>(args)...));
+  void error(MessageFormat<Args...> format, Args&&... args) {
+    write(Level::kError, Wording(front_end_, format, args...).text());
   }
   // Says nothing if the same warning was given before.
   template <typename... Args>
-  void warn_once(fmt::format_string<Args...> format, Args&&... args) {
-    write_once(fmt::format(format, std::forward<Args>(args)...));
+  void warn_once(MessageFormat<Args...> format, Args&&... args) {
+    write_once(Wording(front_end_, format, args...).text());
   }
 
   // Whether stderr is a terminal on which a status line makes sense.
@@ -69,6 +74,7 @@ class Log {
   std::shared_ptr<Output> output_;
   std::string connector_;
   std::atomic<Level> level_ = Level::kInfo;
+  std::atomic<FrontEnd> front_end_ = FrontEnd::kConnect;
   std::mutex mutex_;
   std::set<std::string> warned_;  // guarded by mutex_
 };

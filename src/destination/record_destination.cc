@@ -171,20 +171,20 @@ bool RecordDestination::encode(const RowChange& change) {
   try {
     encoder_.row(batch_, change);
   } catch (const ValueRefused& refusal) {
-    throw Blocked("cannot go past {}: {}", place_of(change), refusal.what());
+    throw Blocked("cannot go past {}: {}", place_of(change), refusal.message());
   } catch (const Blocked&) {
     throw;
+  } catch (const debezium::PartlyEncoded& error) {
+    context_->skip_or_stop({BadEvent::Kind::kUnwritable, place_of(change), error});
   } catch (const Error& error) {
-    context_->skip_or_stop({BadEvent::Kind::kUnwritable, place_of(change), error.what()});
-    if (dynamic_cast<const debezium::PartlyEncoded*>(&error) == nullptr) {
-      return false;
-    }
+    context_->skip_or_stop({BadEvent::Kind::kUnwritable, place_of(change), error});
+    return false;
   }
   if (batch_.bytes.size() - bytes > options_.record_bytes_max / 2) [[unlikely]] {
     try {
       require_fitting(records);
     } catch (const Error& error) {
-      context_->skip_or_stop({BadEvent::Kind::kTooLarge, place_of(change), error.what()});
+      context_->skip_or_stop({BadEvent::Kind::kTooLarge, place_of(change), error});
       return false;
     }
   }
@@ -203,6 +203,7 @@ void RecordDestination::require_fitting(size_t first_record) const {
     }
     if (size > options_.record_bytes_max) {
       throw Error(
+          Fault{"record_too_large", record.topic->name},
           "a record of {} bytes for the topic {} is over the producer's size limit. Raise "
           "producer.override.max.request.size and the topic's max.message.bytes, or leave the "
           "column out with column.exclude.list",
@@ -227,7 +228,7 @@ void RecordDestination::truncate(const TablePtr& table, const Origin& origin) {
     throw;
   } catch (const Error& error) {
     const FilePosition place{std::string(origin.file), origin.offset};
-    context_->skip_or_stop({BadEvent::Kind::kUnwritable, place.to_string(), error.what()});
+    context_->skip_or_stop({BadEvent::Kind::kUnwritable, place.to_string(), error});
   }
   flush_if_full();
 }

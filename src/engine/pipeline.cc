@@ -56,7 +56,7 @@ void Pipeline::change_schema(std::span<const SchemaChange> changes, const Origin
 
 void Pipeline::skip_or_stop(const BadEvent& bad_event) {
   if (!connections_.state) {
-    throw Blocked("cannot go past {}: {}", bad_event.place, bad_event.cause);
+    throw Blocked("cannot go past {}: {}", bad_event.place, bad_event.cause.message());
   }
   skips_.skip_or_stop(bad_event, *connections_.state, destination_.latest_offset().resume);
   spec_.source.metrics->record_skip();

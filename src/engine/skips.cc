@@ -1,41 +1,86 @@
 #include "engine/skips.h"
 
+#include <array>
 #include <optional>
+#include <vector>
+
+#include "base/pattern.h"
+#include "base/text.h"
 
 namespace binwake::engine {
 namespace {
 
 using enum SkipNote::State;
 
-std::pair<std::string, size_t> key_of(const std::string& place, const std::string& cause) {
-  // Only the first sentence's words: sizes differ with the times in a record.
-  std::string words = cause.substr(0, cause.find(". "));
-  std::erase_if(words, [](char c) { return c >= '0' && c <= '9'; });
-  return {place, std::hash<std::string>()(words)};
+// How releases up to 0.2.0 began the cause of each fault, in notes that have no code. These are
+// stored bytes, so they stay as they are when a message is reworded. The groups give the subject.
+constexpr auto kUncodedCauses = std::to_array<std::pair<const char*, const char*>>({
+    {"incident", "the server logged an incident"},
+    {"statement_without_rows",
+     "a change to (?|some table()|table (.*?)) was logged as a statement"},
+    {"maybe_temporary_table", "a TRUNCATE or ALTER of table (.*?) looks like"},
+    {"unknown_event", "an event of the unknown type"},
+    {"unknown_definition", "the definition that table (.*?) had here"},
+    {"outdated_definition", "table (.*?) differs from its known"},
+    {"drifted_definition", "table (.*?) differs on the server"},
+    {"unread_ddl", "the DDL on table (.*?) cannot be followed"},
+    {"unknown_label", "in a row of table (.*?): column (.*?) holds label number"},
+    {"partial_json", "in a row of table (.*?): column (.*?) is logged as a partial update"},
+    {"other", "in a row of table (.*?): "},
+    {"record_too_large", "a record of \\d+ bytes for the topic (.*?) is over"},
+    {"conversion_failed", "event.converting.failure.handling.mode is fail, and in column (.*?) a "},
+    {"null_not_allowed", "column (.*?) cannot be NULL"},
+    {"column_not_logged", "the row image leaves out column (.*?), "},
+    {"transform_failed", "the transform (.*?) cannot take a record of the topic (.*?): "},
+    {"illegal_topic", "the transforms send a record to \""},
+    {"reserved_topic", "the transforms send a record to the topic (.*?), which"},
+    {"negative_partition", "a record for the topic (.*?) names a negative"},
+    {"negative_timestamp", "a record for the topic (.*?) has a time before"},
+    {"not_bytes", "a record for the topic (.*?) has a .* where its converter"},
+    {"bytes_as_string", "the field (.*?) holds bytes"},
+    {"null_field", "the field (.*?) is null, which its schema"},
+});
+
+Fault fault_of_uncoded(const std::string& cause) {
+  static const std::vector<Pattern> patterns = [] {
+    std::vector<Pattern> all;
+    all.reserve(kUncodedCauses.size());
+    for (const auto& [code, start] : kUncodedCauses) {
+      all.emplace_back(fmt::format("(?s){}.*", start));
+    }
+    return all;
+  }();
+  for (size_t i = 0; i < patterns.size(); ++i) {
+    if (const auto groups = patterns[i].groups(cause)) {
+      return {kUncodedCauses[i].first, join(*groups, ".")};
+    }
+  }
+  return {};
 }
 
 }  // namespace
 
 void Skips::restore(const SkipNote& note) {
-  states_[key_of(note.place, note.cause)] = note.state;
+  states_[{note.place, note.fault ? *note.fault : fault_of_uncoded(note.cause)}] = note.state;
   count_ += note.state == kSkipped ? 1 : 0;
 }
 
 void Skips::skip_or_stop(const BadEvent& bad_event, StateStore& store, const Position& position) {
-  const auto known = states_.find(key_of(bad_event.place, bad_event.cause));
+  const auto& [kind, place, cause] = bad_event;
+  const auto known = states_.find({place, cause.fault()});
   const std::optional<SkipNote::State> before =
       known == states_.end() ? std::nullopt : std::optional(known->second);
-  const bool skips = tolerated_.contains(bad_event.kind) || before.value_or(kBlocked) != kBlocked;
-  if (const SkipNote note{skips ? kSkipped : kBlocked, bad_event.place, bad_event.cause};
+  const bool skips = tolerated_.contains(kind) || before.value_or(kBlocked) != kBlocked;
+  if (const SkipNote note{skips ? kSkipped : kBlocked, place,
+                          cause.message().in(log_.front_end()).text(), cause.fault()};
       note.state != before) {
     store.append_skip(note, position);
     restore(note);
   }
   if (!skips) {
-    throw Blocked("cannot go past {}: {}. {}", bad_event.place, bad_event.cause,
-                  store.how_to_skip(bad_event.kind));
+    throw Blocked("cannot go past {}: {}. {}", place, cause.message(), store.how_to_skip(kind));
   }
-  log_.warn("skipped the event at {} ({} so far): {}", bad_event.place, count_, bad_event.cause);
+  log_.warn("skipped the event at {} ({} so far): {}", place, count_, cause.message());
 }
 
 }  // namespace binwake::engine

@@ -21,8 +21,8 @@ class Skips {
  private:
   const std::set<BadEvent::Kind>& tolerated_;
   Log& log_;
-  // By place and cause, since a place comes again on another server.
-  std::map<std::pair<std::string, size_t>, SkipNote::State> states_;
+  // By place and fault, since a place comes again on another server.
+  std::map<std::pair<std::string, Fault>, SkipNote::State> states_;
   uint64_t count_ = 0;
 };
 

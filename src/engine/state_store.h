@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/noncopyable.h"
 #include "model/column_notes.h"
 #include "model/history_record.h"
 
@@ -23,13 +24,8 @@ struct Checkpoint {
 // A pipeline's stored state, as typed records. Loading changes nothing. A write is durable when it
 // returns, unless the destination keeps the state in its own transaction: then it is durable with
 // the next checkpoint. A store's failures are DeliveryErrors.
-class StateStore {
+class StateStore : public Polymorphic {
  public:
-  StateStore() = default;
-  StateStore(const StateStore&) = delete;
-  StateStore& operator=(const StateStore&) = delete;
-  virtual ~StateStore() = default;
-
   virtual std::optional<Checkpoint> load_checkpoint() = 0;
   virtual void store_checkpoint(const Offset& offset) = 0;
 

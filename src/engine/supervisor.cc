@@ -24,7 +24,7 @@ void Supervisor::run(const std::function<void(std::optional<Recovery>)>& attempt
       }
       if (!last_warning || clock_.now() >= *last_warning + policy_.warning_period) {
         last_warning = clock_.now();
-        log_.warn("{}. {}", error.what(), policy_.next_step);
+        log_.warn("{}. {}", error.message(), policy_.next_step);
       }
       metrics_.record_reconnect(error.what());
     }

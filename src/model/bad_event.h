@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "base/error.h"
@@ -20,8 +21,8 @@ struct BadEvent {
 
   Kind kind = Kind::kMissingRows;
   std::string place;
-  // Includes what the user should do next.
-  std::string cause;
+  // Its message includes what the user should do next.
+  Error cause;
 };
 
 // Thrown to stop at a bad event. The message is complete, so callers add nothing to it.
@@ -44,6 +45,8 @@ struct SkipNote {
   State state = State::kBlocked;
   std::string place;
   std::string cause;
+  // Absent in a note that an earlier release has stored.
+  std::optional<Fault> fault;
 };
 
 }  // namespace binwake

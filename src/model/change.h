@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "base/noncopyable.h"
 #include "model/bad_event.h"
 #include "model/position.h"
 #include "model/table.h"
@@ -98,13 +99,8 @@ struct SchemaChange {
 };
 
 // Listener for a source's changes. It receives only committed changes, in commit order.
-class ChangeListener {
+class ChangeListener : public Polymorphic {
  public:
-  ChangeListener() = default;
-  ChangeListener(const ChangeListener&) = delete;
-  ChangeListener& operator=(const ChangeListener&) = delete;
-  virtual ~ChangeListener() = default;
-
   virtual void begin_transaction(const Origin& origin) = 0;
   virtual void end_transaction(const Origin& origin) = 0;
   // The rows that follow are this table's, from this origin.

@@ -146,6 +146,10 @@ Json role_tree(const HistoryRecord& record) {
     tree["state"] = kSkipStates.at(static_cast<size_t>(record.skip.state));
     tree["place"] = record.skip.place;
     tree["cause"] = record.skip.cause;
+    if (record.skip.fault) {
+      tree["code"] = record.skip.fault->code;
+      tree["subject"] = record.skip.fault->subject;
+    }
   }
   return tree;
 }
@@ -169,6 +173,9 @@ void read_role(const Json& tree, HistoryRecord& record) {
     }
     record.skip = {static_cast<SkipNote::State>(state - kSkipStates.begin()), tree.at("place"),
                    tree.at("cause")};
+    if (tree.contains("code")) {
+      record.skip.fault = Fault{tree.at("code"), tree.at("subject")};
+    }
   }
 }
 

@@ -51,9 +51,9 @@ std::vector<std::string> take_arguments(std::span<char*> given) {
 }
 
 // An error may quote an argument, or the value in `--option=value`.
-std::string message_without_secrets(const std::exception& error,
+std::string message_without_secrets(const std::exception& error, FrontEnd front_end,
                                     const std::vector<std::string>& arguments) {
-  std::string message = error.what();
+  std::string message = message_of(error).in(front_end).text();
   for (const std::string_view argument : arguments) {
     const size_t value_start = argument.starts_with("--") ? argument.find('=') + 1 : 0;
     message = config::without_secrets_of(std::move(message), argument.substr(value_start));
@@ -86,9 +86,9 @@ int run(const std::vector<std::string>& arguments) {
   } catch (const Stopped&) {
     return 0;
   } catch (const UsageError& error) {
-    return report(message_without_secrets(error, arguments), kWrongUsage, log);
+    return report(message_without_secrets(error, log.front_end(), arguments), kWrongUsage, log);
   } catch (const std::exception& error) {
-    return report(message_without_secrets(error, arguments), kFailure, log);
+    return report(message_without_secrets(error, log.front_end(), arguments), kFailure, log);
   }
 }
 

@@ -119,6 +119,7 @@ Converter bytes_converter(Converter delegate) {
     }
     if (!delegate) {
       throw Error(
+          Fault{"not_bytes", target.topic},
           "a record for the topic {} has a {} where its converter takes only bytes. Use "
           "io.debezium.converters.BinaryDataConverter, with a delegate.converter.type for the rest",
           target.topic, node.schema.type);

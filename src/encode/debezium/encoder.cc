@@ -223,7 +223,8 @@ void Encoder::append_binwake_headers(Buffer& out, const RowChange& change) {
 
 void Encoder::throw_if_partly_encoded() {
   if (failure_) [[unlikely]] {
-    throw PartlyEncoded("{}", *std::exchange(failure_, std::nullopt));
+    const Error failure = *std::exchange(failure_, std::nullopt);
+    throw PartlyEncoded(failure.fault(), failure.message());
   }
 }
 
@@ -384,7 +385,7 @@ void Encoder::write_transformed(RecordBatch& batch, const RowEvent& event) {
     throw;
   } catch (const Error& error) {
     batch.bytes.truncate(bytes);
-    failure_ = failure_.value_or(error.what());
+    failure_ = failure_.value_or(error);
   }
 }
 

@@ -97,7 +97,7 @@ class Encoder {
   // The current row needs kDateHeader or kCorrectionHeader.
   bool has_binwake_headers_ = false;
   // Why a record of the current row could not be made.
-  std::optional<std::string> failure_;
+  std::optional<Error> failure_;
 
   // The processing times of an envelope, and how many events have shared them.
   int64_t epoch_nanos_ = 0;

@@ -375,11 +375,13 @@ std::string_view StructPlan::on_inexact(Field& field, WriteResult written) {
   }
   if (written == WriteResult::kOutOfRange) {
     if (fails_conversion_) {
-      throw Error("event.converting.failure.handling.mode is fail, and in column {} {}",
+      throw Error(Fault{"conversion_failed", name_of(field)},
+                  "event.converting.failure.handling.mode is fail, and in column {} {}",
                   name_of(field), loss);
     }
     if (field.for_time_outside_day.empty()) {
-      throw Error("column {} cannot be NULL, and {}", name_of(field), loss);
+      throw Error(Fault{"null_not_allowed", name_of(field)}, "column {} cannot be NULL, and {}",
+                  name_of(field), loss);
     }
   }
   warn(field, loss);
@@ -389,6 +391,7 @@ std::string_view StructPlan::on_inexact(Field& field, WriteResult written) {
 std::string_view StructPlan::on_absent(const Field& field) const {
   if (field.for_absent.empty()) {
     throw Error(
+        Fault{"column_not_logged", name_of(field)},
         "the row image leaves out column {}, so its value is not known. The session that wrote it "
         "had binlog_row_image=MINIMAL: set it to FULL there, then take a new snapshot with binwake "
         "offsets reset. If it is a generated column on MariaDB 11.8, add it to column.exclude.list",

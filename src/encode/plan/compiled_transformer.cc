@@ -118,12 +118,14 @@ class CompiledTransformer : public debezium::RecordTransformer {
     const std::string& name = record_template.topic;
     if (name.empty() || name == "." || name == ".." || debezium::legal_topic_name(name) != name) {
       throw Error(
+          Fault{"illegal_topic"},
           "the transforms send a record to \"{}\", but a topic's name has 1 to 249 of the ASCII "
           "letters, digits, '.', '_' and '-'. Add a RegexRouter that makes it so",
           transform_chain_.hides_values() ? "<hidden>" : name.substr(0, 300));
     }
     if (transform_chain_.reserved_topics.contains(name)) {
       throw Error(
+          Fault{"reserved_topic", name},
           "the transforms send a record to the topic {}, which holds the connector's own state. "
           "Route it elsewhere",
           name);

@@ -213,10 +213,10 @@ void append_java_text(Buffer& out, const ConnectSchema& schema, const Datum& dat
     }
     out.append(kind == Kind::kArray ? ']' : '}');
   } else if (!append_number(out, schema, datum)) {
-    throw Error(
-        "the field {} holds bytes, which StringConverter cannot write. Set "
-        "binary.handling.mode=base64, or use another converter",
-        schema.field);
+    throw Error(Fault{"bytes_as_string", schema.field},
+                "the field {} holds bytes, which StringConverter cannot write. Set "
+                "binary.handling.mode=base64, or use another converter",
+                schema.field);
   }
 }
 
@@ -236,7 +236,8 @@ DatumWriter json_writer(const ConnectSchema& schema, const JsonStyle& style) {
     } else if (!for_null.empty()) {
       out.append(for_null);
     } else {
-      throw Error("the field {} is null, which its schema forbids. Check the transforms", name);
+      throw Error(Fault{"null_field", std::string(name)},
+                  "the field {} is null, which its schema forbids. Check the transforms", name);
     }
   };
 }

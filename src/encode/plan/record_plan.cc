@@ -66,13 +66,15 @@ void RecordPlan::write(RecordBatch& batch, EvalContext& eval_context) {
   record.headers = batch.since(begin);
   if (const Datum number = partition_ ? partition_(eval_context) : Datum(); !number.is_null) {
     if (number.integer < 0) {
-      throw Error("a record for the topic {} names a negative partition", topic_.name);
+      throw Error(Fault{"negative_partition", topic_.name},
+                  "a record for the topic {} names a negative partition", topic_.name);
     }
     record.partition = static_cast<int32_t>(number.integer);
   }
   record.epoch_millis = epoch_millis_ ? epoch_millis_(eval_context).integer : 0;
   if (record.epoch_millis < 0) {
-    throw Error("a record for the topic {} has a time before 1970, which Kafka refuses",
+    throw Error(Fault{"negative_timestamp", topic_.name},
+                "a record for the topic {} has a time before 1970, which Kafka refuses",
                 topic_.name);
   }
   batch.records.push_back(record);

@@ -64,6 +64,7 @@ void TransformChain::apply(RecordTemplate& record_template) const {
       throw;
     } catch (const Error& error) {
       throw Error(
+          Fault{"transform_failed", step.alias + '.' + topic},
           "the transform {0} cannot take a record of the topic {1}: {2}. Correct its settings, or "
           "keep such records from it with transforms.{0}.predicate",
           step.alias, topic, error.what());

@@ -37,7 +37,8 @@ int64_t read_integer(Cursor& in, const Column& column) {
 
 const std::string& label_at(const Column& column, uint64_t index) {
   if (index >= column.labels.size()) {
-    throw Error("column {} holds label number {}, and its definition has only {}", column.name,
+    throw Error(Fault{"unknown_label", column.name},
+                "column {} holds label number {}, and its definition has only {}", column.name,
                 index + 1, column.labels.size());
   }
   return column.labels[index];
@@ -182,6 +183,7 @@ bool RowDecoder::take_unchanged(Cursor& in, size_t index) {
     return;
   } else {
     throw Error(
+        Fault{"partial_json", plans_[index].column->name},
         "column {} is logged as a partial update, without its document. The session that made it "
         "needs binlog_row_image=FULL",
         plans_[index].column->name);

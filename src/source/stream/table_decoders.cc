@@ -134,6 +134,7 @@ TablePtr TableDecoders::resolve(const binlog::TableMap& map, const Position& bef
     std::optional<Table> found = finder_.find(map.id, before);
     if (!found) {
       throw UnknownDefinition(
+          Fault{"unknown_definition", name},
           "the definition that table {} had here is not known: it has changed since, and the "
           "binlog no longer holds its CREATE TABLE. Start after the change, or take a snapshot; "
           "binlog_row_metadata=FULL prevents this",
@@ -144,7 +145,8 @@ TablePtr TableDecoders::resolve(const binlog::TableMap& map, const Position& bef
       return adopt(std::move(*found), on_definition);
     }
   }
-  throw OutdatedDefinition("table {} differs from its known definition: {}", name, *mismatch);
+  throw OutdatedDefinition(Fault{"outdated_definition", name},
+                           "table {} differs from its known definition: {}", name, *mismatch);
 }
 
 TablePtr TableDecoders::adopt(Table table, const DefinitionCallback& on_definition) {

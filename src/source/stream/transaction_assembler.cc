@@ -145,14 +145,16 @@ bool TransactionAssembler::add(const Event& event, const std::string& file) {
   } else if (binlog::is_compressed_event(event.type)) {
     return add(binlog::expand_event(event, expanded_), file);
   } else if (!carries_no_data(event)) {
-    const std::string cause =
-        fmt::format("an event of the unknown type {} may carry data. A newer binwake may read it",
-                    static_cast<int>(event.type));
+    const auto cause = [&] {
+      return Error(Fault{"unknown_event"},
+                   "an event of the unknown type {} may carry data. A newer binwake may read it",
+                   static_cast<int>(event.type));
+    };
     if (!filter_.on_unknown_event) {
-      throw Error("{}", cause);
+      throw cause();
     }
     filter_.on_unknown_event(
-        {BadEvent::Kind::kUndecodable, FilePosition{file, event.offset}.to_string(), cause});
+        {BadEvent::Kind::kUndecodable, FilePosition{file, event.offset}.to_string(), cause()});
   }
   return false;
 }

@@ -166,9 +166,10 @@ void TransactionDecoder::publish_event(const Event& event, const Position& befor
       }
       break;
     case EventType::kIncident:
-      report_missing_rows(fmt::format("the server logged an incident ({}), so changes are missing",
-                                      binlog::incident_text(event)),
-                          origin_at(event.offset, event.epoch_seconds));
+      report_missing_rows(
+          Error(Fault{"incident"}, "the server logged an incident ({}), so changes are missing",
+                binlog::incident_text(event)),
+          origin_at(event.offset, event.epoch_seconds));
       break;
     default:
       publish_rows(event, before, after);
@@ -180,7 +181,7 @@ std::shared_ptr<binlog::RowDecoder> TransactionDecoder::find_decoder(const Event
   if (!outdated_until_.empty() && outdated_until_.contains(mapped_table_id(context_, event.body))) {
     return nullptr;
   }
-  std::string difference;
+  std::optional<Error> difference;
   try {
     auto decoder = decoders_.find(
         event.body, before, [&](const SchemaChange& change) { record_definition(change, before); });
@@ -188,22 +189,24 @@ std::shared_ptr<binlog::RowDecoder> TransactionDecoder::find_decoder(const Event
     if (drift == nullptr) {
       return decoder;
     }
-    difference = fmt::format("table {} differs on the server from its known definition: {}",
-                             decoder->table()->id.to_string(), *drift);
+    difference = Error(Fault{"drifted_definition", decoder->table()->id.to_string()},
+                       "table {} differs on the server from its known definition: {}",
+                       decoder->table()->id.to_string(), *drift);
   } catch (const OutdatedDefinition& error) {
-    difference = error.what();
+    difference = error;
   } catch (const UnknownDefinition& error) {
-    skip_or_stop(BadEvent::Kind::kUnknownDefinition, event.offset, error.what());
+    skip_or_stop(BadEvent::Kind::kUnknownDefinition, event.offset, error);
     return nullptr;
   }
   skip_or_stop(
       BadEvent::Kind::kUnknownDefinition, event.offset,
-      difference +
-          ". No DDL in the binlog explains that, so it was altered with sql_log_bin=0 or behind a "
-          "binlog filter; under binlog_row_metadata=FULL that would have been followed. A skip "
-          "leaves out this table's changes up to the present end of the binlog, and binwake "
-          "snapshot --table then "
-          "publishes its rows again");
+      Error(difference->fault(),
+            "{}. No DDL in the binlog explains that, so it was altered with sql_log_bin=0 or "
+            "behind a "
+            "binlog filter; under binlog_row_metadata=FULL that would have been followed. A skip "
+            "leaves out this table's changes up to the present end of the binlog, and binwake "
+            "snapshot --table then publishes its rows again",
+            difference->message()));
   decoders_.connection().use([&](mysql::Connection& connection) {
     outdated_until_[mapped_table_id(context_, event.body)] =
         mysql::read_end_of_log(connection, context_.server, false).in_log;
@@ -254,9 +257,11 @@ void TransactionDecoder::publish_rows(const Event& event, const Position& before
     try {
       change = decoder.next(rows);
     } catch (const Error& error) {
-      skip_or_stop(
-          BadEvent::Kind::kUndecodable, event.offset,
-          fmt::format("in a row of table {}: {}", decoder.table()->id.to_string(), error.what()));
+      const std::string table = decoder.table()->id.to_string();
+      const auto& [code, column] = error.fault();
+      skip_or_stop(BadEvent::Kind::kUndecodable, event.offset,
+                   Error(Fault{code, column.empty() ? table : table + '.' + column},
+                         "in a row of table {}: {}", table, error.message()));
       return;
     }
     change.is_repeat = row_counter_->count_row();
@@ -276,11 +281,12 @@ void TransactionDecoder::publish_statement(const Event& event, const Position& b
   if (const auto id = temporaries_.follow(parsed, transaction_->start(), after.in_log)) {
     skip_or_stop(
         BadEvent::Kind::kMissingRows, event.offset,
-        fmt::format("a TRUNCATE or ALTER of table {} looks like one of a temporary table with "
-                    "that name, and the binlog no longer holds the start of its session. Skip it "
-                    "if session {} had such a temporary table. If it changed the real table, "
-                    "take a new snapshot with binwake offsets reset",
-                    id->to_string(), parsed.query.thread));
+        Error(Fault{"maybe_temporary_table", id->to_string()},
+              "a TRUNCATE or ALTER of table {} looks like one of a temporary table with "
+              "that name, and the binlog no longer holds the start of its session. Skip it "
+              "if session {} had such a temporary table. If it changed the real table, "
+              "take a new snapshot with binwake offsets reset",
+              id->to_string(), parsed.query.thread));
     return;
   }
   const binlog::QueryEvent& query = parsed.query;
@@ -318,9 +324,10 @@ void TransactionDecoder::publish_statement(const Event& event, const Position& b
           "from the binlog's metadata or from the server",
           id.to_string(), origin.file, origin.offset, outcome.reason);
       if (context_.options.skips_unread_ddl) {
-        skip_or_stop(BadEvent::Kind::kUnreadDdl, origin.offset,
-                     fmt::format("the DDL on table {} cannot be followed: {}", id.to_string(),
-                                 outcome.reason));
+        skip_or_stop(
+            BadEvent::Kind::kUnreadDdl, origin.offset,
+            Error(Fault{"unread_ddl", id.to_string()}, "the DDL on table {} cannot be followed: {}",
+                  id.to_string(), outcome.reason));
       }
     }
   }
@@ -365,10 +372,12 @@ void TransactionDecoder::check_row_statement(const ddl::RowStatement& statement,
     return;
   }
   if (statement.tables.empty() || captured != statement.tables.end()) {
+    const std::string table = statement.tables.empty() ? "" : captured->to_string();
     report_missing_rows(
-        fmt::format("a change to {} was logged as a statement, without its rows. The session that "
-                    "made it needs binlog_format=ROW",
-                    statement.tables.empty() ? "some table" : "table " + captured->to_string()),
+        Error(Fault{"statement_without_rows", table},
+              "a change to {} was logged as a statement, without its rows. The session that "
+              "made it needs binlog_format=ROW",
+              table.empty() ? "some table" : "table " + table),
         origin);
   } else if (!is_system_database(statement.tables[0].database)) {
     context_.log.warn_once(
@@ -394,14 +403,14 @@ void TransactionDecoder::warn_of_unlogged_rows(const ddl::Statement& statement,
   }
 }
 
-void TransactionDecoder::report_missing_rows(const std::string& cause, const Origin& origin) {
-  skip_or_stop(BadEvent::Kind::kMissingRows, origin.offset,
-               cause + ". Take a new snapshot with binwake offsets reset");
+void TransactionDecoder::report_missing_rows(const Error& cause, const Origin& origin) {
+  skip_or_stop(
+      BadEvent::Kind::kMissingRows, origin.offset,
+      Error(cause.fault(), "{}. Take a new snapshot with binwake offsets reset", cause.message()));
 }
 
-void TransactionDecoder::skip_or_stop(BadEvent::Kind kind, uint64_t offset, std::string cause) {
-  listener_.skip_or_stop(
-      {kind, FilePosition{transaction_->file, offset}.to_string(), std::move(cause)});
+void TransactionDecoder::skip_or_stop(BadEvent::Kind kind, uint64_t offset, const Error& cause) {
+  listener_.skip_or_stop({kind, FilePosition{transaction_->file, offset}.to_string(), cause});
 }
 
 }  // namespace binwake::stream

@@ -66,8 +66,8 @@ class TransactionDecoder {
                              const Origin& origin);
   void check_row_statement(const ddl::RowStatement& statement, const Origin& origin);
   void warn_of_unlogged_rows(const ddl::Statement& statement, const Origin& origin) const;
-  void report_missing_rows(const std::string& cause, const Origin& origin);
-  void skip_or_stop(BadEvent::Kind kind, uint64_t offset, std::string cause);
+  void report_missing_rows(const Error& cause, const Origin& origin);
+  void skip_or_stop(BadEvent::Kind kind, uint64_t offset, const Error& cause);
 
   const Context& context_;
   ddl::Catalog& catalog_;
