@@ -1,7 +1,6 @@
 #include <algorithm>
 
-#include "app/cli/environment.h"
-#include "app/cli/syntax.h"
+#include "app/cli/target.h"
 #include "base/text.h"
 #include "commands/apply/from_kafka.h"
 #include "config/config_files.h"
@@ -26,13 +25,10 @@ struct ApplyArguments {
   config::ConfigRequest config;
   TargetArguments target;
   std::vector<std::string> tables;
-  NamingArguments naming;
   std::string ddl = "apply";
   std::vector<std::string> skipped_ddl;
-  std::vector<std::string> accepted_risks;
   std::optional<size_t> writers;
   bool allows_drop = false;
-  bool allows_overwrite = false;
   bool accepts_gap = false;
   bool is_strict = false;
   bool until_caught_up = false;
@@ -42,13 +38,9 @@ using Attempt = std::function<void(const std::function<void()>& on_start)>;
 
 // All but the selection and the default name.
 replica::Spec read_replica_spec(const ApplyArguments& arguments) {
-  constexpr size_t kNameBytesMax = 255;
-  replica::Spec options{.name = arguments.target.name,
-                        .state_database = arguments.target.state_database,
-                        .naming = read_naming(arguments.naming),
-                        .allows_drop = arguments.allows_drop,
-                        .allows_overwrite = arguments.allows_overwrite,
-                        .is_strict = arguments.is_strict};
+  replica::Spec options = arguments.target.read_spec();
+  options.allows_drop = arguments.allows_drop;
+  options.is_strict = arguments.is_strict;
   if (arguments.ddl != "apply") {
     options.ddl = arguments.ddl == "skip" ? replica::DdlPolicy::kSkip : replica::DdlPolicy::kStop;
   }
@@ -59,18 +51,6 @@ replica::Spec read_replica_spec(const ApplyArguments& arguments) {
                        config::without_secrets(place));
     }
     options.skipped_ddl.insert(place);
-  }
-  for (const std::string& name : split(join(arguments.accepted_risks, ","), ',')) {
-    const std::optional<replica::Risk> risk = replica::risk_named(name);
-    if (!risk) {
-      throw UsageError("--accept {} names no risk. Give one of {}", config::without_secrets(name),
-                       replica::risk_names());
-    }
-    options.accepted_risks.insert(*risk);
-  }
-  if (options.name.size() > kNameBytesMax || options.state_database.empty()) {
-    throw UsageError("--name takes at most {} bytes, and --state-database needs a name",
-                     kNameBytesMax);
   }
   return options;
 }
@@ -206,7 +186,7 @@ void add_apply_command(CLI::App& app, Command& chosen) {
   constexpr size_t kWritersMax = 64;
   CLI::App& apply = *app.add_subcommand(
       "apply", "Keep a MySQL replica, from a connector's topics or straight from a server");
-  auto& arguments = bind_command(apply, chosen, apply_command);
+  auto& arguments = bind_command(apply, chosen, apply_command, OnStop::kEnd);
   apply
       .add_option("SOURCE", arguments.config.paths,
                   "The connector's config files, or mysql://user:password@host:port[/database]")
@@ -219,7 +199,7 @@ void add_apply_command(CLI::App& app, Command& chosen) {
   apply.add_flag("--until-caught-up", arguments.until_caught_up,
                  "End at what the topics or the server had at the start");
   add_tables(apply, arguments.tables);
-  add_naming(apply, arguments.naming);
+  add_naming(apply, arguments.target);
   apply.add_option("--ddl", arguments.ddl, "What to do at the source's DDL (default: apply)")
       ->check(CLI::IsMember({"apply", "skip", "stop"}).description(""))
       ->type_name("apply|skip|stop");
@@ -227,10 +207,7 @@ void add_apply_command(CLI::App& app, Command& chosen) {
            "Pass over the DDL at this place");
   apply.add_flag("--allow-drop", arguments.allows_drop,
                  "Drop the tables and databases that the source drops");
-  apply.add_flag("--allow-overwrite", arguments.allows_overwrite,
-                 "Start to write to tables that already have rows on the target");
-  add_list(apply, "--accept", arguments.accepted_risks, "RISK",
-           "Only warn of this risk, which a stop has named");
+  add_overrides(apply, arguments.target);
   apply.add_flag("--strict", arguments.is_strict,
                  "From Kafka: refuse a connector that leaves out TRUNCATE");
   apply

@@ -5,8 +5,8 @@
 #include <iostream>
 
 #include "app/cli/syntax.h"
-#include "app/cli/version_report.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "base/version.h"
 #include "config/key_reference.h"
 #include "config/redaction.h"
@@ -17,17 +17,6 @@ namespace {
 Command print(std::string text) {
   return [text = std::move(text)](Log& /*log*/, const std::stop_token& /*stop*/) {
     std::cout << text << std::flush;
-  };
-}
-
-// A stop is the normal end of a streaming command. For any other command it is a failure.
-Command failing_when_stopped(Command command) {
-  return [command = std::move(command)](Log& log, const std::stop_token& stop) {
-    try {
-      command(log, stop);
-    } catch (const Stopped&) {
-      throw Error("interrupted");
-    }
   };
 }
 
@@ -49,7 +38,12 @@ std::string describe_parse_error(const CLI::App& app, const CLI::ParseError& err
   }
   const CLI::App& command = *app.get_subcommands()[0];
   if (command.get_require_subcommand_min() > 0 && command.get_subcommands().empty()) {
-    problem = command.get_name() + " needs one of show, set, reset, undo and skip";
+    std::vector<std::string> verbs;
+    for (const CLI::App* each : command.get_subcommands(nullptr)) {
+      verbs.push_back(each->get_name());
+    }
+    problem = fmt::format("{} needs one of {} and {}", command.get_name(),
+                          join(std::span(verbs).first(verbs.size() - 1), ", "), verbs.back());
   }
   const std::string verb =
       command.get_subcommands().empty() ? "" : ' ' + command.get_subcommands()[0]->get_name();
@@ -62,13 +56,12 @@ void refuse_misplaced_urls(const CLI::App& app) {
   for (const CLI::App* command = &app; !command->get_subcommands().empty();) {
     command = command->get_subcommands()[0];
     for (const CLI::Option* option : command->get_options()) {
-      const std::string name = option->get_name();
-      const bool may_have_url = option->get_positional() || name == "--set" || name == "--where" ||
-                                name == "--connect" ||
-                                (name == "--to" && option->get_type_name() == "URL");
+      const std::string type = option->get_type_name();
+      const bool may_have_url =
+          option->get_positional() || type == "URL" || type == "KEY=VALUE" || type == "SQL";
       if (!may_have_url && std::ranges::any_of(option->results(), config::has_url_password)) {
-        throw UsageError("{} takes {}, not a URL. See binwake {} --help", name,
-                         option->get_type_name(), app.get_subcommands()[0]->get_name());
+        throw UsageError("{} takes {}, not a URL. See binwake {} --help", option->get_name(), type,
+                         app.get_subcommands()[0]->get_name());
       }
     }
   }
@@ -102,22 +95,25 @@ CommandInfo describe_command(const CLI::App& app, std::vector<std::string> words
   return info;
 }
 
-}  // namespace
-
 void add_all_commands(CLI::App& app, Command& chosen) {
   app.name("binwake");
   app.description("MySQL change data capture, with Debezium's config files, events and offsets.");
   app.set_version_flag("--version", fmt::format("binwake {}", version()),
                        "Print the version, the commit and the libraries");
   app.require_subcommand(1);
-  add_stream_commands(app, chosen);
-  add_apply_command(app, chosen);
-  add_state_commands(app, chosen);
-  add_verify_command(app, chosen);
+  for (const auto add :
+       {add_tail_command, add_run_command, add_serve_command, add_compare_command,
+        add_inspect_command, add_apply_command, add_locate_command, add_rewind_command,
+        add_offsets_command, add_history_command, add_snapshot_command, add_recover_command,
+        add_doctor_command, add_verify_command}) {
+    add(app, chosen);
+  }
   app.add_subcommand("keys", "List every config key, and what becomes of it")->callback([&] {
     chosen = print(config::write_key_reference());
   });
 }
+
+}  // namespace
 
 Command parse_command_line(const std::vector<std::string>& arguments) {
   CLI::App app;
@@ -133,9 +129,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
     throw UsageError("{}", describe_parse_error(app, error, arguments));
   }
   refuse_misplaced_urls(app);
-  const std::string name = app.get_subcommands()[0]->get_name();
-  const bool is_stream = name == "tail" || name == "run" || name == "serve" || name == "apply";
-  return is_stream ? chosen : failing_when_stopped(chosen);
+  return chosen;
 }
 
 CommandInfo describe_command_line() {

@@ -14,6 +14,9 @@ using Command = std::function<void(Log&, const std::stop_token&)>;
 // Returns the command to run, which may be printing the help. Throws UsageError.
 Command parse_command_line(const std::vector<std::string>& arguments);
 
+// A line for the release, one for the commit, and one for each library that is loaded.
+std::string write_version_report();
+
 // The command line as plain data, for generating the man pages and shell completions.
 
 struct Parameter {

@@ -1,6 +1,4 @@
-#include "app/cli/compare_command.h"
-
-#include "app/cli/environment.h"
+#include "app/cli/syntax.h"
 #include "app/cli/terminal.h"
 #include "base/json_tree.h"
 #include "base/text.h"
@@ -11,6 +9,14 @@
 
 namespace binwake::cli {
 namespace {
+
+struct CompareArguments {
+  config::ConfigRequest config;
+  std::string state_folder;
+  std::optional<std::string> from;
+  std::string zone;
+  bool json = false;
+};
 
 using compare::Example;
 using compare::Outcome;
@@ -128,8 +134,6 @@ compare::Request read_request(const CompareArguments& arguments, Log& log,
   return request;
 }
 
-}  // namespace
-
 void compare_command(const CompareArguments& arguments, Log& log, const std::stop_token& stop) {
   const Outcome outcome =
       compare::compare_with_topics(read_request(arguments, log, stop), log, stop);
@@ -147,6 +151,25 @@ void compare_command(const CompareArguments& arguments, Log& log, const std::sto
   if (outcome.equal == 0 && outcome.departures.empty()) {
     throw Error("there was nothing to compare. Give an earlier --from, or wait for changes");
   }
+}
+
+}  // namespace
+
+void add_compare_command(CLI::App& app, Command& chosen) {
+  CLI::App& compare = *app.add_subcommand(
+      "compare", "Check what run would publish against a live Debezium's topics, writing nothing");
+  auto& arguments = bind_command(compare, chosen, compare_command);
+  add_config(compare, arguments.config, arguments.state_folder)->required();
+  add_optional(compare, "--from", arguments.from, "POINT",
+               "Compare the changes from this point on (default: 1h ago)");
+  add_zone(compare, arguments.zone);
+  compare.add_flag("--json", arguments.json, "Print the report as one JSON object");
+  compare.footer(std::string(kPointHelp) +
+                 "The exit status is 1 for a difference that is no known departure.\n\n"
+                 "Examples:\n"
+                 "  binwake compare worker.properties connector.json\n"
+                 "  binwake compare worker.properties connector.json --from \"24h ago\" --set "
+                 "debezium.version=2.7");
 }
 
 }  // namespace binwake::cli

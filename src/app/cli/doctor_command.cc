@@ -1,8 +1,6 @@
-#include "app/cli/doctor_command.h"
-
 #include <algorithm>
 
-#include "app/cli/environment.h"
+#include "app/cli/target.h"
 #include "app/cli/terminal.h"
 #include "base/text.h"
 #include "commands/doctor/examination.h"
@@ -11,6 +9,13 @@
 
 namespace binwake::cli {
 namespace {
+
+struct DoctorArguments {
+  operations::StateArguments state;
+  std::string longest_outage = "3d";
+  std::string option_file;
+  bool json = false;
+};
 
 using doctor::Check;
 
@@ -36,8 +41,6 @@ std::string line_for(const Check& check) {
                                check.finding, check.fix.empty() ? "" : ". Fix: ", check.fix));
 }
 
-}  // namespace
-
 void doctor_command(const DoctorArguments& arguments, Log& log, const std::stop_token& stop) {
   const doctor::Checks checks = run_checks(arguments, log, stop);
   for (const Check& check : checks.all()) {
@@ -48,6 +51,28 @@ void doctor_command(const DoctorArguments& arguments, Log& log, const std::stop_
       failures > 0) {
     throw Error("{} failed", counted(failures, "check"));
   }
+}
+
+}  // namespace
+
+void add_doctor_command(CLI::App& app, Command& chosen) {
+  CLI::App& doctor = *app.add_subcommand(
+      "doctor", "Check MySQL, Kafka and the stored state, and say how to mend them");
+  auto& arguments = bind_command(doctor, chosen, doctor_command);
+  doctor
+      .add_option("--longest-outage", arguments.longest_outage,
+                  "What the binlog has to outlast (default: 3d)")
+      ->type_name("DURATION");
+  doctor.add_flag("--json", arguments.json, "One JSON object for each check");
+  add_config(doctor, arguments.state.config, arguments.state.state_folder)->required();
+  doctor.add_flag("--stdout", arguments.state.config.to_stdout,
+                  "The connector is one of run --stdout");
+  add_option_file(doctor, arguments.option_file);
+  doctor.footer(
+      "In place of CONFIG, a URL checks only that server. Nothing is changed.\n\n"
+      "Examples:\n"
+      "  binwake doctor worker.properties connector.json --longest-outage 7d\n"
+      "  binwake doctor mysql://cdc@db1/shop");
 }
 
 }  // namespace binwake::cli

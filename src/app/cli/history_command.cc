@@ -1,6 +1,5 @@
-#include "app/cli/history_command.h"
-
 #include "app/cli/position_printer.h"
+#include "app/cli/syntax.h"
 #include "app/cli/terminal.h"
 #include "base/json_tree.h"
 #include "base/text.h"
@@ -13,6 +12,13 @@
 
 namespace binwake::cli {
 namespace {
+
+struct HistoryArguments {
+  operations::StateArguments state;
+  std::vector<std::string> tables;
+  std::optional<std::string> at;
+  bool json = false;
+};
 
 void print_entry(const operations::HistoryEntry& entry, bool as_json,
                  const PositionPrinter& printer) {
@@ -119,8 +125,6 @@ void print_definitions(const ddl::Catalog& catalog, const Selection& wanted, boo
   }
 }
 
-}  // namespace
-
 void history_command(const HistoryArguments& arguments, Log& log, const std::stop_token& stop) {
   const auto times = config::TimeContext::current(arguments.state.zone);
   const auto at =
@@ -139,6 +143,22 @@ void history_command(const HistoryArguments& arguments, Log& log, const std::sto
                                ? connector.source().selection
                                : operations::select_tables(arguments.tables, "");
   print_definitions(find_catalog(connector, at->point, log, stop), wanted, arguments.json);
+}
+
+}  // namespace
+
+void add_history_command(CLI::App& app, Command& chosen) {
+  CLI::App& history = *app.add_subcommand(
+      "history", "List a connector's DDL, or print its tables as they were at a point");
+  auto& arguments = bind_command(history, chosen, history_command);
+  add_tables(history, arguments.tables);
+  add_optional(history, "--at", arguments.at, "POINT", "Print the definitions at this point");
+  history.add_flag("--json", arguments.json, "One JSON object a line");
+  add_state(history, arguments.state);
+  history.footer(
+      std::string(kPointHelp) +
+      "Example:\n"
+      "  binwake history worker.properties connector.json --table shop.orders --at \"2d ago\"");
 }
 
 }  // namespace binwake::cli

@@ -1,10 +1,9 @@
-#include "app/cli/inspect_command.h"
-
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 
+#include "app/cli/syntax.h"
 #include "app/cli/terminal.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -15,6 +14,18 @@
 
 namespace binwake::cli {
 namespace {
+
+struct InspectArguments {
+  std::vector<std::string> paths;
+  bool json = false;
+  bool summary = false;
+  bool table_metadata = false;
+  std::vector<std::string> tables;
+  std::string since;
+  std::string until;
+  std::string zone;
+  std::optional<std::string> gtids;
+};
 
 inspect::Options read_inspect_options(const InspectArguments& arguments) {
   inspect::Options options{arguments.json, arguments.summary, arguments.table_metadata};
@@ -45,8 +56,6 @@ inspect::Options read_inspect_options(const InspectArguments& arguments) {
   return options;
 }
 
-}  // namespace
-
 void inspect_command(const InspectArguments& arguments, Log& log, const std::stop_token& stop) {
   for (const std::string& path : arguments.paths) {
     config::refuse_secret_as_file(path, "binlog files");
@@ -69,6 +78,33 @@ void inspect_command(const InspectArguments& arguments, Log& log, const std::sto
   if (!inspector.has_shown_any()) {
     log.warn("no event passed the filters. --summary without them lists the tables and times");
   }
+}
+
+}  // namespace
+
+void add_inspect_command(CLI::App& app, Command& chosen) {
+  CLI::App& inspect = *app.add_subcommand("inspect", "Read binlog files, with no server");
+  auto& arguments = bind_command(inspect, chosen, inspect_command);
+  inspect.add_option("FILE", arguments.paths, "Binlog files in order, or - for stdin")
+      ->required()
+      ->type_name("");
+  inspect.add_flag("--json", arguments.json, "One JSON object a line");
+  inspect.add_flag("--summary", arguments.summary,
+                   "Only rows and bytes by table, and the largest transactions");
+  inspect.add_flag("--print-table-metadata", arguments.table_metadata,
+                   "Show all that each table map holds");
+  add_tables(inspect, arguments.tables);
+  inspect.add_option("--since", arguments.since, "Only what committed at or after this time")
+      ->type_name("TIME");
+  inspect.add_option("--until", arguments.until, "Only what committed before this time")
+      ->type_name("TIME");
+  add_zone(inspect, arguments.zone);
+  add_optional(inspect, "--gtid", arguments.gtids, "SET", "Only these transactions");
+  inspect.footer(
+      "A FILE may also hold the BINLOG '...' blocks that mysqlbinlog prints.\n\n"
+      "Examples:\n"
+      "  binwake inspect mysql-bin.000042 --table shop.orders --since 2030-01-02T09:30:00Z\n"
+      "  binwake inspect mysql-bin.0000* --summary");
 }
 
 }  // namespace binwake::cli

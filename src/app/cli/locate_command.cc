@@ -1,9 +1,7 @@
-#include "app/cli/locate_command.h"
-
 #include <algorithm>
 
-#include "app/cli/environment.h"
 #include "app/cli/position_printer.h"
+#include "app/cli/syntax.h"
 #include "app/cli/terminal.h"
 #include "config/point.h"
 #include "runtime/operations/options.h"
@@ -12,6 +10,15 @@
 
 namespace binwake::cli {
 namespace {
+
+struct LocateArguments {
+  // One URL, or files.
+  std::vector<std::string> sources;
+  std::string at;
+  std::string zone;
+  bool json = false;
+  std::string option_file;
+};
 
 locate::Located find(const LocateArguments& arguments, const locate::Point& point, Log& log,
                      const std::stop_token& stop) {
@@ -29,8 +36,6 @@ locate::Located find(const LocateArguments& arguments, const locate::Point& poin
   return locate::ServerLog(options, log, stop).locator.locate(point);
 }
 
-}  // namespace
-
 void locate_command(const LocateArguments& arguments, Log& log, const std::stop_token& stop) {
   const auto [point, zone] =
       config::parse_point(arguments.at, config::TimeContext::current(arguments.zone));
@@ -41,6 +46,28 @@ void locate_command(const LocateArguments& arguments, Log& log, const std::stop_
   } else {
     PositionPrinter(zone).print_point(found);
   }
+}
+
+}  // namespace
+
+void add_locate_command(CLI::App& app, Command& chosen) {
+  CLI::App& locate = *app.add_subcommand("locate", "Find the offset for a point in time");
+  auto& arguments = bind_command(locate, chosen, locate_command);
+  locate
+      .add_option("URL", arguments.sources,
+                  "mysql://user:password@host:port, or binlog files, or their folder")
+      ->required()
+      ->type_name("");
+  locate.add_option("--at", arguments.at, "Just before the first transaction at or after this")
+      ->required()
+      ->type_name("POINT");
+  locate.add_flag("--json", arguments.json, "Only Debezium's offset");
+  add_zone(locate, arguments.zone);
+  add_option_file(locate, arguments.option_file);
+  locate.footer(std::string(kPointHelp) +
+                "Examples:\n"
+                "  binwake locate mysql://cdc@db1 --at \"2030-04-30 12:15 KST\"\n"
+                "  binwake locate backup/mysql-bin.0* --at \"90m ago\" --json");
 }
 
 }  // namespace binwake::cli

@@ -1,5 +1,4 @@
-#include "app/cli/recover_command.h"
-
+#include "app/cli/syntax.h"
 #include "app/cli/terminal.h"
 #include "config/partial_configs.h"
 #include "runtime/operations/connector_run.h"
@@ -9,6 +8,15 @@
 
 namespace binwake::cli {
 namespace {
+
+struct RecoverArguments {
+  config::ConfigRequest config;
+  std::string state_folder;
+  bool dry_run = false;
+  bool yes = false;
+  bool accept = false;
+  bool snapshot = false;
+};
 
 void require_no_worker(const RecoverArguments& arguments, const recovery::RecoveryContext& context,
                        const rewind::ConnectorStores& state) {
@@ -109,8 +117,6 @@ bool run_recovery(const RecoverArguments& arguments, recovery::RecoveryContext& 
   return !plan.tables_to_snapshot.empty();
 }
 
-}  // namespace
-
 void recover_command(const RecoverArguments& arguments, Log& log, const std::stop_token& stop) {
   config::ConnectorConfig config = config::load_connector_config(arguments.config, log);
   if (!config.kafka) {
@@ -139,6 +145,26 @@ void recover_command(const RecoverArguments& arguments, Log& log, const std::sto
   }
   context.throw_if_stopped();
   write_to_stdout("Done. Start the connector.\n");
+}
+
+}  // namespace
+
+void add_recover_command(CLI::App& app, Command& chosen) {
+  CLI::App& recover = *app.add_subcommand("recover", "Publish again what Kafka has lost");
+  auto& arguments = bind_command(recover, chosen, recover_command);
+  recover.add_flag("--dry-run", arguments.dry_run, "Show the loss and the plan, and write nothing");
+  recover.add_flag("-y,--yes", arguments.yes, "Do not ask");
+  CLI::Option* accept = recover.add_flag("--accept", arguments.accept,
+                                         "The loss was meant: record that, and mend nothing");
+  recover
+      .add_flag("--snapshot", arguments.snapshot, "Read the tables, and nothing from the binlog")
+      ->excludes(accept);
+  add_config(recover, arguments.config, arguments.state_folder)->required();
+  recover.footer(
+      "Run it where the connector runs, with the same files and --state-dir.\n\n"
+      "Examples:\n"
+      "  binwake recover worker.properties connector.json --dry-run\n"
+      "  binwake recover worker.properties connector.json --accept");
 }
 
 }  // namespace binwake::cli

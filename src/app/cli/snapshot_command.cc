@@ -1,7 +1,6 @@
-#include "app/cli/snapshot_command.h"
-
 #include <algorithm>
 
+#include "app/cli/target.h"
 #include "app/cli/terminal.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -10,6 +9,16 @@
 
 namespace binwake::cli {
 namespace {
+
+struct SnapshotArguments {
+  operations::StateArguments state;
+  TargetArguments target;
+  std::vector<std::string> tables;
+  std::optional<std::string> where;
+  bool blocking = false;
+  bool stop = false;
+  bool no_wait = false;
+};
 
 std::optional<JobEnd> find_end(const rewind::ConnectorStores& state, const std::string& uid) {
   for (const SnapshotNote& note : state::read_new_notes(*state.history, state.topic_prefix)) {
@@ -64,8 +73,7 @@ JobEnd await_end(const operations::StoredConnector& connector, const SnapshotJob
   throw Stopped();
 }
 
-}  // namespace
-
+// Shows a job's progress, by the connector's stored state, until it ends. Throws unless it is done.
 void watch_snapshot(const operations::StoredConnector& connector, const SnapshotJob& job, Log& log,
                     const std::stop_token& stop) {
   JobEnd end;
@@ -86,6 +94,7 @@ void watch_snapshot(const operations::StoredConnector& connector, const Snapshot
   write_to_stdout(fmt::format("Done: {} published.\n", counted(end.rows, "row")));
 }
 
+// Asks through the connector's history, which it reads as it runs.
 void snapshot_command(const SnapshotArguments& arguments, Log& log, const std::stop_token& stop) {
   if (arguments.tables.empty() && !arguments.stop) {
     throw UsageError("snapshot needs --table DATABASE.TABLE. See binwake snapshot --help");
@@ -127,6 +136,33 @@ void snapshot_command(const SnapshotArguments& arguments, Log& log, const std::s
   if (!arguments.no_wait) {
     watch_snapshot(connector, job, log, stop);
   }
+}
+
+}  // namespace
+
+void add_snapshot_command(CLI::App& app, Command& chosen) {
+  CLI::App& snapshot =
+      *app.add_subcommand("snapshot", "Have a running connector publish a table's rows again");
+  auto& arguments = bind_command(snapshot, chosen, snapshot_command);
+  add_tables(snapshot, arguments.tables);
+  CLI::Option* where = add_optional(snapshot, "--where", arguments.where, "SQL",
+                                    "Only the rows for which this holds");
+  CLI::Option* blocking = snapshot.add_flag("--blocking", arguments.blocking,
+                                            "Hold the stream until the rows are read");
+  snapshot.add_flag("--no-wait", arguments.no_wait, "Leave the request, and end");
+  snapshot
+      .add_flag("--stop", arguments.stop,
+                "Give up what was asked for: all, or each request with that table")
+      ->excludes(where, blocking);
+  add_config(snapshot, arguments.state.config, arguments.state.state_folder)->required();
+  snapshot.add_flag("--stdout", arguments.state.config.to_stdout,
+                    "The connector is one of run --stdout");
+  add_apply_target(snapshot, arguments.target);
+  snapshot.footer(
+      "Examples:\n"
+      "  binwake snapshot worker.properties connector.json --table shop.orders\n"
+      "  binwake snapshot connector.json --table shop.orders --where \"id > 1000\"\n"
+      "  binwake snapshot mysql://cdc@db1/shop --to mysql://writer@db2 --table shop.orders");
 }
 
 }  // namespace binwake::cli

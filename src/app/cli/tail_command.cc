@@ -1,8 +1,6 @@
-#include "app/cli/tail_command.h"
-
 #include <unistd.h>
 
-#include "app/cli/environment.h"
+#include "app/cli/syntax.h"
 #include "base/text.h"
 #include "config/point.h"
 #include "destination/sink.h"
@@ -14,6 +12,16 @@
 
 namespace binwake::cli {
 namespace {
+
+struct TailArguments {
+  std::string url;
+  std::vector<std::string> tables;
+  std::string from = "now";
+  std::optional<std::string> until;
+  std::string zone;
+  bool until_caught_up = false;
+  std::string option_file;
+};
 
 FormatOptions readable_format() {
   FormatOptions format{.topic_prefix = "binwake", .skipped_operations = ""};
@@ -82,8 +90,6 @@ void locate_points(const std::optional<locate::Point>& from,
   }
 }
 
-}  // namespace
-
 void tail_command(const TailArguments& arguments, Log& log, const std::stop_token& stop) {
   const MySqlUrl url = resolve_url(arguments.url, arguments.option_file);
   PipelineSpec options{.format = readable_format()};
@@ -110,6 +116,31 @@ void tail_command(const TailArguments& arguments, Log& log, const std::stop_toke
   locate_points(from, until, options.source, log, stop);
   Clock clock;
   pipeline::run_connector(options, standard_output, clock, log, stop);
+}
+
+}  // namespace
+
+void add_tail_command(CLI::App& app, Command& chosen) {
+  CLI::App& tail = *app.add_subcommand("tail", "Print a server's row changes, one JSON line each");
+  auto& arguments = bind_command(tail, chosen, tail_command, OnStop::kEnd);
+  tail.add_option("URL", arguments.url, "mysql://user:password@host:port[/database]")
+      ->required()
+      ->type_name("");
+  add_tables(tail, arguments.tables);
+  tail.add_option("--from", arguments.from,
+                  "Start at this point (default: now), or with a snapshot: --from snapshot")
+      ->type_name("POINT");
+  add_optional(tail, "--until", arguments.until, "POINT", "End at this point");
+  tail.add_flag("--until-caught-up", arguments.until_caught_up, kCaughtUpHelp);
+  add_zone(tail, arguments.zone);
+  add_option_file(tail, arguments.option_file);
+  tail.footer(
+      std::string(kPointHelp) +
+      "The password may also come from MYSQL_PWD or a prompt.\n"
+      "For TLS, end the URL with ?ssl-mode=verify_identity&ssl-ca=ca.pem\n\n"
+      "Examples:\n"
+      "  binwake tail mysql://cdc@127.0.0.1:3306/shop --from \"15m ago\"\n"
+      "  binwake tail mysql://cdc@db1 --table shop.orders --from snapshot --until-caught-up");
 }
 
 }  // namespace binwake::cli

@@ -1,7 +1,4 @@
-#include "app/cli/verify_command.h"
-
-#include "app/cli/environment.h"
-#include "app/cli/syntax.h"
+#include "app/cli/target.h"
 #include "app/cli/verify_reports.h"
 #include "base/text.h"
 #include "commands/verify/verifier.h"
@@ -11,6 +8,17 @@
 
 namespace binwake::cli {
 namespace {
+
+struct VerifyArguments {
+  std::string source_url;
+  TargetArguments target;
+  std::vector<std::string> tables;
+  std::optional<std::string> chunk_rows;
+  std::optional<std::string> wait;
+  std::optional<std::string> assumed_lag;
+  bool json = false;
+  bool repair_sql = false;
+};
 
 using verify::Verdict;
 
@@ -35,19 +43,19 @@ uint64_t read_chunk_rows(const std::string& text) {
 }
 
 verify::Options read_verify_options(const VerifyArguments& arguments, const std::stop_token& stop) {
-  const auto source = read_url("SOURCE_URL", arguments.source_url, arguments.option_file);
-  const auto target = read_url("TARGET_URL", arguments.target_url, arguments.option_file);
+  const auto source = read_url("SOURCE_URL", arguments.source_url, arguments.target.option_file);
+  const auto target = read_url("TARGET_URL", arguments.target.url, arguments.target.option_file);
   verify::Options options{
       .selection = operations::select_tables(arguments.tables, source.database),
-      .naming = read_naming(arguments.naming),
-      .state_database = arguments.state_database,
+      .naming = arguments.target.read_spec().naming,
+      .state_database = arguments.target.state_database,
   };
   options.naming.default_database = target.database;
   for (const std::string& name : arguments.tables) {
     options.table_names.push_back(config::without_secrets(name));
   }
-  options.apply_names = {arguments.name};
-  if (arguments.name.empty()) {
+  options.apply_names = {arguments.target.name};
+  if (arguments.target.name.empty()) {
     options.apply_names = {"direct:" + source.database, "direct"};
   }
   if (arguments.chunk_rows) {
@@ -84,8 +92,6 @@ void require_equal(const verify::Summary& summary, bool has_printed_repair) {
   }
 }
 
-}  // namespace
-
 void verify_command(const VerifyArguments& arguments, Log& log, const std::stop_token& stop) {
   const verify::Options options = read_verify_options(arguments, stop);
   const auto make_report = arguments.json         ? make_json_report
@@ -94,6 +100,8 @@ void verify_command(const VerifyArguments& arguments, Log& log, const std::stop_
   require_equal(verify::compare_servers(options, *make_report(log), log, stop),
                 arguments.repair_sql);
 }
+
+}  // namespace
 
 void add_verify_command(CLI::App& app, Command& chosen) {
   CLI::App& verify =
@@ -104,12 +112,12 @@ void add_verify_command(CLI::App& app, Command& chosen) {
       ->required()
       ->type_name("");
   verify
-      .add_option("TARGET_URL", arguments.target_url,
+      .add_option("TARGET_URL", arguments.target.url,
                   "The replica, or any other copy. With a /database, the tables are there")
       ->required()
       ->type_name("");
   add_tables(verify, arguments.tables);
-  add_naming(verify, arguments.naming);
+  add_naming(verify, arguments.target);
   CLI::Option* json = verify.add_flag("--json", arguments.json, "One JSON object a line");
   verify
       .add_flag("--repair-sql", arguments.repair_sql,
@@ -122,11 +130,12 @@ void add_verify_command(CLI::App& app, Command& chosen) {
   add_optional(verify, "--chunk-rows", arguments.chunk_rows, "N",
                "Rows under one checksum (default: 10000)");
   verify
-      .add_option("--name", arguments.name, "As given to the binwake apply that keeps the target")
+      .add_option("--name", arguments.target.name,
+                  "As given to the binwake apply that keeps the target")
       ->type_name("NAME");
-  verify.add_option("--state-database", arguments.state_database, "As given to that apply")
+  verify.add_option("--state-database", arguments.target.state_database, "As given to that apply")
       ->type_name("DB");
-  add_option_file(verify, arguments.option_file);
+  add_option_file(verify, arguments.target.option_file);
   verify.footer(
       "It only reads, and both servers may take writes meanwhile.\n"
       "Exit status: 0 equal, 1 different or not decided, 2 wrong usage.\n\n"

@@ -1,5 +1,3 @@
-#include "app/cli/version_report.h"
-
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <fmt/format.h>
 #include <gnutls/gnutls.h>
@@ -7,6 +5,7 @@
 #include <pcre2.h>
 #include <zstd.h>
 
+#include "app/cli/command_line.h"
 #include "base/version.h"
 #include "net/http/client.h"
 #include "net/http/server.h"

@@ -1,21 +1,29 @@
-#include "app/cli/offset_commands.h"
-
 #include <array>
 
 #include "app/cli/position_printer.h"
+#include "app/cli/target.h"
 #include "app/cli/terminal.h"
 #include "base/error.h"
 #include "base/json_tree.h"
 #include "base/text.h"
-#include "config/config_files.h"
-#include "config/point.h"
 #include "config/time_parser.h"
-#include "runtime/rewind/planner.h"
 #include "source/locate/server_archive.h"
 #include "state/stored_history.h"
 
 namespace binwake::cli {
 namespace {
+
+struct ShowOffsetArguments {
+  operations::StateArguments state;
+  bool json = false;
+};
+
+struct SkipArguments {
+  operations::StateArguments state;
+  TargetArguments target;
+  bool dry_run = false;
+  bool yes = false;
+};
 
 // In the order of operations::RunState::Kind.
 constexpr std::array<std::string_view, 3> kRunStateNames = {"stopped", "running", "unknown"};
@@ -118,41 +126,6 @@ void print_offset_status(const OffsetStatus& status, const PositionPrinter& prin
   }
 }
 
-using Plan = std::function<rewind::Move(rewind::Planner&)>;
-
-void move_with_server(const MoveArguments& arguments, const std::optional<config::TimeZone>& zone,
-                      const Plan& plan, Log& log, const std::stop_token& stop) {
-  operations::StoredConnector connector(arguments.state, log, stop);
-  const std::optional<bool> is_for_debezium =
-      arguments.program.empty() ? connector.is_debezium() : arguments.program == "debezium";
-  MoveSession(arguments, connector, PositionPrinter(zone), log, stop).run([&] {
-    locate::ServerLog server(connector.source(), log, stop);
-    rewind::Planner planner(connector.state(), server, is_for_debezium);
-    return plan(planner);
-  });
-}
-
-// `argument` is JSON, the path of a JSON file, or - for stdin.
-std::string read_offset_argument(const std::string& argument) {
-  const bool is_json = trim(argument).starts_with('{');
-  const std::string text =
-      is_json ? argument : config::read_text_file(argument == "-" ? "/dev/stdin" : argument);
-  try {
-    return state::normalise_offset(text);
-  } catch (const Error& error) {
-    throw UsageError("that is no offset: {}. binwake locate --json prints one", error.what());
-  }
-}
-
-config::TimeContext times_of(const MoveArguments& arguments) {
-  return config::TimeContext::current(arguments.state.zone);
-}
-
-rewind::Move explained(rewind::Move move, const locate::Point& point, Log& log) {
-  explain_time(point, *move.to_location, log);
-  return move;
-}
-
 std::optional<HistoryRecord> find_latest_block(const rewind::ConnectorStores& state) {
   std::optional<HistoryRecord> latest;
   state::read_history(*state.history, state.topic_prefix, [&](const HistoryRecord& record) {
@@ -163,8 +136,6 @@ std::optional<HistoryRecord> find_latest_block(const rewind::ConnectorStores& st
   });
   return latest;
 }
-
-}  // namespace
 
 void show_offset_command(const ShowOffsetArguments& arguments, Log& log,
                          const std::stop_token& stop) {
@@ -221,152 +192,7 @@ void show_offset_command(const ShowOffsetArguments& arguments, Log& log,
   }
 }
 
-void rewind_command(const MoveArguments& arguments, Log& log, const std::stop_token& stop) {
-  const config::ParsedPoint to = config::parse_target(*arguments.to, times_of(arguments));
-  const Plan plan = [&](rewind::Planner& planner) {
-    return explained(planner.rewind(to.point), to.point, log);
-  };
-  move_with_server(arguments, to.zone, plan, log, stop);
-}
-
-void set_offset_command(const MoveArguments& arguments, Log& log, const std::stop_token& stop) {
-  if (arguments.to.has_value() == arguments.offset.has_value()) {
-    throw UsageError("offsets set takes either --offset JSON or --to POINT");
-  }
-  if (arguments.to) {
-    const config::ParsedPoint to = config::parse_target(*arguments.to, times_of(arguments));
-    const Plan plan = [&](rewind::Planner& planner) {
-      return explained(planner.set(to.point, arguments.new_server), to.point, log);
-    };
-    move_with_server(arguments, to.zone, plan, log, stop);
-    return;
-  }
-  const std::string offset = read_offset_argument(*arguments.offset);
-  const Plan plan = [&](rewind::Planner& planner) {
-    return planner.set(offset, arguments.new_server);
-  };
-  move_with_server(arguments, times_of(arguments).zone, plan, log, stop);
-}
-
-void reset_offset_command(const MoveArguments& arguments, Log& log, const std::stop_token& stop) {
-  operations::StoredConnector connector(arguments.state, log, stop);
-  MoveSession(arguments, connector, PositionPrinter(std::nullopt), log, stop).run([&] {
-    return rewind::plan_reset(connector.state());
-  });
-}
-
-void undo_offset_command(const MoveArguments& arguments, Log& log, const std::stop_token& stop) {
-  move_with_server(arguments, times_of(arguments).zone, &rewind::Planner::undo, log, stop);
-}
-
-void MoveSession::run(const Plan& plan) {
-  if (!arguments_.dry_run) {
-    require_stopped();
-  }
-  const rewind::Move move = plan();
-  printer_.print_move(connector_.state(), move);
-  if (arguments_.dry_run) {
-    if (const auto blocker = find_blocker()) {
-      print_field("Warning", *blocker);
-    }
-    write_to_stdout("Dry run: nothing was written.\n");
-    return;
-  }
-  confirm();
-  if (connector_.cluster() != nullptr) {
-    write_through_cluster(move, plan);
-  } else {
-    write_directly(move);
-  }
-}
-
-std::optional<std::string> MoveSession::find_blocker() const {
-  if (connector_.cluster() != nullptr) {
-    return std::nullopt;
-  }
-  const operations::RunState run_state = connector_.run_state();
-  const std::string& name = connector_.state().name;
-  if (run_state.kind == operations::RunState::Kind::kRunning) {
-    return fmt::format("connector {} is running: {}", name, run_state.reason);
-  }
-  if (run_state.kind == operations::RunState::Kind::kUnknown && !arguments_.assume_stopped) {
-    return fmt::format(
-        "connector {} may be running: {}. If you are sure that it is stopped, add --assume-stopped",
-        name, run_state.reason);
-  }
-  return std::nullopt;
-}
-
-void MoveSession::require_stopped() const {
-  if (const auto blocker = find_blocker()) {
-    throw Error("{}", *blocker);
-  }
-}
-
-void MoveSession::confirm() const {
-  if (!arguments_.yes) {
-    const bool stops = connector_.cluster() != nullptr;
-    require_confirmation(
-        stops ? "Stop the connector, and change its offset?" : "Change the offset?", stop_);
-  }
-}
-
-void MoveSession::write_directly(const rewind::Move& move) {
-  // Check again, since the user may have taken long to confirm.
-  require_stopped();
-  connector_.open_for_writing();
-  if (rewind::CurrentOffset::load(connector_.state()).text != move.from.text) {
-    throw Error(
-        "the offset has changed meanwhile, so the connector has been running. Nothing was written; "
-        "stop it, and try again");
-  }
-  rewind::execute(connector_.state(), move, Clock());
-  write_to_stdout("Done. Start the connector; binwake offsets undo takes the last move back.\n");
-}
-
-void MoveSession::write_through_cluster(rewind::Move move, const Plan& plan) {
-  const connect::ClusterConnector& cluster = *connector_.cluster();
-  const connect::Status before = cluster.read_status();
-  connector_.open_for_writing();
-  try {
-    log_.info("stopping connector {}", connector_.state().name);
-    cluster.stop(stop_);
-    // The connector kept running after the plan was made, and stored a last offset as it stopped.
-    if (rewind::CurrentOffset::load(connector_.state()).text != move.from.text) {
-      const std::optional<std::string> confirmed = move.to.text;
-      const bool was_backward = move.is_backward;
-      move = plan();
-      write_to_stdout("Now that it has stopped:\n");
-      printer_.print_move(connector_.state(), move);
-      if (!move.is_backward && (was_backward || move.to.text != confirmed)) {
-        confirm();
-      }
-    }
-  } catch (const std::exception&) {
-    try {
-      restore(before);
-    } catch (const Error& error) {
-      log_.warn("the connector may have been left stopped: {}", error.what());
-    }
-    throw;
-  }
-  rewind::execute(connector_.state(), move, Clock());
-  restore(before);
-  write_to_stdout(
-      fmt::format("Done. {}; binwake offsets undo takes the last move back.\n",
-                  before.connector == "STOPPED" || before.connector == "PAUSED"
-                      ? "The connector is " + before.connector + " as before, so resume it"
-                      : "The connector is resumed"));
-}
-
-void MoveSession::restore(const connect::Status& before) const {
-  if (before.connector == "PAUSED") {
-    connector_.cluster()->pause();
-  } else if (before.connector != "STOPPED") {
-    connector_.cluster()->resume();
-  }
-}
-
+// Allows the skip of the event that a connector or an apply last stopped at.
 void skip_command(const SkipArguments& arguments, Log& log, const std::stop_token& stop) {
   const operations::StoredConnector connector =
       open_state(arguments.state, arguments.target, log, stop);
@@ -396,6 +222,30 @@ void skip_command(const SkipArguments& arguments, Log& log, const std::stop_toke
       block->skip, block->position, {state.topic_prefix, Clock().epoch_millis()})});
   write_to_stdout(arguments.target.url.empty() ? "Done. Start the connector.\n"
                                                : "Done. Start the apply.\n");
+}
+
+}  // namespace
+
+void add_offsets_command(CLI::App& app, Command& chosen) {
+  CLI::App& offsets = *app.add_subcommand("offsets", "Show or change a connector's stored offset");
+  offsets.require_subcommand(1);
+
+  CLI::App& show = *offsets.add_subcommand(
+      "show", "Explain the offset: its time, its lag, whether the server has it");
+  auto& shown = bind_command(show, chosen, show_offset_command);
+  show.add_flag("--json", shown.json, "One JSON object");
+  add_state(show, shown.state);
+
+  add_move_commands(offsets, chosen);
+
+  CLI::App& skip =
+      *offsets.add_subcommand("skip", "Let the connector pass the one event that it stopped at");
+  auto& skipped = bind_command(skip, chosen, skip_command);
+  skip.add_flag("--dry-run", skipped.dry_run, "Show the event, and write nothing");
+  skip.add_flag("-y,--yes", skipped.yes, "Do not ask");
+  add_config(skip, skipped.state.config, skipped.state.state_folder)->required();
+  skip.add_flag("--stdout", skipped.state.config.to_stdout, "The state that run --stdout keeps");
+  add_apply_target(skip, skipped.target);
 }
 
 }  // namespace binwake::cli
