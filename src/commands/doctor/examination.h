@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json_tree.h"
-#include "commands/doctor/check.h"
+#include "destination/replica/check.h"
 #include "config/partial_configs.h"
 
 namespace binwake::doctor {

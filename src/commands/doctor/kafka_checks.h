@@ -3,7 +3,7 @@
 #include <stop_token>
 
 #include "base/log.h"
-#include "commands/doctor/check.h"
+#include "destination/replica/check.h"
 #include "model/kafka_options.h"
 
 namespace binwake::doctor {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/doctor/check.h"
+#include "destination/replica/check.h"
 #include "source/stream/context.h"
 
 namespace binwake::doctor {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "commands/doctor/check.h"
+#include "destination/replica/check.h"
 #include "encode/debezium/topics.h"
 #include "model/format_options.h"
 #include "model/selection.h"

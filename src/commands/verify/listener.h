@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "commands/verify/table_reader.h"
+#include "destination/verify/table_reader.h"
 
 namespace binwake::verify {
 

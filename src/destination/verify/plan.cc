@@ -1,4 +1,4 @@
-#include "commands/verify/plan.h"
+#include "destination/verify/plan.h"
 
 #include <algorithm>
 

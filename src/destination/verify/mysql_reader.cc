@@ -1,4 +1,4 @@
-#include "commands/verify/table_reader.h"
+#include "destination/verify/table_reader.h"
 
 #include <fmt/format.h>
 

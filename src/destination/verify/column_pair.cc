@@ -1,4 +1,4 @@
-#include "commands/verify/column_pair.h"
+#include "destination/verify/column_pair.h"
 
 #include <fmt/format.h>
 

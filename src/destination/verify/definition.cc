@@ -1,4 +1,4 @@
-#include "commands/verify/definition.h"
+#include "destination/verify/definition.h"
 
 #include <algorithm>
 

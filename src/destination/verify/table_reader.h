@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "commands/verify/plan.h"
+#include "destination/verify/plan.h"
 
 namespace binwake::verify {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "commands/verify/column_pair.h"
+#include "destination/verify/column_pair.h"
 #include "model/naming.h"
 #include "source/snapshot/chunk_key.h"
 

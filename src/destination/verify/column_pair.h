@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "commands/verify/definition.h"
+#include "destination/verify/definition.h"
 #include "commands/verify/options.h"
 
 namespace binwake::verify {
