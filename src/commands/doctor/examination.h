@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/json_tree.h"
-#include "destination/replica/check.h"
 #include "config/partial_configs.h"
+#include "destination/replica/check.h"
 
 namespace binwake::doctor {
 

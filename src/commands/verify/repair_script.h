@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "commands/verify/listener.h"
+#include "destination/verify/reader.h"
 
 namespace binwake::verify {
 
@@ -15,7 +16,7 @@ class RepairScript {
  public:
   using Write = std::function<void(std::string_view)>;
 
-  RepairScript(Write write, std::string spill_folder);
+  RepairScript(RepairDialect dialect, Write write, std::string spill_folder);
 
   void add(const Plan& plan, const Difference& difference);
   void end_table();
@@ -26,6 +27,7 @@ class RepairScript {
   void write(std::string_view statement);
   void defer(std::string_view statement);
 
+  RepairDialect dialect_;
   Write write_;
   std::string spill_folder_;
   bool has_begun_ = false;

@@ -1,26 +1,13 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 
 #include "base/log.h"
 #include "commands/verify/options.h"
-#include "net/mysql/server.h"
+#include "destination/verify/reader.h"
 
 namespace binwake::verify {
-
-// Reads how far the target has applied the source's log.
-struct ReplicaPosition {
-  // For the log line "the target follows the source, by NAME".
-  std::string name;
-  std::function<bool(const Position&)> has_passed;
-
-  // Absent if the target shows no sign of following the source.
-  static std::optional<ReplicaPosition> find(mysql::Connection& target,
-                                             const PerSide<mysql::Server>& servers,
-                                             const Position& source_end, const Options& options);
-};
 
 // A point in the source's log that the target has to reach.
 struct Watermark {
@@ -33,8 +20,7 @@ struct Watermark {
 // Tells when the target has applied everything that the source had at a watermark.
 class ReplicaMonitor {
  public:
-  ReplicaMonitor(const PerSide<mysql::Connection*>& connections,
-                 const PerSide<mysql::Server>& servers, const Options& options, Clock& clock,
+  ReplicaMonitor(MysqlSession& source, Reader& target, const Options& options, Clock& clock,
                  Log& log, std::stop_token stop);
 
   // A watermark that covers all that has been read from the source so far.

@@ -8,7 +8,7 @@ namespace {
 
 constexpr uint64_t kFetchedBytesMax = 16 << 20;
 
-using Fetched = PerSide<std::map<RowId, Row>>;
+using Fetched = PerSide<std::map<RowId, FetchedRow>>;
 
 // Absent if the row has changed since it was confirmed.
 std::optional<Difference> take_values(const ConfirmedMismatch& row, Fetched& fetched) {
@@ -78,7 +78,8 @@ std::vector<RowId> report_differences(const Context& context,
       bytes += row.versions[kSource].bytes + row.versions[kTarget].bytes;
       ids.push_back(row.id);
     }
-    Fetched fetched = on_both_sides([&](Side side) { return context.readers.at(side).fetch(ids); });
+    Fetched fetched =
+        on_both_sides([&](Side side) { return context.readers.at(side)->fetch(ids); });
     for (const ConfirmedMismatch& row : rows.first(ids.size())) {
       if (std::optional<Difference> difference = take_values(row, fetched)) {
         report(context, row, std::move(*difference));
@@ -178,8 +179,8 @@ bool RowRechecker::recheck() {
   }
   // Read the target first, so that the source has already had any value that a correct target
   // shows.
-  const RowVersions on_target = context_.readers[kTarget].look_up(ids);
-  const RowVersions on_source = context_.readers[kSource].look_up(ids);
+  const RowVersions on_target = context_.readers[kTarget]->look_up(ids);
+  const RowVersions on_source = context_.readers[kSource]->look_up(ids);
   bool has_any_changed = false;
   for (auto& [id, mismatch] : mismatches_) {
     const PerSide<RowVersion> versions = {version_in(on_source, id), version_in(on_target, id)};

@@ -17,16 +17,16 @@ void count_rows(const Context& context, const PerSide<Digest>& digests) {
 }
 
 void scan_ranges(const Context& context, RowRechecker& rechecker) {
-  const PerSide<TableReader>& readers = context.readers;
+  const auto& readers = context.readers;
   const uint64_t chunk_rows = context.options.chunk_rows;
   // The side with more rows picks the chunk bounds, so that neither side's chunk is too large to
   // list.
   Side chunking_side = kSource;
   for (KeyBound lower;;) {
-    const KeyBound upper = readers.at(chunking_side).bound_after(lower, chunk_rows);
-    const auto range = [&](Side side) { return readers.at(side).range(lower, upper); };
+    const KeyBound upper = readers.at(chunking_side)->bound_after(lower, chunk_rows);
+    const KeyRange range{lower, upper};
     const PerSide<Digest> digests =
-        on_both_sides([&](Side side) { return readers.at(side).digest(range(side)); });
+        on_both_sides([&](Side side) { return readers.at(side)->digest(range); });
     const Side other = chunking_side == kSource ? kTarget : kSource;
     if (digests.at(other).rows > 2 * std::max(chunk_rows, digests.at(chunking_side).rows)) {
       chunking_side = other;
@@ -34,7 +34,7 @@ void scan_ranges(const Context& context, RowRechecker& rechecker) {
     }
     count_rows(context, digests);
     if (digests[kSource] != digests[kTarget]) {
-      rechecker.add(on_both_sides([&](Side side) { return readers.at(side).list(range(side)); }));
+      rechecker.add(on_both_sides([&](Side side) { return readers.at(side)->list(range); }));
     }
     if (upper.empty()) {
       return;
@@ -44,12 +44,12 @@ void scan_ranges(const Context& context, RowRechecker& rechecker) {
 }
 
 void scan_buckets(const Context& context, RowRechecker& rechecker) {
-  const PerSide<TableReader>& readers = context.readers;
-  auto digests = on_both_sides([&](Side side) { return readers.at(side).digest_buckets(); });
+  const auto& readers = context.readers;
+  auto digests = on_both_sides([&](Side side) { return readers.at(side)->digest_buckets(); });
   for (const auto& [bucket, digest] : digests[kTarget]) {
     digests[kSource].try_emplace(bucket);
   }
-  std::vector<std::string> differing;
+  std::vector<uint64_t> differing;
   uint64_t rows = 0;
   for (const auto& [bucket, on_source] : digests[kSource]) {
     const Digest& on_target = digests[kTarget][bucket];
@@ -61,9 +61,8 @@ void scan_buckets(const Context& context, RowRechecker& rechecker) {
   }
   const uint64_t slices = (rows + kSliceRows - 1) / kSliceRows;
   for (uint64_t slice = 0; slice < slices; ++slice) {
-    rechecker.add(on_both_sides([&](Side side) {
-      return readers.at(side).list(readers.at(side).slice_of(differing, slice, slices));
-    }));
+    rechecker.add(on_both_sides(
+        [&](Side side) { return readers.at(side)->list(BucketSlice{differing, slice, slices}); }));
   }
 }
 
@@ -71,7 +70,7 @@ void scan_buckets(const Context& context, RowRechecker& rechecker) {
 
 void scan_table(const Context& context) {
   RowRechecker rechecker(context);
-  if (context.plan.order) {
+  if (context.plan.sorts_alike && std::ranges::all_of(context.readers, &TableReader::has_order)) {
     scan_ranges(context, rechecker);
   } else {
     scan_buckets(context, rechecker);

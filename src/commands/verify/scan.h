@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "commands/verify/listener.h"
 #include "commands/verify/options.h"
 #include "commands/verify/progress.h"
@@ -7,11 +9,19 @@
 
 namespace binwake::verify {
 
+// Runs `work` for both servers concurrently.
+template <typename Work>
+auto on_both_sides(const Work& work) {
+  auto of_target = std::async(std::launch::async, work, kTarget);
+  auto of_source = work(kSource);
+  return PerSide<decltype(of_source)>{std::move(of_source), of_target.get()};
+}
+
 // The state that all steps of one table's comparison share.
 struct Context {
   const Options& options;
   const Plan& plan;
-  PerSide<TableReader> readers;
+  PerSide<std::unique_ptr<TableReader>> readers;
   ReplicaMonitor& monitor;
   Progress& progress;
   Listener& listener;

@@ -10,40 +10,17 @@
 namespace binwake::verify {
 namespace {
 
-// A keyless table is read by one long statement. TCP keepalive detects a dead server.
-constexpr Millis kReadTimeout = std::chrono::hours(24);
-
-// Each table's estimated row count.
-using TableList = std::map<TableId, uint64_t>;
-
-mysql::Server open_session(mysql::Connection& connection) {
-  // Values then arrive in their column's character set, and February 31 can be looked up.
-  connection.execute("SET character_set_results = binary, sql_mode = 'ALLOW_INVALID_DATES'");
-  connection.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED, READ ONLY");
-  return mysql::Server::read(connection);
-}
-
-TableList list_tables(mysql::Connection& connection) {
-  TableList tables;
-  for (const auto& row : connection.query(
-           "SELECT table_schema, table_name, table_rows FROM information_schema.tables "
-           "WHERE table_type IN ('BASE TABLE', 'SYSTEM VERSIONED') AND table_schema "
-           "NOT IN ('information_schema', 'performance_schema')")) {
-    tables[{row.at(0), row.at(1)}] = parse_number<uint64_t>(row.at(2)).value_or(0);
-  }
-  return tables;
-}
-
 class Verifier {
  public:
-  Verifier(const Options& options, Listener& listener, Log& log, const std::stop_token& stop)
+  Verifier(const Options& options, replica::Target& target, Listener& listener, Log& log,
+           const std::stop_token& stop)
       : options_(options),
+        spec_(target.spec()),
         listener_(listener),
         log_(log),
-        source_(options.endpoints[kSource], kReadTimeout, stop),
-        target_(options.endpoints[kTarget], kReadTimeout, stop),
-        servers_{open_session(source_), open_session(target_)},
-        monitor_({&source_, &target_}, servers_, options, clock_, log, stop) {}
+        source_(options.source, stop),
+        target_(target.open_reader(stop)),
+        monitor_(source_, *target_, options, clock_, log, stop) {}
 
   Summary run() {
     const TableList tables = choose_tables();
@@ -69,13 +46,13 @@ class Verifier {
  private:
   // Throws for a name that matches no table, so that a typo cannot give a clean result.
   TableList choose_tables() {
-    const Selection& selection = options_.selection;
-    TableList tables = list_tables(source_);
+    const Selection& selection = spec_.selection;
+    TableList tables = source_.list_tables();
     std::erase_if(tables, [&](const auto& entry) {
       return !selection.has_table(entry.first) || is_state_of_apply(entry.first);
     });
     const std::string advice =
-        fmt::format("Check the names, and that user {} has SELECT", source_.endpoint().user);
+        fmt::format("Check the names, and that user {} has SELECT", options_.source.user);
     for (size_t i = 0; i < options_.table_names.size(); ++i) {
       const auto matches = [&](const auto& entry) {
         return selection.tables.include.at(i).matches(entry.first.to_string());
@@ -92,17 +69,15 @@ class Verifier {
   }
 
   [[nodiscard]] bool is_state_of_apply(const TableId& id) const {
-    return id.database == options_.state_database && id.name.starts_with("apply_");
+    return id.database == spec_.state_database && id.name.starts_with("apply_");
   }
 
   void refuse_self_comparison(const TableList& tables) {
-    constexpr std::string_view kIdentity = "SELECT @@hostname, @@port, @@datadir, @@server_id";
-    if (servers_[kSource].uuid != servers_[kTarget].uuid ||
-        source_.query(kIdentity) != target_.query(kIdentity)) {
+    if (!target_->is_same_server(source_)) {
       return;
     }
     for (const auto& [id, rows] : tables) {
-      if (options_.naming.table(id) == id) {
+      if (spec_.naming.table(id) == id) {
         throw UsageError(
             "both URLs lead to one server, so {} would be compared with itself. Name another "
             "server, or another database in TARGET_URL",
@@ -112,22 +87,18 @@ class Verifier {
   }
 
   void warn_of_other_tables(const TableList& tables) {
-    if (!options_.selection.tables.include.empty()) {
+    if (!spec_.selection.tables.include.empty()) {
       return;
     }
-    const auto as_stored = [&](TableId id) {
-      return servers_[kTarget].folds_table_names
-                 ? TableId{fold_name(id.database), fold_name(id.name)}
-                 : std::move(id);
-    };
     std::set<TableId> copies;
     std::set<std::string> databases;
     for (const auto& [id, rows] : tables) {
-      databases.insert(copies.insert(as_stored(options_.naming.table(id))).first->database);
+      databases.insert(copies.insert(target_->as_stored(spec_.naming.table(id))).first->database);
     }
     std::vector<std::string> others;
-    for (const auto& [id, rows] : list_tables(target_)) {
-      if (databases.contains(as_stored(id).database) && !copies.contains(as_stored(id))) {
+    for (const auto& [id, rows] : target_->list_tables()) {
+      if (databases.contains(target_->as_stored(id).database) &&
+          !copies.contains(target_->as_stored(id))) {
         others.push_back(id.to_string());
       }
     }
@@ -141,20 +112,19 @@ class Verifier {
 
   // Absent if the target lacks the table.
   std::optional<Plan> read_plan(const PerSide<TableId>& ids) {
-    std::optional<Definition> source = Definition::read(source_, ids[kSource]);
+    std::optional<Definition> source = Definition::read(source_.connection, ids[kSource]);
     if (!source) {
       throw mysql::Refusal(mysql::Refusal::kNoSuchTable, "it has left the source meanwhile");
     }
-    std::optional<Definition> target = Definition::read(target_, ids[kTarget]);
+    std::optional<Definition> target = target_->read_definition(ids[kTarget]);
     if (!target) {
       return std::nullopt;
     }
-    return Plan::make({&source_, &target_}, {std::move(*source), std::move(*target)},
-                      options_.naming);
+    return Plan::make({std::move(*source), std::move(*target)}, spec_.naming);
   }
 
   TableOutcome compare(const TableId& id, Progress& progress) {
-    TableOutcome outcome{.ids = {id, options_.naming.table(id)}};
+    TableOutcome outcome{.ids = {id, spec_.naming.table(id)}};
     try {
       std::optional<Plan> plan = read_plan(outcome.ids);
       if (!plan || !plan->missing_columns.empty()) {
@@ -165,10 +135,16 @@ class Verifier {
       outcome.is_missing = !plan;
       if (plan) {
         outcome.missing_columns = plan->missing_columns;
-        const PerSide<TableReader> readers = {TableReader(source_, *plan, kSource),
-                                              TableReader(target_, *plan, kTarget)};
-        scan_table({options_, *plan, readers, monitor_, progress, listener_, outcome});
+        scan_table({options_,
+                    *plan,
+                    {target_->open_source_table(source_, *plan), target_->open_table(*plan)},
+                    monitor_,
+                    progress,
+                    listener_,
+                    outcome});
       }
+    } catch (const UnreadableTable& error) {
+      outcome.failure = error.what();
     } catch (const mysql::Refusal& refusal) {
       outcome.failure =
           fmt::format("{}. {}", refusal.what(),
@@ -179,20 +155,20 @@ class Verifier {
   }
 
   const Options& options_;
+  const replica::Spec& spec_;
   Listener& listener_;
   Log& log_;
   Clock clock_;
-  mysql::Connection source_;
-  mysql::Connection target_;
-  PerSide<mysql::Server> servers_;
+  MysqlSession source_;
+  std::unique_ptr<Reader> target_;
   ReplicaMonitor monitor_;
 };
 
 }  // namespace
 
-Summary compare_servers(const Options& options, Listener& listener, Log& log,
-                        const std::stop_token& stop) {
-  return Verifier(options, listener, log, stop).run();
+Summary compare_servers(const Options& options, replica::Target& target, Listener& listener,
+                        Log& log, const std::stop_token& stop) {
+  return Verifier(options, target, listener, log, stop).run();
 }
 
 }  // namespace binwake::verify

@@ -13,6 +13,11 @@
 #include "model/source_options.h"
 #include "state/stores.h"
 
+namespace binwake::verify {
+class Reader;
+struct RepairDialect;
+}  // namespace binwake::verify
+
 namespace binwake::replica {
 
 // The name under which apply's history records stand.
@@ -48,6 +53,10 @@ class Target {
                                                                 const std::stop_token& stop) = 0;
   // The client may outlive the target.
   virtual std::shared_ptr<StateClient> open_state(const std::stop_token& stop) = 0;
+
+  // For `verify`. destination/verify/reader.h has both types.
+  virtual std::unique_ptr<verify::Reader> open_reader(const std::stop_token& stop) = 0;
+  [[nodiscard]] virtual verify::RepairDialect repair_dialect() const = 0;
 };
 
 // A command-line option of one type of destination. Every command that names a target takes it.

@@ -99,11 +99,6 @@ bool is_quotable(std::string_view text, const std::string& charset) {
 
 }  // namespace
 
-bool are_same_document(std::string_view a, std::string_view b) {
-  const std::optional<std::string> canonical = canonical_text(a);
-  return canonical && canonical == canonical_text(b) && long_numbers(a) == long_numbers(b);
-}
-
 ColumnPair::ColumnPair(const Field& source, const Field& target)
     : fields_{source, target},
       families_{family_of(source.column.type), family_of(target.column.type)} {}
@@ -295,9 +290,18 @@ std::string ColumnPair::is_exactly(Side side, const Cell& cell) const {
       is_quotable(*cell, "ascii") ? quote_string(*cell) : "X'" + hex_of(*cell) + '\'');
 }
 
+std::string ColumnPair::canonical(const std::string& value) const {
+  if (has(Family::kDocument)) {
+    const std::optional<std::string> text = canonical_text(value);
+    return text ? fmt::format("json {} {}", *text, join(long_numbers(value), ","))
+                : "text " + value;
+  }
+  const auto real = are_both(Family::kReal) ? parse_number<double>(value) : std::nullopt;
+  return real ? fmt::format("{}", *real) : value;
+}
+
 bool ColumnPair::are_equal(const Cell& source, const Cell& target) const {
-  return source == target ||
-         (source && target && has(Family::kDocument) && are_same_document(*source, *target));
+  return source == target || (source && target && canonical(*source) == canonical(*target));
 }
 
 Cell ColumnPair::show(const Cell& cell) const {

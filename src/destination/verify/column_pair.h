@@ -2,16 +2,10 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "destination/verify/definition.h"
-#include "commands/verify/options.h"
 
 namespace binwake::verify {
-
-// Whether both are JSON and differ at most in spacing, escapes, the order of members and the
-// spelling of numbers.
-bool are_same_document(std::string_view a, std::string_view b);
 
 // A value as selected by ColumnPair::value. Absent for NULL.
 using Cell = std::optional<std::string>;
@@ -27,7 +21,7 @@ class ColumnPair {
   [[nodiscard]] bool can_be_key() const;
   [[nodiscard]] bool sorts_alike() const;
 
-  // The methods down to `is_exactly` return SQL.
+  // The methods down to `is_exactly` return MySQL's SQL.
   [[nodiscard]] std::string name(Side side) const;
   [[nodiscard]] std::string value(Side side) const;
   // Short checksum input for the value. A concatenation of tokens is unambiguous.
@@ -38,6 +32,9 @@ class ColumnPair {
   // A condition for exactly this value, whatever the collation.
   [[nodiscard]] std::string is_exactly(Side side, const Cell& cell) const;
 
+  // Text that is the same for equal values: for JSON whatever its spacing, its escapes and the
+  // order of its members, and for a number whatever its spelling.
+  [[nodiscard]] std::string canonical(const std::string& value) const;
   [[nodiscard]] bool are_equal(const Cell& source, const Cell& target) const;
   // The value for display: UTF-8, or 0x and hexadecimal digits for binary data.
   [[nodiscard]] Cell show(const Cell& cell) const;

@@ -43,6 +43,7 @@ Field field_of(const std::vector<std::string>& row, bool is_on_mariadb) {
   };
   field.column.type_name = to_upper(field.type.substr(0, field.type.find_first_of("( ")));
   resolve_type(field.column);
+  field.column.is_unsigned = field.type.find(" unsigned") != std::string::npos;
   read_sizes(field.type, field.column);
   if (has_charset(field.column.type)) {
     field.column.charset = field.collation.substr(0, field.collation.find('_'));
@@ -55,8 +56,10 @@ std::vector<UniqueKey> read_unique_keys(mysql::Connection& connection, const Tab
   for (const mysql::UniqueIndex& index : mysql::read_unique_indexes(connection, id)) {
     UniqueKey& key = keys.emplace_back();
     for (const mysql::UniqueIndex::Part& part : index.parts) {
+      if (part.is_descending) {
+        key.descending_parts.push_back(key.columns.size());
+      }
       key.columns.push_back(part.column);
-      key.directions += part.is_descending ? 'D' : 'A';
       key.allows_null |= part.is_nullable;
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,12 @@
 #include "net/mysql/connection.h"
 
 namespace binwake::verify {
+
+enum Side : uint8_t { kSource, kTarget };
+
+// Indexed by Side.
+template <typename T>
+using PerSide = std::array<T, 2>;
 
 // A column as SHOW FULL COLUMNS describes it.
 struct Field {
@@ -23,8 +30,8 @@ struct Field {
 struct UniqueKey {
   // A functional key part has an empty name.
   std::vector<std::string> columns;
-  // A letter for each column: A for ascending, D for descending.
-  std::string directions;
+  // Indexes into `columns`.
+  std::vector<size_t> descending_parts;
   bool allows_null = false;
 };
 
@@ -33,8 +40,12 @@ struct Definition {
   std::vector<Field> fields;
   // The primary key comes first.
   std::vector<UniqueKey> unique_keys;
+  // For a target that is not MySQL: its reader converts each value back to the type of the source's
+  // column, so a field needs only its name.
+  bool has_source_types = false;
 
-  // Absent if there is no such table. Throws mysql::Refusal unless the user may read every column.
+  // From a MySQL server. Absent if there is no such table. Throws mysql::Refusal unless the user
+  // may read every column.
   static std::optional<Definition> read(mysql::Connection& connection, const TableId& id);
 
   [[nodiscard]] const Field* find(std::string_view name) const;

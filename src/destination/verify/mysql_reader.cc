@@ -1,6 +1,9 @@
-#include "destination/verify/table_reader.h"
+#include "destination/verify/mysql_reader.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -8,14 +11,24 @@
 namespace binwake::verify {
 namespace {
 
-constexpr int kBuckets = 4096;
-constexpr size_t kCellOverheadBytes = 64;
-// The optimizer scans the whole table if a key list needs too much memory.
-constexpr size_t kKeysInQueryMax = 500;
-constexpr size_t kKeyBytesInQueryMax = 256 << 10;
+// A keyless table is read by one long statement. TCP keepalive detects a dead server.
+constexpr Millis kReadTimeout = std::chrono::hours(24);
 
-uint64_t number_in(std::string_view cell) {
-  return parse_number<uint64_t>(cell).value_or(0);
+// Modulo 2^64, since a sum of checksums has more digits.
+uint64_t number_in(std::string_view digits) {
+  uint64_t number = 0;
+  for (const char c : digits) {
+    number = (number * 10) + static_cast<uint64_t>(c - '0');
+  }
+  return number;
+}
+
+std::vector<Cell> cells_of(mysql::TextRow row) {
+  std::vector<Cell> cells;
+  for (const std::string_view cell : row) {
+    cells.push_back(cell.data() == nullptr ? Cell() : Cell(cell));
+  }
+  return cells;
 }
 
 std::string joined(const std::vector<std::string>& tokens) {
@@ -30,14 +43,27 @@ std::string sum_of(std::span<const std::string> terms) {
              : fmt::format("({} + {})", sum_of(terms.first(half)), sum_of(terms.subspan(half)));
 }
 
-std::string bytes_of_row(const Definition& table) {
-  std::vector<std::string> terms = {std::to_string(kCellOverheadBytes * table.fields.size())};
+std::string bytes_of_row(const Definition& table, size_t overhead_bytes) {
+  std::vector<std::string> terms = {std::to_string(overhead_bytes * table.fields.size())};
   for (const Field& field : table.fields) {
     if (!is_integer(field.column.type)) {
       terms.push_back(fmt::format("IFNULL(LENGTH({}), 0)", quote_name(field.column.name)));
     }
   }
   return sum_of(terms);
+}
+
+std::optional<snapshot::ChunkKey> read_order(const Plan& plan, Side side,
+                                             mysql::Connection& connection) {
+  const Table table = plan.tables.at(side).table();
+  auto order = snapshot::ChunkKey::read(connection, table);
+  const auto is_same_column = [&](size_t in_table, size_t in_plan) {
+    return plan.find_column(side, table.columns[in_table].name) == in_plan;
+  };
+  // A prefix index gives no order.
+  const bool fits = order && !order->order_by().empty() &&
+                    std::ranges::equal(order->columns(), plan.key, is_same_column);
+  return fits ? order : std::nullopt;
 }
 
 }  // namespace
@@ -51,12 +77,82 @@ std::string key_condition(const Plan& plan, Side side, const RowId& id) {
   return join(terms, " AND ");
 }
 
-TableReader::TableReader(mysql::Connection& connection, const Plan& plan, Side side)
-    : connection_(connection),
-      plan_(plan),
+MysqlSession::MysqlSession(const Endpoint& endpoint, const std::stop_token& stop)
+    : connection(endpoint, kReadTimeout, stop) {
+  // Values then arrive in their column's character set, and February 31 can be looked up.
+  connection.execute("SET character_set_results = binary, sql_mode = 'ALLOW_INVALID_DATES'");
+  connection.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED, READ ONLY");
+  server = mysql::Server::read(connection);
+}
+
+TableList MysqlSession::list_tables() {
+  TableList tables;
+  for (const auto& row : connection.query(
+           "SELECT table_schema, table_name, table_rows FROM information_schema.tables "
+           "WHERE table_type IN ('BASE TABLE', 'SYSTEM VERSIONED') AND table_schema "
+           "NOT IN ('information_schema', 'performance_schema')")) {
+    tables[{row.at(0), row.at(1)}] = parse_number<uint64_t>(row.at(2)).value_or(0);
+  }
+  return tables;
+}
+
+MysqlRowReader::MysqlRowReader(mysql::Connection& connection, const Plan& plan, Side side)
+    : TableReader(plan),
+      connection_(connection),
       side_(side),
-      table_(plan.tables.at(side).id.to_sql()),
-      bytes_(bytes_of_row(plan.tables.at(side))) {
+      order_(plan.sorts_alike ? read_order(plan, side, connection) : std::nullopt) {}
+
+KeyBound MysqlRowReader::bound_after(const KeyBound& lower, uint64_t rows) const {
+  const auto found =
+      connection_.query(fmt::format("SELECT {}{}{} LIMIT {}, 1", order_->bound_list(),
+                                    from(KeyRange{lower}), order_->order_by(), rows - 1));
+  return found.empty() ? KeyBound() : order_->bound_of(found[0]);
+}
+
+std::string MysqlRowReader::from(const Scope& scope) const {
+  std::string sql = " FROM " + plan().tables.at(side_).id.to_sql();
+  if (const auto* range = std::get_if<KeyRange>(&scope); range != nullptr && order_) {
+    const std::vector<std::string> terms = order_->range(range->lower, range->upper);
+    return sql + order_->index_hint() +
+           (terms.empty() ? "" : " WHERE (" + join(terms, ") AND (") + ')');
+  }
+  const auto* ids = std::get_if<std::span<const RowId>>(&scope);
+  if (ids == nullptr || plan().key.empty()) {
+    return sql;
+  }
+  const ColumnPair& first = plan().columns[plan().key[0]];
+  const bool is_list = plan().key.size() == 1;
+  std::vector<std::string> items;
+  for (const RowId& id : *ids) {
+    items.push_back(is_list ? first.key_literal(side_, id[0]) : key_condition(plan(), side_, id));
+  }
+  return is_list ? fmt::format("{} WHERE {} IN ({})", sql, first.name(side_), join(items, ","))
+                 : fmt::format("{} WHERE {}", sql, join(items, " OR "));
+}
+
+std::string MysqlRowReader::cell_items() const {
+  std::vector<std::string> items;
+  items.reserve(plan().columns.size() + plan().kept_columns.size());
+  for (const ColumnPair& column : plan().columns) {
+    items.push_back(column.value(side_));
+  }
+  if (side_ == kTarget) {
+    for (const ColumnPair& column : plan().kept_columns) {
+      items.push_back(column.value(side_));
+    }
+  }
+  return items.empty() ? "NULL" : join(items, ", ");
+}
+
+void MysqlRowReader::visit(const Scope& scope, bool /*needs_cells*/, const Visit& consume) const {
+  const auto hash = hash_rows(scope, consume);
+  connection_.stream("SELECT " + cell_items() + from(scope),
+                     [&](mysql::TextRow row) { hash(cells_of(row)); });
+}
+
+MysqlChecksumReader::MysqlChecksumReader(mysql::Connection& connection, const Plan& plan, Side side)
+    : MysqlRowReader(connection, plan, side),
+      bytes_(bytes_of_row(plan.tables.at(side), kCellOverheadBytes)) {
   std::vector<std::string> tokens;
   tokens.reserve(plan.columns.size());
   for (const ColumnPair& column : plan.columns) {
@@ -74,148 +170,74 @@ TableReader::TableReader(mysql::Connection& connection, const Plan& plan, Side s
       fmt::format("IFNULL(CRC32({}), 0)", joined(plan.key.empty() ? tokens : key_tokens));
 }
 
-Scope TableReader::range(const KeyBound& lower, const KeyBound& upper) const {
-  const snapshot::ChunkKey& order = plan_.order->at(side_);
-  const std::vector<std::string> terms = order.range(lower, upper);
-  return order.index_hint() + (terms.empty() ? "" : " WHERE (" + join(terms, ") AND (") + ')');
-}
-
-KeyBound TableReader::bound_after(const KeyBound& lower, uint64_t rows) const {
-  const snapshot::ChunkKey& order = plan_.order->at(side_);
-  const auto found =
-      connection_.query(fmt::format("SELECT {} FROM {}{}{} LIMIT {}, 1", order.bound_list(), table_,
-                                    range(lower, {}), order.order_by(), rows - 1));
-  return found.empty() ? KeyBound() : order.bound_of(found[0]);
-}
-
 // Uses SUM, because two copies of a row would cancel out in an XOR. A row that the server fails to
 // hash counts differently on each side, so it never compares as equal.
-std::string TableReader::digest_items() const {
-  return fmt::format("COUNT(*), SUM(IFNULL({}, {}))", checksum_, side_ == kSource ? 1 : 2);
+std::string MysqlChecksumReader::digest_items() const {
+  return fmt::format("COUNT(*), SUM(IFNULL({}, {}))", checksum_, side() == kSource ? 1 : 2);
 }
 
-Digest TableReader::digest(const Scope& scope) const {
-  const auto rows =
-      connection_.query(fmt::format("SELECT {} FROM {}{}", digest_items(), table_, scope));
-  return {number_in(rows.at(0).at(0)), rows[0].at(1)};
+Digest MysqlChecksumReader::digest(const KeyRange& range) const {
+  const auto rows = connection().query("SELECT " + digest_items() + from(range));
+  return {number_in(rows.at(0).at(0)), number_in(rows[0].at(1))};
 }
 
-std::map<std::string, Digest> TableReader::digest_buckets() const {
-  std::map<std::string, Digest> digests;
+std::map<uint64_t, Digest> MysqlChecksumReader::digest_buckets() const {
+  std::map<uint64_t, Digest> digests;
   for (const auto& row :
-       connection_.query(fmt::format("SELECT {} % {}, {} FROM {} GROUP BY 1", bucket_hash_,
-                                     kBuckets, digest_items(), table_))) {
-    digests[row.at(0)] = {number_in(row.at(1)), row.at(2)};
+       connection().query(fmt::format("SELECT {} % {}, {}{} GROUP BY 1", bucket_hash_, kBuckets,
+                                      digest_items(), from(BucketSlice())))) {
+    digests[number_in(row.at(0))] = {number_in(row.at(1)), number_in(row.at(2))};
   }
   return digests;
 }
 
-Scope TableReader::slice_of(std::span<const std::string> buckets, uint64_t slice,
-                            uint64_t slices) const {
-  const std::string part =
-      slices == 1 ? ""
-                  : fmt::format("{} DIV {} % {} = {} AND ", bucket_hash_, kBuckets, slices, slice);
-  return fmt::format(" WHERE {}{} % {} IN ({})", part, bucket_hash_, kBuckets, join(buckets, ","));
+std::string MysqlChecksumReader::where_hash(const Scope& scope) const {
+  if (const auto* part = std::get_if<BucketSlice>(&scope)) {
+    const std::string slice = part->slices == 1
+                                  ? ""
+                                  : fmt::format("{} DIV {} % {} = {} AND ", bucket_hash_, kBuckets,
+                                                part->slices, part->slice);
+    return fmt::format(" WHERE {}{} % {} IN ({})", slice, bucket_hash_, kBuckets,
+                       fmt::join(part->buckets, ","));
+  }
+  const auto* ids = std::get_if<std::span<const RowId>>(&scope);
+  if (ids == nullptr || !plan().key.empty()) {
+    return "";
+  }
+  std::vector<uint64_t> hashes;
+  for (const RowId& id : *ids) {
+    hashes.push_back(number_in(id[0]));
+  }
+  return fmt::format(" WHERE {} IN ({})", bucket_hash_, fmt::join(hashes, ","));
 }
 
-void TableReader::select(const std::string& items, const Scope& scope,
-                         const Consume& consume) const {
+void MysqlChecksumReader::visit(const Scope& scope, bool needs_cells, const Visit& consume) const {
+  const std::vector<size_t>& key = plan().key;
   std::vector<std::string> id_items;
-  id_items.reserve(plan_.key.size() + 1);
-  for (const size_t index : plan_.key) {
-    id_items.push_back(plan_.columns[index].value(side_));
+  id_items.reserve(key.size() + 1);
+  for (const size_t index : key) {
+    id_items.push_back(plan().columns[index].value(side()));
   }
-  if (plan_.key.empty()) {
+  if (key.empty()) {
     id_items.push_back(bucket_hash_);
   }
-  const std::string sql = fmt::format("SELECT {}, {}, {} FROM {}{}", checksum_,
-                                      join(id_items, ", "), items, table_, scope);
-  connection_.stream(sql, [&](mysql::TextRow row) {
+  const std::string sql =
+      fmt::format("SELECT {}, {}, {}{}{}", checksum_, join(id_items, ", "),
+                  needs_cells ? cell_items() : bytes_, from(scope), where_hash(scope));
+  connection().stream(sql, [&](mysql::TextRow row) {
     if (row[0].data() == nullptr) {
       throw Error("MySQL at {} could not hash a row of {}. Raise its max_allowed_packet",
-                  connection_.endpoint().address(), plan_.tables.at(side_).id.to_string());
+                  connection().endpoint().address(), plan().tables.at(side()).id.to_string());
     }
     const mysql::TextRow id_cells = row.subspan(1, id_items.size());
+    const mysql::TextRow rest = row.subspan(1 + id_items.size());
     RowId id(id_cells.begin(), id_cells.end());
-    if (plan_.key.empty()) {
+    if (key.empty()) {
       id.emplace_back(row[0]);
     }
-    consume(std::move(id), number_in(row[0]), row.subspan(1 + id_items.size()));
+    consume(std::move(id), needs_cells ? 0 : number_in(rest[0]),
+            {number_in(row[0]), needs_cells ? cells_of(rest) : std::vector<Cell>()});
   });
-}
-
-RowVersions TableReader::list(const Scope& scope) const {
-  RowVersions versions;
-  select(bytes_, scope, [&](RowId id, uint64_t checksum, mysql::TextRow rest) {
-    RowVersion& version = versions[std::move(id)];
-    version = {version.checksum + checksum, version.copies + 1, number_in(rest[0])};
-  });
-  return versions;
-}
-
-std::string TableReader::condition_for(std::span<const RowId> ids) const {
-  std::vector<std::string> items;
-  if (plan_.key.size() > 1) {
-    for (const RowId& id : ids) {
-      items.push_back(key_condition(plan_, side_, id));
-    }
-    return join(items, " OR ");
-  }
-  const ColumnPair* column = plan_.key.empty() ? nullptr : &plan_.columns[plan_.key[0]];
-  for (const RowId& id : ids) {
-    items.push_back(column != nullptr ? column->key_literal(side_, id[0])
-                                      : std::to_string(number_in(id[0])));
-  }
-  return fmt::format("{} IN ({})", column != nullptr ? column->name(side_) : bucket_hash_,
-                     join(items, ","));
-}
-
-// Without a key each query scans the whole table, so all ids go into one query.
-std::vector<Scope> TableReader::scopes_of(std::span<const RowId> ids) const {
-  std::vector<Scope> scopes;
-  while (!ids.empty()) {
-    size_t count = plan_.key.empty() ? ids.size() : 0;
-    for (size_t bytes = 0;
-         count < std::min(ids.size(), kKeysInQueryMax) && bytes < kKeyBytesInQueryMax; ++count) {
-      bytes += join(ids[count], "").size();
-    }
-    scopes.push_back(" WHERE " + condition_for(ids.first(count)));
-    ids = ids.subspan(count);
-  }
-  return scopes;
-}
-
-RowVersions TableReader::look_up(std::span<const RowId> ids) const {
-  RowVersions versions;
-  for (const Scope& scope : scopes_of(ids)) {
-    versions.merge(list(scope));
-  }
-  return versions;
-}
-
-std::map<RowId, Row> TableReader::fetch(std::span<const RowId> ids) const {
-  std::vector<std::string> items;
-  items.reserve(plan_.columns.size() + plan_.kept_columns.size());
-  for (const ColumnPair& column : plan_.columns) {
-    items.push_back(column.value(side_));
-  }
-  if (side_ == kTarget) {
-    for (const ColumnPair& column : plan_.kept_columns) {
-      items.push_back(column.value(side_));
-    }
-  }
-  std::map<RowId, Row> rows;
-  const auto keep = [&](RowId id, uint64_t checksum, mysql::TextRow cells) {
-    Row row{checksum};
-    for (const std::string_view cell : cells) {
-      row.cells.push_back(cell.data() == nullptr ? Cell() : Cell(cell));
-    }
-    rows.emplace(std::move(id), std::move(row));
-  };
-  for (const Scope& scope : scopes_of(ids)) {
-    select(items.empty() ? "NULL" : join(items, ", "), scope, keep);
-  }
-  return rows;
 }
 
 }  // namespace binwake::verify

@@ -5,6 +5,17 @@
 namespace binwake::verify {
 namespace {
 
+Field with_type_of(const Field& source, const Field& target) {
+  Field field = source;
+  field.column.name = target.column.name;
+  field.is_generated = target.is_generated;
+  field.is_set_on_update = target.is_set_on_update;
+  if (has_charset(field.column.type) && field.column.charset != "binary") {
+    field.column.charset = "utf8mb4";  // as in a Value
+  }
+  return field;
+}
+
 void pair_columns(Plan& plan, const Naming& naming) {
   const auto& [source, target] = plan.tables;
   for (const Field& field : source.fields) {
@@ -13,7 +24,8 @@ void pair_columns(Plan& plan, const Naming& naming) {
       continue;
     }
     if (const Field* copy = target.find(*name)) {
-      plan.columns.emplace_back(field, *copy);
+      plan.columns.emplace_back(field,
+                                target.has_source_types ? with_type_of(field, *copy) : *copy);
     } else {
       plan.missing_columns.push_back(field.column.name);
     }
@@ -46,40 +58,20 @@ bool choose_key(Plan& plan) {
       const std::vector<size_t> other = pairs_of(plan, kTarget, target);
       if (!key.empty() && std::ranges::is_permutation(key, other)) {
         plan.key = key;
-        return key == other && source.directions == target.directions;
+        return key == other && source.descending_parts == target.descending_parts;
       }
     }
   }
   return false;
 }
 
-std::optional<snapshot::ChunkKey> read_order(const Plan& plan, Side side,
-                                             mysql::Connection& connection) {
-  const Table table = plan.tables.at(side).table();
-  auto order = snapshot::ChunkKey::read(connection, table);
-  const auto is_same_column = [&](size_t in_table, size_t in_plan) {
-    return plan.find_column(side, table.columns[in_table].name) == in_plan;
-  };
-  // A prefix index gives no order.
-  const bool fits = order && !order->order_by().empty() &&
-                    std::ranges::equal(order->columns(), plan.key, is_same_column);
-  return fits ? order : std::nullopt;
-}
-
 }  // namespace
 
-Plan Plan::make(const PerSide<mysql::Connection*>& connections, PerSide<Definition> tables,
-                const Naming& naming) {
+Plan Plan::make(PerSide<Definition> tables, const Naming& naming) {
   Plan plan{std::move(tables)};
   pair_columns(plan, naming);
-  const auto sorts_alike = [&](size_t index) { return plan.columns[index].sorts_alike(); };
-  if (choose_key(plan) && std::ranges::all_of(plan.key, sorts_alike)) {
-    const auto source = read_order(plan, kSource, *connections[kSource]);
-    const auto target = read_order(plan, kTarget, *connections[kTarget]);
-    if (source && target) {
-      plan.order = {*source, *target};
-    }
-  }
+  const auto is_alike = [&](size_t index) { return plan.columns[index].sorts_alike(); };
+  plan.sorts_alike = choose_key(plan) && std::ranges::all_of(plan.key, is_alike);
   return plan;
 }
 

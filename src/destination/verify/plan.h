@@ -6,7 +6,6 @@
 
 #include "destination/verify/column_pair.h"
 #include "model/naming.h"
-#include "source/snapshot/chunk_key.h"
 
 namespace binwake::verify {
 
@@ -20,11 +19,10 @@ struct Plan {
   std::vector<ColumnPair> kept_columns;
   // Indexes into `columns`. Empty unless the same columns are unique on both sides.
   std::vector<size_t> key;
-  // Set if both servers sort the rows by `key` in the same order.
-  std::optional<PerSide<snapshot::ChunkKey>> order;
+  // There is a key, with the same column order, directions and collations on both sides.
+  bool sorts_alike = false;
 
-  static Plan make(const PerSide<mysql::Connection*>& connections, PerSide<Definition> tables,
-                   const Naming& naming);
+  static Plan make(PerSide<Definition> tables, const Naming& naming);
 
   [[nodiscard]] std::optional<size_t> find_column(Side side, std::string_view name) const;
 };
