@@ -107,8 +107,9 @@ test-servers: all
 		BINWAKE_SERVER=$$server $(PYTEST) $(PYTEST_FLAGS) || status=1; \
 	done; exit $$status
 
+# Without worker threads, which all other tests have.
 test-servers-short:
-	@$(MAKE) --no-print-directory test-servers SERVERS="5.7 8.0 9 mariadb mariadb-11.8" PYTEST_FLAGS="-m 'short and not long'"
+	@BINWAKE_WORKERS=0 $(MAKE) --no-print-directory test-servers SERVERS="5.7 8.0 9 mariadb mariadb-11.8" PYTEST_FLAGS="-m 'short and not long'"
 
 test-faults: all
 	@scripts/install-packages java

@@ -1,4 +1,5 @@
 import itertools
+import os
 import re
 import shutil
 from types import SimpleNamespace
@@ -19,6 +20,8 @@ from support.serving import Workers
 pytest.register_assert_rewrite("support.differential")
 
 NUMBERS = itertools.count(1)
+# Its own default depends on the number of cores.
+os.environ.setdefault("BINWAKE_WORKERS", "2")
 
 
 def pytest_collection_modifyitems(config, items):

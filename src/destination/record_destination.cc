@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "destination/record_preparer.h"
 #include "encode/plan/compiled_transformer.h"
 #include "state/debezium_state_store.h"
 
@@ -158,11 +159,33 @@ size_t RecordDestination::write(const RowChange& change) {
   }
   const size_t size =
       batch_.records.size() > records ? std::max<size_t>(batch_.bytes.size() - bytes, 1) : 0;
+  finish_row(change.operation);
+  return size;
+}
+
+std::unique_ptr<engine::RowPreparer> RecordDestination::new_preparer(size_t number) {
+  return std::make_unique<RecordPreparer>(encoder_, number, options_.record_bytes_max / 2,
+                                          std::bind_front(&RecordDestination::append_row, this));
+}
+
+void RecordDestination::append_row(const RecordBatch& prepared, std::span<const Record> records,
+                                   Slice bytes, Operation operation) {
+  const size_t begin = batch_.bytes.size();
+  batch_.bytes.append(prepared.bytes.view(bytes.begin).substr(0, bytes.size));
+  for (Record record : records) {
+    for (Slice* slice : {&record.key, &record.value, &record.headers}) {
+      slice->begin = slice->is_null() ? Slice::kNull : slice->begin - bytes.begin + begin;
+    }
+    batch_.records.push_back(record);
+  }
+  finish_row(operation);
+}
+
+void RecordDestination::finish_row(Operation operation) {
   flush_if_full();
-  if (committer_ && change.operation == Operation::kRead && batch_.records.empty()) {
+  if (committer_ && operation == Operation::kRead && batch_.records.empty()) {
     commit_if_due(false);
   }
-  return size;
 }
 
 bool RecordDestination::encode(const RowChange& change) {

@@ -29,6 +29,11 @@ class RecordDestination : public engine::Destination {
   void end_transaction(const Origin& origin) override;
   void begin_rows(const TablePtr& table, const Origin& origin) override;
   size_t write(const RowChange& change) override;
+  [[nodiscard]] bool applies_column_policy() const override { return true; }
+  [[nodiscard]] bool prepares_rows() const override {
+    return !options_.format.transaction_metadata;
+  }
+  std::unique_ptr<engine::RowPreparer> new_preparer(size_t number) override;
   void truncate(const TablePtr& table, const Origin& origin) override;
   // The encoder makes a new plan when it meets the new definition.
   void change_schema(std::span<const SchemaChange> /*changes*/, const Origin& /*origin*/,
@@ -57,6 +62,9 @@ class RecordDestination : public engine::Destination {
  private:
   // False if the row is skipped whole.
   bool encode(const RowChange& change);
+  void append_row(const RecordBatch& prepared, std::span<const Record> records, Slice bytes,
+                  Operation operation);
+  void finish_row(Operation operation);
   void require_fitting(size_t first_record) const;
   std::string place_of(const RowChange& change);
   void send_heartbeat_if_due(Instant now);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/state_store.h"
+#include "model/change_batch.h"
 #include "model/snapshot_job.h"
 
 namespace binwake::engine {
@@ -36,6 +37,28 @@ class DestinationContext {
 
  protected:
   ~DestinationContext() = default;
+};
+
+constexpr size_t kWorkersMax = 16;
+
+// Turns a batch's rows into a destination's output on a worker, ahead of the ordered write. It gets
+// each batch in these three steps, and only `prepare` runs on the worker.
+class RowPreparer : public Polymorphic {
+ public:
+  // The first rows of an entry. Destination::write gets the rest.
+  struct Written {
+    uint64_t rows = 0;
+    uint64_t rows_with_output = 0;
+    uint64_t bytes = 0;
+    bool is_whole = false;
+  };
+
+  // Takes from the destination what the worker needs.
+  virtual void plan(const ChangeBatch& batch) = 0;
+  // It has no effect outside the preparer, and may leave any row to Destination::write.
+  virtual void prepare(const ChangeBatch& batch) noexcept = 0;
+  // Writes what is prepared of this entry of the batch, and still valid.
+  virtual Written write(size_t entry) = 0;
 };
 
 // Takes a pipeline's typed changes in commit order, on the pipeline's thread, and stores the
@@ -73,6 +96,13 @@ class Destination {
   virtual void begin_rows(const TablePtr& table, const Origin& origin) = 0;
   // Returns the size of its output, for the metrics, or 0 if the row gives none.
   virtual size_t write(const RowChange& change) = 0;
+  // If false, the pipeline applies the column policy to each row before `write`. If true, the
+  // destination has to compile it into its plans.
+  [[nodiscard]] virtual bool applies_column_policy() const { return false; }
+  // Workers decode the rows themselves, so this needs `applies_column_policy`.
+  [[nodiscard]] virtual bool prepares_rows() const { return false; }
+  // `number` is at most kWorkersMax, and no two preparers have the same at once.
+  virtual std::unique_ptr<RowPreparer> new_preparer(size_t /*number*/) { return nullptr; }
   virtual void truncate(const TablePtr& table, const Origin& origin) = 0;
   // A barrier between the rows of two definitions. The history takes the changes after this call.
   virtual void change_schema(std::span<const SchemaChange> changes, const Origin& origin,

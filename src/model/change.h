@@ -58,8 +58,14 @@ struct Origin {
   std::optional<std::string_view> query;
   // If false, no foreign key has cascaded from these rows.
   bool checks_foreign_keys = true;
+  // The rows are of the large transaction that the offsets name in Offset::partly.
+  bool is_counted = false;
+  // When the rows were read, if they are encoded later. It keeps their records' times in order.
+  int64_t read_epoch_nanos = 0;
   const StatementSession* session = nullptr;
 };
+
+struct EncodedRows;
 
 struct RowChange {
   Operation operation = Operation::kRead;
@@ -106,6 +112,11 @@ class ChangeListener : public Polymorphic {
   // The rows that follow are this table's, from this origin.
   virtual void begin_rows(const TablePtr& table, const Origin& origin) = 0;
   virtual void row(const RowChange& change) = 0;
+  // In place of those two, for rows that the listener decodes, perhaps later and on a worker. Their
+  // error may then come from any later call.
+  virtual void rows(const EncodedRows& rows, const Origin& origin) = 0;
+  // Returns once such rows are written. Call it before changing what decides their form.
+  virtual void drain() = 0;
   virtual void truncate(const TablePtr& table, const Origin& origin) = 0;
   // The changes are in force from `position` on.
   virtual void change_schema(std::span<const SchemaChange> changes, const Origin& origin,

@@ -94,8 +94,9 @@ class ConnectorMetrics {
   // Only one thread may write, so that a row costs no locked instruction.
   class Counter {
    public:
-    void add_row(uint64_t bytes) {
-      rows_.store(rows_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+    void add_row(uint64_t bytes) { add_rows(1, bytes); }
+    void add_rows(uint64_t rows, uint64_t bytes) {
+      rows_.store(rows_.load(std::memory_order_relaxed) + rows, std::memory_order_relaxed);
       bytes_.store(bytes_.load(std::memory_order_relaxed) + bytes, std::memory_order_relaxed);
     }
 

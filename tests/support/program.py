@@ -79,6 +79,7 @@ class Program:
         self.runs = []
         self.environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "TMPDIR": str(folder)}
         self.environment |= {key: os.environ[key] for key in SANITIZER_OPTIONS & os.environ.keys()}
+        self.environment["BINWAKE_WORKERS"] = os.environ.get("BINWAKE_WORKERS", "")
 
     def __call__(self, *arguments, env=None, **options):
         out_path = self.folder / f"run-{len(self.runs)}.out"

@@ -133,7 +133,7 @@ void Inspector::on_table_map(const Event& event) {
 }
 
 void Inspector::on_rows(const Event& event) {
-  binlog::RowsEvent rows = binlog::RowsEvent::parse(event);
+  const binlog::RowsEvent rows = binlog::RowsEvent::parse(event);
   if (rows.rows.empty()) {
     return;
   }
@@ -148,8 +148,8 @@ void Inspector::on_rows(const Event& event) {
     return images_.size();
   };
   uint64_t count = 0;
-  for (; !rows.rows.empty(); ++count) {
-    const RowChange change = table.decoder.next(rows);
+  table.decoder.decode(rows, scratch_, [&](const RowChange& change) {
+    ++count;
     if (!options_.summary) {
       images_.clear();
       const size_t middle = write(change.before);
@@ -157,7 +157,7 @@ void Inspector::on_rows(const Event& event) {
       printer_.row(location_, verb_of(rows.operation), table.map.id,
                    images_.view().substr(0, middle), images_.view(middle));
     }
-  }
+  });
   summary_.add_rows(table.map.id, rows.operation, count, event.size);
 }
 

@@ -58,6 +58,7 @@ class Inspector {
   Summary summary_;
   EventLocation location_;
   Buffer expanded_;
+  RowScratch scratch_;
   Buffer images_;
   bool has_shown_any_ = false;
 

@@ -43,7 +43,10 @@ class RecordTransformer {
 
   virtual ~RecordTransformer() = default;
 
-  virtual std::unique_ptr<RowWriter> open_rows(TablePlan& plan) = 0;
+  // A transformer for a worker, which must not outlive this one. It calls no other service: where
+  // it would have to, it throws.
+  virtual std::unique_ptr<RecordTransformer> fork() = 0;
+  virtual std::unique_ptr<RowWriter> open_rows(const TablePlan& plan) = 0;
   virtual std::unique_ptr<MetadataWriter> open_metadata(const Topic& topic,
                                                         const ConnectSchema& key,
                                                         const ConnectSchema& value) = 0;

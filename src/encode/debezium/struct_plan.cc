@@ -1,6 +1,7 @@
 #include "encode/debezium/struct_plan.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 
 #include "base/error.h"
@@ -214,15 +215,15 @@ void StructPlan::add_rules(const PlannedColumn& planned, const TypeModes& modes,
   }
 }
 
-[[gnu::always_inline]] inline std::string_view StructPlan::on_null(Field& field) {
-  if (field.null_is_hidden && !field.has_warned) [[unlikely]] {
+[[gnu::always_inline]] inline std::string_view StructPlan::on_null(const Field& field) const {
+  if (field.null_is_hidden) [[unlikely]] {
     warn(field, "NULL was published as the column's default, as the converter's settings ask");
   }
   return field.for_null;
 }
 
-[[gnu::always_inline]] inline void StructPlan::write_cell(Buffer& out, Field& field,
-                                                          const Value& value) {
+[[gnu::always_inline]] inline void StructPlan::write_cell(Buffer& out, const Field& field,
+                                                          const Value& value) const {
   if (value.state == Value::State::kPresent) {
     const WriteResult written = field.write.json(out, value, field.detail);
     if (written != WriteResult::kExact) [[unlikely]] {
@@ -235,8 +236,8 @@ void StructPlan::add_rules(const PlannedColumn& planned, const TypeModes& modes,
   }
 }
 
-Datum StructPlan::cell_datum(Field& field, const Writers& write, const Value& value, Arena& arena,
-                             Buffer& scratch) {
+Datum StructPlan::cell_datum(const Field& field, const Writers& write, const Value& value,
+                             Arena& arena, Buffer& scratch) const {
   Datum datum;
   std::string_view substitute;
   if (value.state == Value::State::kPresent) {
@@ -256,8 +257,8 @@ Datum StructPlan::cell_datum(Field& field, const Writers& write, const Value& va
   return datum;
 }
 
-Datum StructPlan::datum_of(size_t index, Row row, Arena& arena, Buffer& scratch) {
-  Field& field = fields_[index];
+Datum StructPlan::datum_of(size_t index, Row row, Arena& arena, Buffer& scratch) const {
+  const Field& field = fields_[index];
   if (field.rewrite) [[unlikely]] {
     const Value value = rewritten(field, row[field.column]);
     return arena.keep(cell_datum(field, field.write, value, arena, scratch));
@@ -265,11 +266,12 @@ Datum StructPlan::datum_of(size_t index, Row row, Arena& arena, Buffer& scratch)
   return cell_datum(field, field.write, row[field.column], arena, scratch);
 }
 
-void StructPlan::write_rewritten(Buffer& out, Field& field, const Value& value) {
+void StructPlan::write_rewritten(Buffer& out, const Field& field, const Value& value) const {
   write_cell(out, field, rewritten(field, value));
 }
 
-Value StructPlan::rewritten(Field& field, Value value) {
+Value StructPlan::rewritten(const Field& field, Value value) const {
+  thread_local Buffer rewritten_bytes;
   const Rewrite& rewrite = *field.rewrite;
   if (value.state == Value::State::kAbsent) {
     std::ignore = on_absent(field);
@@ -280,13 +282,13 @@ Value StructPlan::rewritten(Field& field, Value value) {
     Buffer scratch;
     const Datum text = cell_datum(field, *rewrite.stringify, value, arena, scratch);
     value = text.is_null ? Value() : Value{.state = value.state, .bytes = text.bytes};
-    return rewrite.rewriter.apply(value, rewritten_bytes_);
+    return rewrite.rewriter.apply(value, rewritten_bytes);
   }
-  return rewrite.rewriter.apply(value, rewritten_bytes_);
+  return rewrite.rewriter.apply(value, rewritten_bytes);
 }
 
-void StructPlan::write_value(Buffer& out, size_t index, Row row) {
-  Field& field = fields_[index];
+void StructPlan::write_value(Buffer& out, size_t index, Row row) const {
+  const Field& field = fields_[index];
   if (field.rewrite) [[unlikely]] {
     write_rewritten(out, field, row[field.column]);
   } else {
@@ -294,8 +296,8 @@ void StructPlan::write_value(Buffer& out, size_t index, Row row) {
   }
 }
 
-[[gnu::always_inline]] inline void StructPlan::write_member(Buffer& out, Field& field,
-                                                            const Value& value) {
+[[gnu::always_inline]] inline void StructPlan::write_member(Buffer& out, const Field& field,
+                                                            const Value& value) const {
   if (value.state == Value::State::kAbsent && omits_absent_) [[unlikely]] {
     if (!value.bytes.empty() && !field.rewrite) {
       // The prefix ends in the name's closing quote and a colon.
@@ -313,37 +315,40 @@ void StructPlan::write_value(Buffer& out, size_t index, Row row) {
   }
 }
 
-void StructPlan::write(Buffer& out, Row row) {
+void StructPlan::write(Buffer& out, Row row) const {
   const size_t begin = out.size();
-  for (Field& field : fields_) {
+  for (const Field& field : fields_) {
     write_member(out, field, row[field.column]);
   }
   close_object(out, begin);
   out.replace(begin, '{');
 }
 
-void StructPlan::write_both(Buffer& out, Row before, std::string_view between, Row after) {
-  member_offsets_.resize(fields_.size() + 1);
+void StructPlan::write_both(Buffer& out, Row before, std::string_view between, Row after) const {
+  // Where each member of the first image starts, and where the last one ends.
+  thread_local std::vector<size_t> kept_offsets;
+  kept_offsets.resize(fields_.size() + 1);
+  const std::span offsets(kept_offsets);
   for (size_t i = 0; i < fields_.size(); ++i) {
-    member_offsets_[i] = out.size();
+    offsets[i] = out.size();
     write_member(out, fields_[i], before[fields_[i].column]);
   }
-  member_offsets_.back() = out.size();
-  close_object(out, member_offsets_.front());
+  offsets.back() = out.size();
+  close_object(out, offsets.front());
   out.append(between);
 
   const size_t begin = out.size();
   size_t first_unwritten = 0;
   for (size_t i = 0; i < fields_.size(); ++i) {
     if (const size_t column = fields_[i].column; !is_identical(before[column], after[column])) {
-      out.repeat(member_offsets_[first_unwritten], member_offsets_[i]);
+      out.repeat(offsets[first_unwritten], offsets[i]);
       write_member(out, fields_[i], after[column]);
       first_unwritten = i + 1;
     }
   }
-  out.repeat(member_offsets_[first_unwritten], member_offsets_.back());
+  out.repeat(offsets[first_unwritten], offsets.back());
   close_object(out, begin);
-  out.replace(member_offsets_.front(), '{');
+  out.replace(offsets.front(), '{');
   out.replace(begin, '{');
 }
 
@@ -353,7 +358,7 @@ bool StructPlan::is_unchanged(Row before, Row after) const {
   });
 }
 
-std::string_view StructPlan::on_inexact(Field& field, WriteResult written) {
+std::string_view StructPlan::on_inexact(const Field& field, WriteResult written) const {
   const Column& column = table_.columns[field.column];
   const std::string_view loss = describe_loss(column, written);
   if (written == WriteResult::kOversized) {
@@ -412,8 +417,9 @@ std::string_view StructPlan::on_absent(const Field& field) const {
   return field.for_absent;
 }
 
-void StructPlan::warn(Field& field, std::string_view loss) {
-  if (!std::exchange(field.has_warned, true)) {
+void StructPlan::warn(const Field& field, std::string_view loss) const {
+  if (const std::atomic_ref has_warned(field.has_warned); !has_warned) {
+    has_warned = true;
     log_.warn_once("column {}: {}", name_of(field), loss);
   }
 }

@@ -21,7 +21,7 @@ struct PlannedColumn : engine::PublishedColumn {
 std::vector<PlannedColumn> every_column_of(const Table& table);
 
 // Compiled writer for a struct of a table's columns, as JSON or as datums. Constant text is
-// rendered once. One thread at a time may use it; the table and the log have to outlive it.
+// rendered once. Threads may share it; the table and the log have to outlive it.
 class StructPlan {
  public:
   StructPlan(const Table& table, std::span<const PlannedColumn> columns, const TypeModes& modes,
@@ -33,17 +33,17 @@ class StructPlan {
 
   // Throws ValueRefused for a value that has no exact form. If the config asks for a lossy form,
   // logs a warning the first time that a column loses something.
-  void write(Buffer& out, Row row);
+  void write(Buffer& out, Row row) const;
   // Writes both images of an update, with `between` between them. An unchanged field is encoded
   // once, and then copied.
-  void write_both(Buffer& out, Row before, std::string_view between, Row after);
+  void write_both(Buffer& out, Row before, std::string_view between, Row after) const;
   // A quick check: it may return false for equal values.
   [[nodiscard]] bool is_unchanged(Row before, Row after) const;
 
   // `index` is a field's position in field_schemas().
-  void write_value(Buffer& out, size_t index, Row row);
+  void write_value(Buffer& out, size_t index, Row row) const;
   // The datum points into the arena and into the row.
-  Datum datum_of(size_t index, Row row, Arena& arena, Buffer& scratch);
+  Datum datum_of(size_t index, Row row, Arena& arena, Buffer& scratch) const;
   [[nodiscard]] size_t column_of(size_t index) const { return fields_[index].column; }
   // Whether a rule changes the value before its type's writer sees it. A date is truncated only
   // afterwards, as text.
@@ -75,7 +75,8 @@ class StructPlan {
     std::string for_time_outside_day;
     std::string for_absent;
     bool null_is_hidden = false;
-    bool has_warned = false;
+    // Accessed atomically.
+    mutable bool has_warned = false;
     // Null for a column that no rule changes.
     std::unique_ptr<Rewrite> rewrite;
   };
@@ -83,18 +84,19 @@ class StructPlan {
   void add_field(const PlannedColumn& planned, const Column& column, const TypeModes& modes,
                  const JsonStyle& style);
   void add_rules(const PlannedColumn& planned, const TypeModes& modes, const JsonStyle& style);
-  void write_member(Buffer& out, Field& field, const Value& value);
-  void write_cell(Buffer& out, Field& field, const Value& value);
-  void write_rewritten(Buffer& out, Field& field, const Value& value);
-  Datum cell_datum(Field& field, const Writers& write, const Value& value, Arena& arena,
-                   Buffer& scratch);
-  Value rewritten(Field& field, Value value);
+  void write_member(Buffer& out, const Field& field, const Value& value) const;
+  void write_cell(Buffer& out, const Field& field, const Value& value) const;
+  void write_rewritten(Buffer& out, const Field& field, const Value& value) const;
+  Datum cell_datum(const Field& field, const Writers& write, const Value& value, Arena& arena,
+                   Buffer& scratch) const;
+  // The result lasts until this thread's next call.
+  [[nodiscard]] Value rewritten(const Field& field, Value value) const;
   // These return the substitute JSON for a value, or throw if it is refused. The result is empty if
   // the writer has already written a lossy form.
-  std::string_view on_null(Field& field);
-  std::string_view on_inexact(Field& field, WriteResult written);
+  [[nodiscard]] std::string_view on_null(const Field& field) const;
+  [[nodiscard]] std::string_view on_inexact(const Field& field, WriteResult written) const;
   [[nodiscard]] std::string_view on_absent(const Field& field) const;
-  void warn(Field& field, std::string_view loss);
+  void warn(const Field& field, std::string_view loss) const;
   [[nodiscard]] std::string name_of(const Field& field) const;
 
   const Table& table_;
@@ -105,10 +107,6 @@ class StructPlan {
   bool allows_unavailable_value_;
   std::vector<Field> fields_;
   std::vector<ConnectSchema> schemas_;
-  // Where each member of the first image starts, and where the last one ends.
-  std::vector<size_t> member_offsets_;
-  // The bytes of the latest rewritten value.
-  Buffer rewritten_bytes_;
 };
 
 }  // namespace binwake::debezium

@@ -160,6 +160,13 @@ const TablePlan::LossyColumn* TablePlan::find_change(std::span<const LossyColumn
   return found == columns.end() ? nullptr : &*found;
 }
 
+const TablePlan::LossyColumn* TablePlan::find_corrected_key_column(const RowChange& change) const {
+  const LossyColumn* column = find_change(corrected_key_columns, change.before);
+  column = column != nullptr ? column : find_change(corrected_key_columns, change.after);
+  // A zero date has no exact form in a key, and the key's writer says what to do.
+  return column != nullptr && column->form.flag == &LossyForms::epoch_dates ? nullptr : column;
+}
+
 ConnectSchema TablePlan::key_schema(const FormatOptions& options) const {
   return struct_schema(adjusted_name(topic.name, options.schema_names) + ".Key",
                        key.field_schemas(), 0);

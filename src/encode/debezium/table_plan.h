@@ -12,7 +12,12 @@
 
 namespace binwake::debezium {
 
+inline bool is_impossible_date(const Value& value) {
+  return value.state == Value::State::kPresent && !value.time.is_real();
+}
+
 // Compiled plan for the records of one version of a table: all that is the same for every row.
+// Threads share it.
 struct TablePlan {
   // A column that some lossy forms would change.
   struct LossyColumn {
@@ -26,6 +31,11 @@ struct TablePlan {
     bool is_optional;
     // No header may show the date.
     bool is_confidential;
+
+    [[nodiscard]] bool is_impossible_in(const RowChange& change) const {
+      return (!change.after.empty() && is_impossible_date(change.after[index])) ||
+             (!change.before.empty() && is_impossible_date(change.before[index]));
+    }
   };
 
   // Throws Blocked if the key would show a hidden column.
@@ -37,6 +47,12 @@ struct TablePlan {
   // The first of `columns` whose form changes the row. Null for none.
   [[nodiscard]] const LossyColumn* find_change(std::span<const LossyColumn> columns,
                                                Row image) const;
+  // The column by which earlier records may have this row under another key. Null for none.
+  [[nodiscard]] const LossyColumn* find_corrected_key_column(const RowChange& change) const;
+  [[nodiscard]] bool may_have_old_key(const RowChange& change) const {
+    return has_all_new_keys() ||
+           (!corrected_key_columns.empty() && find_corrected_key_column(change) != nullptr);
+  }
 
   [[nodiscard]] ConnectSchema key_schema(const FormatOptions& options) const;
   [[nodiscard]] ConnectSchema envelope_schema(const FormatOptions& options) const;
@@ -66,15 +82,15 @@ struct TablePlan {
   [[nodiscard]] bool has_all_new_keys() const {
     return newly_hashed_key_column || reencoded_key_column;
   }
-  // The plan for records that delete lossy keys, made on first use.
+  // The plan for records that delete lossy keys, made on first use. No worker needs it.
   std::unique_ptr<TablePlan> old_forms;
 
   // Lineage::revision when the rules were looked up.
   uint64_t lineage_revision = 0;
   // A transform hides a column of the key, so no message may show the key.
   bool has_secret_key = false;
-  // If set, it writes the records in place of the encoder.
-  std::unique_ptr<RecordTransformer::RowWriter> transformed_writer;
+  // With a transformer, these write the records. Each RowEncoder opens and uses only its own.
+  mutable std::vector<std::unique_ptr<RecordTransformer::RowWriter>> transformed_writers;
 };
 
 // The key's columns, each with the hash that hides it if it has one. Throws Blocked if a mask or a
@@ -85,10 +101,6 @@ std::vector<PlannedColumn> plan_key(const Table& table, const Selection& selecti
 // The header with the text of each zero or impossible date that is null in the record:
 // {"before":{"at":"0000-00-00 00:00:00"},"after":{"at":"2030-02-31 10:00:00"}}
 constexpr std::string_view kDateHeader = "__binwake.dates";
-
-inline bool is_impossible_date(const Value& value) {
-  return value.state == Value::State::kPresent && !value.time.is_real();
-}
 
 // Appends the header's value, or nothing if neither image has such a date that may be shown.
 void append_impossible_dates(Buffer& out, const TablePlan& plan, Row before, Row after);

@@ -1,6 +1,7 @@
 #include "encode/plan/compiled_transformer.h"
 
 #include <map>
+#include <mutex>
 
 #include "encode/debezium/topics.h"
 #include "encode/plan/record_plan.h"
@@ -16,7 +17,16 @@ class CompiledTransformer : public debezium::RecordTransformer {
                       std::stop_token stop)
       : transform_chain_(transform_chain), options_(options), log_(log), stop_(std::move(stop)) {}
 
-  std::unique_ptr<RowWriter> open_rows(debezium::TablePlan& plan) override {
+  std::unique_ptr<RecordTransformer> fork() override {
+    // After a stop, a registry answers only from its cache.
+    std::stop_source stopped;
+    stopped.request_stop();
+    auto forked = std::make_unique<CompiledTransformer>(transform_chain_, options_, log_,
+                                                        stopped.get_token());
+    forked->topics_ = topics_;
+    return forked;
+  }
+  std::unique_ptr<RowWriter> open_rows(const debezium::TablePlan& plan) override {
     return std::make_unique<Rows>(*this, plan);
   }
   std::unique_ptr<MetadataWriter> open_metadata(const Topic& topic, const ConnectSchema& key,
@@ -27,9 +37,21 @@ class CompiledTransformer : public debezium::RecordTransformer {
  private:
   static constexpr size_t kArenaBytes = size_t{64} << 10;
 
+  // Shared with the forks, since a sink knows a topic by its address.
+  struct RoutedTopics {
+    const Topic& named(const std::string& name) {
+      const std::scoped_lock lock(mutex);
+      return by_name.try_emplace(name, Topic{name}).first->second;
+    }
+
+    std::mutex mutex;
+    std::map<std::string, Topic> by_name;
+  };
+
   class Rows : public RowWriter {
    public:
-    Rows(CompiledTransformer& owner, debezium::TablePlan& plan) : owner_(owner), plan_(plan) {}
+    Rows(CompiledTransformer& owner, const debezium::TablePlan& plan)
+        : owner_(owner), plan_(plan) {}
 
     void write(RecordBatch& batch, const debezium::RowEvent& event) override {
       EvalContext eval_context = owner_.new_eval_context();
@@ -43,7 +65,7 @@ class CompiledTransformer : public debezium::RecordTransformer {
 
    private:
     CompiledTransformer& owner_;
-    debezium::TablePlan& plan_;
+    const debezium::TablePlan& plan_;
     std::map<std::tuple<Operation, bool, bool, bool>, PlanCache> trees_;
   };
 
@@ -130,8 +152,7 @@ class CompiledTransformer : public debezium::RecordTransformer {
           "Route it elsewhere",
           name);
     }
-    const Topic& topic = topics_.try_emplace(name, Topic{name}).first->second;
-    return std::make_unique<RecordPlan>(record_template, topic, transform_chain_,
+    return std::make_unique<RecordPlan>(record_template, topics_->named(name), transform_chain_,
                                         Target{name, log_, stop_});
   }
 
@@ -139,7 +160,7 @@ class CompiledTransformer : public debezium::RecordTransformer {
   const FormatOptions& options_;
   Log& log_;
   std::stop_token stop_;
-  std::map<std::string, Topic> topics_;
+  std::shared_ptr<RoutedTopics> topics_ = std::make_shared<RoutedTopics>();
   std::vector<std::byte> arena_bytes_ = std::vector<std::byte>(kArenaBytes);
   Arena arena_{arena_bytes_};
   Buffer scratch_;

@@ -18,7 +18,7 @@ bool may_be_oversized(const Column& column, const ConnectSchema& schema, const L
          (column.is_boolean() && schema.type == "boolean" && !lossy.rounded_booleans);
 }
 
-Node column_node(const Table& table, debezium::StructPlan& plan, size_t index, RowOf row_of,
+Node column_node(const Table& table, const debezium::StructPlan& plan, size_t index, RowOf row_of,
                  Log& log) {
   const size_t place = plan.column_of(index);
   Node node{.schema = plan.field_schemas()[index]};
@@ -47,7 +47,7 @@ Node column_node(const Table& table, debezium::StructPlan& plan, size_t index, R
   return node;
 }
 
-Node struct_node(const ConnectSchema& schema, const Table& table, debezium::StructPlan& plan,
+Node struct_node(const ConnectSchema& schema, const Table& table, const debezium::StructPlan& plan,
                  RowOf row_of, Log& log) {
   Node node = Node::of_fields(schema, {});
   for (size_t i = 0; i < plan.field_schemas().size(); ++i) {
@@ -126,8 +126,8 @@ Node source_node(const ConnectSchema& schema, const TableId& id, const FormatOpt
   return node;
 }
 
-Node envelope_field(const ConnectSchema& schema, debezium::TablePlan& plan, const RowEvent& event,
-                    const FormatOptions& options, Log& log) {
+Node envelope_field(const ConnectSchema& schema, const debezium::TablePlan& plan,
+                    const RowEvent& event, const FormatOptions& options, Log& log) {
   const std::string& name = schema.field;
   if (name == "before" || name == "after") {
     const RowOf before = [](const RowEvent& each) { return each.change.before; };
@@ -157,7 +157,7 @@ Node envelope_field(const ConnectSchema& schema, debezium::TablePlan& plan, cons
 
 }  // namespace
 
-void fill_row_template(RecordTemplate& record_template, debezium::TablePlan& plan,
+void fill_row_template(RecordTemplate& record_template, const debezium::TablePlan& plan,
                        const RowEvent& event, const FormatOptions& options) {
   const auto key_of = [&](RowOf row_of) {
     return struct_node(plan.key_schema(options), *plan.table, plan.key, row_of,

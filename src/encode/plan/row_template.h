@@ -7,7 +7,7 @@ namespace binwake::plan {
 
 // Fills the template with Debezium's record for events like `event`. The plan has to outlive the
 // template.
-void fill_row_template(RecordTemplate& record_template, debezium::TablePlan& plan,
+void fill_row_template(RecordTemplate& record_template, const debezium::TablePlan& plan,
                        const debezium::RowEvent& event, const FormatOptions& options);
 
 }  // namespace binwake::plan

@@ -1,6 +1,11 @@
 #include "runtime/pipeline/connector.h"
 
+#include <algorithm>
+#include <thread>
+
 #include "base/error.h"
+#include "base/process.h"
+#include "base/text.h"
 #include "destination/record_destination.h"
 #include "engine/pipeline.h"
 #include "runtime/pipeline/column_rules.h"
@@ -117,13 +122,20 @@ source::MysqlSource::Hooks hooks_for(const Parts& parts) {
   };
 }
 
-// The first failure is the one to report.
-void attempt(Log& log, const std::function<void()>& last_step) {
-  try {
-    last_step();
-  } catch (const Error& error) {
-    log.warn("the last checkpoint was not stored: {}", error.what());
+// Two cores are left for the source's thread and for the clients of the servers.
+size_t worker_count() {
+  constexpr size_t kDefaultMax = 4;
+  const std::string given = environment_variable("BINWAKE_WORKERS");
+  if (given.empty()) {
+    return std::clamp<size_t>(std::thread::hardware_concurrency(), 2, kDefaultMax + 2) - 2;
   }
+  const std::optional<size_t> count = parse_number<size_t>(given);
+  if (!count || *count > engine::kWorkersMax) {
+    throw UsageError(
+        "the variable BINWAKE_WORKERS takes a number from 0 to {}. Correct or unset it",
+        engine::kWorkersMax);
+  }
+  return *count;
 }
 
 }  // namespace
@@ -132,6 +144,7 @@ void run_pipeline(const PipelineSpec& spec, engine::Destination& destination,
                   const std::function<void()>& on_open, Clock& clock, Log& log,
                   const std::stop_token& stop) {
   engine::Pipeline pipeline(spec, destination, log, stop);
+  pipeline.start_workers(worker_count(), clock);
   source::MysqlSource source(spec.source, pipeline, clock, log, stop);
   ColumnRules rules(source.context(), spec.format);
   const Parts parts{spec, source, pipeline, destination, rules};
@@ -146,22 +159,7 @@ void run_pipeline(const PipelineSpec& spec, engine::Destination& destination,
   } catch (const Stopped&) {
     return;
   }
-  try {
-    try {
-      source.run();
-    } catch (const Stopped&) {
-      log.info("stopping");
-    }
-    if (!destination.commit()) {
-      log.warn("the reader of stdout has not taken the last records, so the next run repeats them");
-    }
-  } catch (const DeliveryError&) {
-    attempt(log, [&] { destination.commit_acknowledged(); });
-    throw;
-  } catch (const Error&) {
-    attempt(log, [&] { destination.commit(); });
-    throw;
-  }
+  pipeline.run([&] { source.run(); });
 }
 
 void run_connector(const PipelineSpec& given,

@@ -63,9 +63,7 @@ class DatabaseModel {
  public:
   struct Change {
     Event event;
-    // Its number among its transaction's rows of that table, from 1. A checkpoint lies inside a
-    // transaction only after a thousand rows, so a large transaction leaves gaps in the numbers:
-    // rows that are counted but give no record, and so take no time.
+    // Its number among its transaction's rows of that table, from 1.
     uint64_t row_number = 0;
   };
 
@@ -127,8 +125,7 @@ class DatabaseModel {
         event.after = event.operation == Operation::kDelete ? 0 : event.after;
       }
       event.apply_to(rows);
-      row_numbers.at(table) += is_large && random.one_in(2) ? random.between(500, 1200) : 1;
-      changes_.push_back({event, row_numbers.at(table)});
+      changes_.push_back({event, ++row_numbers.at(table)});
     }
   }
 

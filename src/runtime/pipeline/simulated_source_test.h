@@ -8,12 +8,36 @@
 #include "source/snapshot/chunk_queue.h"
 #include "source/snapshot/job_registry.h"
 #include "source/snapshot/stream_interceptor.h"
-#include "source/stream/row_counter.h"
 
 namespace binwake::pipeline::simulation {
 
+class EventLayout : public RowLayout {
+ public:
+  EventLayout(TablePtr definition, std::vector<Event> events, SnapshotMark mark)
+      : RowLayout(std::move(definition)), events_(std::move(events)), mark_(mark) {}
+
+  void decode(const EncodedRows& /*rows*/, RowScratch& /*scratch*/,
+              const Visitor& visit) const override {
+    const auto integer = [](int64_t number) {
+      return Value{.state = Value::State::kPresent, .integer = number};
+    };
+    for (const Event& event : events_) {
+      const std::array before = {integer(event.key.id), integer(event.before)};
+      const std::array after = {integer(event.key.id), integer(event.after)};
+      visit({.operation = event.operation,
+             .before = event.before == 0 ? Row() : before,
+             .after = event.after == 0 ? Row() : after,
+             .mark = mark_});
+    }
+  }
+
+ private:
+  std::vector<Event> events_;
+  SnapshotMark mark_;
+};
+
 // Plays a DatabaseModel to the pipeline, for the life of one process. It stands in for the code
-// that needs a server, and uses the real RowCounter, JobRegistry, StreamInterceptor and
+// that needs a server, and uses the real JobRegistry, StreamInterceptor and
 // SnapshotWindow.
 class SimulatedSource : private snapshot::StreamInterceptor::Observer {
  public:
@@ -31,8 +55,7 @@ class SimulatedSource : private snapshot::StreamInterceptor::Observer {
         listener_(listener),
         interceptor_(listener, *this),
         is_first_start_(!stored),
-        offset_(stored.value_or(Offset{DatabaseModel::to_position(0)})),
-        row_counter_(offset_.partly, [this] { interceptor_.advance_offset(offset_); }) {
+        offset_(stored.value_or(Offset{DatabaseModel::to_position(0)})) {
     for (const SnapshotNote& record : notes) {
       jobs_.add(record);
     }
@@ -158,8 +181,13 @@ class SimulatedSource : private snapshot::StreamInterceptor::Observer {
   void publish_transaction() {
     const DatabaseModel::Transaction& transaction = env_.database.transactions().at(position());
     const Position after = DatabaseModel::to_position(position() + 1);
-    const Origin origin{.file = after.in_log.file, .offset = offset_.resume.in_log.offset};
-    row_counter_.begin(as_logged(transaction));
+    const Origin origin{.file = after.in_log.file,
+                        .offset = offset_.resume.in_log.offset,
+                        .is_counted = transaction.is_large};
+    if (transaction.is_large) {
+      offset_.partly = offset_.partly.value_or(PartlyPublished{offset_.resume.in_log.to_string()});
+      interceptor_.advance_offset(offset_);
+    }
     if (transaction.is_ddl) {
       const SchemaChange change{.database = "d", .ddl = "DDL", .history_only = true};
       interceptor_.change_schema({&change, 1}, origin, after);
@@ -168,57 +196,39 @@ class SimulatedSource : private snapshot::StreamInterceptor::Observer {
       publish_rows(transaction, origin);
       interceptor_.end_transaction(origin);
     }
-    row_counter_.end(after);
+    offset_.partly.reset();
     offset_.resume = after;
     interceptor_.advance_offset(offset_);
-  }
-
-  // RowCounter reads only its place and its size.
-  [[nodiscard]] const stream::Transaction& as_logged(
-      const DatabaseModel::Transaction& transaction) const {
-    static stream::Transaction small("");
-    static stream::Transaction large("");
-    if (large.events.size() == 0) {
-      large.events.append({.body = std::string(size_t{1} << 20, ' ')});
-    }
-    stream::Transaction& logged = transaction.is_large ? large : small;
-    logged.file = offset_.resume.in_log.file;
-    logged.offset = offset_.resume.in_log.offset;
-    return logged;
   }
 
   // The rows are cut into binlog events anew each time, as another server would.
   void publish_rows(const DatabaseModel::Transaction& transaction, const Origin& origin) {
     const std::vector<DatabaseModel::Change>& changes = env_.database.changes();
-    std::array<uint64_t, kTableNames.size()> counted{};
     for (size_t next = transaction.begin; next < transaction.end;) {
       const size_t table = changes[next].event.key.table;
-      row_counter_.enter(table_id(table));
-      interceptor_.begin_rows(query_of(table).table, origin);
+      std::vector<Event> events;
       do {
-        bool is_repeat = false;
-        for (; counted.at(table) < changes[next].row_number; ++counted.at(table)) {
-          is_repeat = row_counter_.count_row();
-        }
-        publish_change(changes[next++].event, is_repeat);
+        events.push_back(changes[next++].event);
       } while (next < transaction.end && changes[next].event.key.table == table &&
                env_.random.one_in(2));
-      env_.clock.advance(Millis(env_.random.below(transaction.is_large ? 900 : 100)));
-      row_counter_.report_if_due();
+      send_rows(interceptor_, table, std::move(events), SnapshotMark::kNone, origin);
+      if (env_.random.one_in(2)) {
+        env_.clock.advance(Millis(env_.random.below(transaction.is_large ? 1800 : 200)));
+      }
+      if (transaction.is_large && env_.random.one_in(2)) {
+        interceptor_.advance_offset(offset_);
+      }
       risk_interruption(transaction.is_large ? 24 : 48, "inside a transaction");
     }
   }
 
-  void publish_change(const Event& event, bool is_repeat) {
-    const auto integer = [](int64_t number) {
-      return Value{.state = Value::State::kPresent, .integer = number};
-    };
-    const std::array before = {integer(event.key.id), integer(event.before)};
-    const std::array after = {integer(event.key.id), integer(event.after)};
-    interceptor_.row({.operation = event.operation,
-                      .before = event.before == 0 ? Row() : before,
-                      .after = event.after == 0 ? Row() : after,
-                      .is_repeat = is_repeat});
+  // The bytes are only there to fill the workers' batches, sooner or later.
+  void send_rows(ChangeListener& listener, size_t table, std::vector<Event> events,
+                 SnapshotMark mark, const Origin& origin) {
+    static const std::string filling(size_t{200} << 10, ' ');
+    listener.rows({std::make_shared<EventLayout>(query_of(table).table, std::move(events), mark),
+                   std::string_view(filling).substr(0, env_.random.below(filling.size()))},
+                  origin);
   }
 
   snapshot::StreamInterceptor::RowAction on_begin_rows(const Table& table,
@@ -302,10 +312,12 @@ class SimulatedSource : private snapshot::StreamInterceptor::Observer {
     block = chunk_->window.without_changed(std::move(block));
     snapshot::ResultSetDecoder reader(*query.table, query.columns, block.types);
     const bool is_initial = job.job.kind == SnapshotKind::kInitial;
-    listener_.begin_rows(query.table, {.file = offset_.resume.in_log.file});
     for (Cursor cells(block.cells.view()); !cells.empty();) {
-      listener_.row({.after = reader.read(cells),
-                     .mark = is_initial ? SnapshotMark::kMiddle : SnapshotMark::kIncremental});
+      const Row row = reader.read(cells);
+      send_rows(listener_, job.progress.table,
+                {{.key = {job.progress.table, row[0].integer}, .after = row[1].integer}},
+                is_initial ? SnapshotMark::kMiddle : SnapshotMark::kIncremental,
+                {.file = offset_.resume.in_log.file});
       // A chunk of a read view is published while it is still being read.
       if (has_read_view_) {
         chunk_->has_begun = true;
@@ -348,7 +360,6 @@ class SimulatedSource : private snapshot::StreamInterceptor::Observer {
   bool is_first_start_;
   // Its snapshots' progress is out of date: `checkpoint` takes that from `jobs_`.
   Offset offset_;
-  stream::RowCounter row_counter_;
   snapshot::JobRegistry jobs_;
   // The stream waits while an initial snapshot has its view. No view outlives its connection.
   bool has_read_view_ = false;

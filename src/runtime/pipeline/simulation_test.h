@@ -22,7 +22,7 @@ class Simulation {
         database_(workload, random_),
         harness_(make_harness(random_, faults_)),
         checker_(workload, database_, harness_->is_transactional()) {
-    log_.set_level(Log::Level::kWarn);
+    log_.set_level(Log::Level::kError);
     options_.format.topic_prefix = "p";
     options_.format.key.with_schema = options_.format.value.with_schema = false;
     options_.format.transaction_metadata = random_.one_in(4);
@@ -81,35 +81,21 @@ class Simulation {
     }
   }
 
-  // Returns whether it got to the end. It handles a stop and a failure as run_pipeline does.
+  // Returns whether it got to the end.
   bool run_process() {
     const auto destination = harness_->open(options_, clock_, log_);
     engine::Pipeline pipeline(options_, *destination, log_);
+    pipeline.start_workers(random_.below(3), clock_);
     const StoredState state = restore_and_check(pipeline, *destination);
     record_coverage(state.offset.value_or(Offset()));
     SimulatedSource source({workload_, database_, random_, clock_, faults_}, pipeline, state.offset,
                            state.notes);
     try {
-      return run_until_stopped(source, *destination);
+      return pipeline.run([&] { source.run(); });
     } catch (const Crash&) {
       return false;
     } catch (const DeliveryError&) {
       return false;
-    }
-  }
-
-  static bool run_until_stopped(SimulatedSource& source, engine::Destination& destination) {
-    try {
-      try {
-        source.run();
-      } catch (const Stopped&) {
-        destination.commit();
-        return false;
-      }
-      return destination.commit();
-    } catch (const DeliveryError&) {
-      destination.commit_acknowledged();
-      throw;
     }
   }
 

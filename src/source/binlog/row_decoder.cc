@@ -56,6 +56,18 @@ const std::string& label_at(const Column& column, uint64_t index) {
   return scratch.view();
 }
 
+// A value's first bytes give its length, so an equal prefix means an equal value.
+bool take_unchanged(Cursor& in, size_t index, RowScratch& scratch) {
+  const std::string_view logged = scratch.before.logged[index];
+  const Value& before = scratch.before.values[index];
+  if (before.state != Value::State::kPresent || !in.rest().starts_with(logged)) {
+    return false;
+  }
+  in.skip(logged.size());
+  scratch.after.values[index] = before;
+  return true;
+}
+
 }  // namespace
 
 bool is_rows_event(EventType type) {
@@ -88,60 +100,67 @@ RowsEvent RowsEvent::parse(const Event& event) {
   return rows;
 }
 
-RowDecoder::RowDecoder(const TableMap& map, TablePtr table, bool is_mysql_5_7)
-    : table_(std::move(table)),
+RowDecoder::RowDecoder(const TableMap& map, TablePtr definition, bool is_mysql_5_7)
+    : RowLayout(std::move(definition)),
       is_mysql_5_7_(is_mysql_5_7),
-      has_uncertain_labels_(std::ranges::any_of(table_->columns, &Column::has_uncertain_labels)) {
+      has_uncertain_labels_(std::ranges::any_of(table()->columns, &Column::has_uncertain_labels)) {
   for (size_t i = 0; i < map.fields.size(); ++i) {
     const Field& field = map.fields[i];
-    const Column& column = i < table_->columns.size() ? table_->columns[i] : hidden_column_;
+    const Column& column = i < table()->columns.size() ? table()->columns[i] : hidden_column_;
     const bool is_text = has_charset(column.type) && !column.charset.empty();
     const Charset* charset = is_text ? &Charset::named(column.charset) : nullptr;
     plans_.push_back({field.type, field.size, field.scale, &column, charset, field.is_compressed});
     json_columns_ += field.type == kJson ? 1 : 0;
   }
-  for (Image* image : {&before_, &after_}) {
-    image->values.resize(plans_.size());
-    image->scratch.resize(plans_.size());
-    image->logged.resize(plans_.size());
+}
+
+void RowDecoder::decode(const EncodedRows& rows, RowScratch& scratch, const Visitor& visit) const {
+  decode(RowsEvent::parse({.type = static_cast<EventType>(rows.format), .body = rows.bytes}),
+         scratch, visit);
+}
+
+void RowDecoder::decode(RowsEvent event, RowScratch& scratch, const Visitor& visit) const {
+  // A member that a column's type does not use has to be zero.
+  if (scratch.table != table() || scratch.before.values.size() != plans_.size()) {
+    scratch.table = table();
+    for (RowScratch::Image* image : {&scratch.before, &scratch.after}) {
+      image->values.assign(plans_.size(), {});
+      image->converted.resize(std::max(image->converted.size(), plans_.size()));
+      image->logged.resize(plans_.size());
+    }
+  }
+  for (RowChange change{.operation = event.operation}; !event.rows.empty(); ++change.number) {
+    try {
+      next(event, scratch, change);
+    } catch (const Error& error) {
+      throw UndecodableRows(error.fault(), error.message());
+    }
+    visit(change);
   }
 }
 
-RowChange RowDecoder::next(RowsEvent& event) {
+void RowDecoder::next(RowsEvent& event, RowScratch& scratch, RowChange& change) const {
   if (event.column_count != plans_.size()) {
     throw Error("damaged data: rows of {} columns for a table of {}", event.column_count,
                 plans_.size());
   }
-  RowChange change{.operation = event.operation};
   if (event.operation != Operation::kCreate) {
-    read_image(event.rows, event.before, {}, false, before_);
-    change.before = before_.values;
+    read_image(event.rows, event.before, {}, false, scratch, scratch.before);
+    change.before = scratch.before.values;
   }
   if (event.operation != Operation::kDelete) {
     std::string_view json_diffs;
     if (event.has_json_diffs && (event.rows.packed() & 1) != 0) {
       json_diffs = event.rows.bytes(bitmap_size(json_columns_));
     }
-    read_image(event.rows, event.after, json_diffs, !change.before.empty(), after_);
-    change.after = after_.values;
+    read_image(event.rows, event.after, json_diffs, !change.before.empty(), scratch, scratch.after);
+    change.after = scratch.after.values;
   }
-  return change;
-}
-
-// A value's first bytes give its length, so an equal prefix means an equal value.
-bool RowDecoder::take_unchanged(Cursor& in, size_t index) {
-  const std::string_view logged = before_.logged[index];
-  if (before_.values[index].state != Value::State::kPresent || !in.rest().starts_with(logged)) {
-    return false;
-  }
-  in.skip(logged.size());
-  after_.values[index] = before_.values[index];
-  return true;
 }
 
 [[gnu::flatten]] void RowDecoder::read_image(Cursor& in, ImageColumns columns,
                                              std::string_view json_diffs, bool follows_before,
-                                             Image& image) {
+                                             RowScratch& scratch, RowScratch::Image& image) const {
   const std::string_view nulls = in.bytes(bitmap_size(columns.count));
   size_t present = 0;
   size_t json_columns = 0;
@@ -155,27 +174,29 @@ bool RowDecoder::take_unchanged(Cursor& in, size_t index) {
       value.bytes = {};
     } else if (bit_at(nulls, present++)) {
       value.state = Value::State::kNull;
-    } else if (follows_before && !is_diff && take_unchanged(in, i)) {
+    } else if (follows_before && !is_diff && take_unchanged(in, i, scratch)) {
       continue;
     } else if (is_json) {
-      read_json(in, i, is_diff, image);
+      read_json(in, i, is_diff, scratch.before, image);
     } else {
       value.state = Value::State::kPresent;
-      read_value(in, plans_[i], value, image.scratch[i]);
+      read_value(in, plans_[i], value, image.converted[i], scratch.expanded);
     }
     image.logged[i] = {start, in.rest().data()};
   }
 }
 
-[[gnu::noinline]] void RowDecoder::read_json(Cursor& in, size_t index, bool is_diff, Image& image) {
+[[gnu::noinline]] void RowDecoder::read_json(Cursor& in, size_t index, bool is_diff,
+                                             const RowScratch::Image& before,
+                                             RowScratch::Image& image) const {
   const std::string_view bytes = in.bytes(in.little(plans_[index].size));
   Value& value = image.values[index];
-  Buffer& text = image.scratch[index];
+  Buffer& text = image.converted[index];
   text.clear();
   if (!is_diff) {
     BinaryJson::parse(bytes).append_text(text, is_mysql_5_7_);
-  } else if (before_.values[index].state == Value::State::kPresent) {
-    append_patched_json(text, before_.logged[index].substr(plans_[index].size), bytes);
+  } else if (before.values[index].state == Value::State::kPresent) {
+    append_patched_json(text, before.logged[index].substr(plans_[index].size), bytes);
   } else if (shows_json_diffs_) {
     append_json_diffs(text, bytes);
     value.state = Value::State::kAbsent;
@@ -192,17 +213,17 @@ bool RowDecoder::take_unchanged(Cursor& in, size_t index) {
   value.bytes = text.view();
 }
 
-std::string_view RowDecoder::read_string(Cursor& in, const Plan& plan, Buffer& scratch) {
+std::string_view RowDecoder::read_string(Cursor& in, const Plan& plan, Buffer& scratch,
+                                         Buffer& expanded) {
   const bool is_short = plan.type == kString || plan.type == kVarChar;
   const size_t short_length_size = plan.size > 255 ? 2 : 1;
   const std::string_view bytes = in.bytes(in.little(is_short ? short_length_size : plan.size));
   if (plan.is_compressed) [[unlikely]] {
-    expand_column(bytes, expanded_);
-    const std::string_view text = plan.charset == nullptr
-                                      ? expanded_.view()
-                                      : plan.charset->to_utf8(expanded_.view(), scratch);
-    if (text.data() == expanded_.view().data()) {
-      scratch.swap(expanded_);
+    expand_column(bytes, expanded);
+    const std::string_view text =
+        plan.charset == nullptr ? expanded.view() : plan.charset->to_utf8(expanded.view(), scratch);
+    if (text.data() == expanded.view().data()) {
+      scratch.swap(expanded);
     }
     return text;
   }
@@ -224,7 +245,8 @@ std::string_view RowDecoder::read_string(Cursor& in, const Plan& plan, Buffer& s
   return scratch.view();
 }
 
-void RowDecoder::read_value(Cursor& in, const Plan& plan, Value& value, Buffer& scratch) {
+void RowDecoder::read_value(Cursor& in, const Plan& plan, Value& value, Buffer& scratch,
+                            Buffer& expanded) {
   constexpr int64_t kYearBase = 1900;
   const Column& column = *plan.column;
   switch (plan.type) {
@@ -294,7 +316,7 @@ void RowDecoder::read_value(Cursor& in, const Plan& plan, Value& value, Buffer& 
       value.bytes = column.labels.empty() ? "" : set_text(value.integer, column, scratch);
       break;
     default:
-      value.bytes = read_string(in, plan, scratch);
+      value.bytes = read_string(in, plan, scratch, expanded);
   }
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/cursor.h"
-#include "model/change.h"
+#include "model/change_batch.h"
 #include "model/charset.h"
 #include "source/binlog/event.h"
 #include "source/binlog/table_map.h"
@@ -37,22 +37,22 @@ struct RowsEvent {
 };
 
 // Decoder of one table's row events into values. It allocates nothing per row.
-class RowDecoder {
+class RowDecoder : public RowLayout {
  public:
-  // `table` has to agree with `map`; see find_mismatch.
-  RowDecoder(const TableMap& map, TablePtr table, bool is_mysql_5_7 = false);
+  // The definition has to agree with `map`; see find_mismatch.
+  RowDecoder(const TableMap& map, TablePtr definition, bool is_mysql_5_7 = false);
 
-  [[nodiscard]] const TablePtr& table() const { return table_; }
   [[nodiscard]] bool has_uncertain_labels() const { return has_uncertain_labels_; }
 
   // Outputs the changes of a partial JSON update that is logged without its document. Otherwise
   // such a row throws.
   void show_json_diffs() { shows_json_diffs_ = true; }
 
-  // Decodes the next row of `event`. The values are valid until the next call, and only as long as
-  // the event. A value that an update did not change is identical in both images, pointers
-  // included.
-  RowChange next(RowsEvent& event);
+  // The bytes are a rows event's body, and the format is its type.
+  void decode(const EncodedRows& rows, RowScratch& scratch, const Visitor& visit) const override;
+  // Throws UndecodableRows. A value that an update did not change is identical in both images,
+  // pointers included.
+  void decode(RowsEvent event, RowScratch& scratch, const Visitor& visit) const;
 
  private:
   struct Plan {
@@ -65,30 +65,22 @@ class RowDecoder {
     bool is_compressed;
   };
 
-  struct Image {
-    std::vector<Value> values;
-    // For each column: storage for a converted value, and the value's bytes in the event.
-    std::vector<Buffer> scratch;
-    std::vector<std::string_view> logged;
-  };
-
+  void next(RowsEvent& event, RowScratch& scratch, RowChange& change) const;
   void read_image(Cursor& in, ImageColumns columns, std::string_view json_diffs,
-                  bool follows_before, Image& image);
-  bool take_unchanged(Cursor& in, size_t index);
-  void read_json(Cursor& in, size_t index, bool is_diff, Image& image);
-  void read_value(Cursor& in, const Plan& plan, Value& value, Buffer& scratch);
-  std::string_view read_string(Cursor& in, const Plan& plan, Buffer& scratch);
+                  bool follows_before, RowScratch& scratch, RowScratch::Image& image) const;
+  void read_json(Cursor& in, size_t index, bool is_diff, const RowScratch::Image& before,
+                 RowScratch::Image& image) const;
+  static void read_value(Cursor& in, const Plan& plan, Value& value, Buffer& scratch,
+                         Buffer& expanded);
+  static std::string_view read_string(Cursor& in, const Plan& plan, Buffer& scratch,
+                                      Buffer& expanded);
 
-  TablePtr table_;
   bool shows_json_diffs_ = false;
   bool is_mysql_5_7_;
   bool has_uncertain_labels_;
   std::vector<Plan> plans_;
   size_t json_columns_ = 0;
   Column hidden_column_;
-  Buffer expanded_;
-  Image before_;
-  Image after_;
 };
 
 }  // namespace binwake::binlog

@@ -25,6 +25,54 @@ SnapshotMark mark_of(bool is_first_row, bool is_last_row, bool is_first_table, b
   return is_first_row ? SnapshotMark::kFirstInTable : SnapshotMark::kMiddle;
 }
 
+// The layout of one block of a table's rows, with their marks.
+class BlockLayout : public RowLayout {
+ public:
+  struct Marks {
+    SnapshotMark first;
+    SnapshotMark middle;
+    SnapshotMark last;
+  };
+
+  BlockLayout(const TableQuery& query, const RowBlock& block, const Selection& selection,
+              Marks marks)
+      : RowLayout(query.table),
+        columns_(query.columns),
+        types_(block.types),
+        rows_(block.rows),
+        marks_(marks) {
+    std::ranges::copy_if(columns_, std::back_inserter(binary_labels_), [&](size_t index) {
+      const Column& column = table()->columns[index];
+      return column.charset == "binary" && !column.labels.empty() &&
+             !selection.is_excluded(*table(), index);
+    });
+  }
+
+  void decode(const EncodedRows& rows, RowScratch& /*scratch*/,
+              const Visitor& visit) const override {
+    ResultSetDecoder decoder(*table(), columns_, types_);
+    Cursor cells(rows.bytes);
+    for (uint64_t i = 0; i < rows_; ++i) {
+      const Row row = decoder.read(cells);
+      for (const size_t index : binary_labels_) {
+        if (row[index].state == Value::State::kPresent &&
+            valid_utf8(row[index].bytes) != row[index].bytes) {
+          stream::refuse_binary_label(*table(), table()->columns[index]);
+        }
+      }
+      const SnapshotMark inner = i + 1 == rows_ ? marks_.last : marks_.middle;
+      visit({.after = row, .mark = i == 0 ? marks_.first : inner});
+    }
+  }
+
+ private:
+  std::vector<size_t> columns_;
+  mysql::WireTypes types_;
+  uint64_t rows_;
+  Marks marks_;
+  std::vector<size_t> binary_labels_;
+};
+
 uint64_t estimate_rows_left(const stream::Context& context, mysql::Connection& connection,
                             const OpenJob& open) {
   const std::vector<TableId> pending = open.pending_tables();
@@ -99,29 +147,24 @@ void JobOutput::publish(const TableQuery& query, const RowBlock& block, bool end
   const bool is_incremental = open_.job.kind == SnapshotKind::kIncremental;
   const bool is_last = ends_table && is_last_table();
   const bool starts_table = open_.progress.table_rows + chunk_rows_ == 0;
-  job_context_.listener.begin_rows(
-      query.table,
-      {.epoch_micros = micros, .file = position.in_log.file, .offset = position.in_log.offset});
-  ResultSetDecoder reader(*query.table, query.columns, block.types);
-  Cursor cells(block.cells.view());
-  std::vector<size_t> binary_labels;
-  std::ranges::copy_if(query.columns, std::back_inserter(binary_labels), [&](size_t index) {
-    const Column& column = query.table->columns[index];
-    return column.charset == "binary" && !column.labels.empty() &&
-           !job_context_.context.options.selection.is_excluded(*query.table, index);
-  });
-  for (uint64_t i = 0; i < block.rows; ++i) {
-    const SnapshotMark mark = mark_of(starts_table && i == 0, ends_table && i + 1 == block.rows,
-                                      open_.progress.table == 0, is_last);
-    const Row row = reader.read(cells);
-    for (const size_t index : binary_labels) {
-      if (row[index].state == Value::State::kPresent &&
-          valid_utf8(row[index].bytes) != row[index].bytes) {
-        stream::refuse_binary_label(*query.table, query.table->columns[index]);
-      }
-    }
-    job_context_.listener.row(
-        {.after = row, .mark = is_incremental ? SnapshotMark::kIncremental : mark});
+  const auto mark = [&](bool is_first_row, bool is_last_row) {
+    return is_incremental ? SnapshotMark::kIncremental
+                          : mark_of(starts_table && is_first_row, ends_table && is_last_row,
+                                    open_.progress.table == 0, is_last);
+  };
+  const EncodedRows rows{
+      std::make_shared<BlockLayout>(
+          query, block, job_context_.context.options.selection,
+          BlockLayout::Marks{mark(true, block.rows == 1), mark(false, false), mark(false, true)}),
+      block.cells.view()};
+  const Origin origin{
+      .epoch_micros = micros, .file = position.in_log.file, .offset = position.in_log.offset};
+  if (open_.job.kind == SnapshotKind::kInitial) {
+    job_context_.listener.rows(rows, origin);
+  } else {
+    // Such a job goes on without a table that it cannot decode, so it has to know at once.
+    RowScratch scratch;
+    decode_into(job_context_.listener, rows, origin, scratch);
   }
   chunk_rows_ += block.rows;
   has_key_ = query.key.has_value();

@@ -46,9 +46,9 @@ Form form_of(ColumnType type) {
   }
 }
 
-[[noreturn]] void throw_unfit(const Column& column) {
-  throw UnfitTable("the server gave a value for column {} that is no {}", column.name,
-                   column.type_name);
+[[noreturn]] void throw_unfit(const Table& table, const Column& column) {
+  throw UnfitTable("the server gave a value for column {}.{} that is no {}", table.id.to_string(),
+                   column.name, column.type_name);
 }
 
 }  // namespace
@@ -98,7 +98,7 @@ Row ResultSetDecoder::read_binary(Cursor& cells) {
     const bool fits = form == Form::kText ? read_value(column, value.bytes, value, scratch_[i])
                                           : form == Form::kNull || form == form_of(column.type);
     if (!fits) {
-      throw_unfit(column);
+      throw_unfit(table_, column);
     }
   }
   return values_;
@@ -115,7 +115,7 @@ Row ResultSetDecoder::read_text(Cursor& cells) {
     } else if (read_value(column, cells.bytes(size), value, scratch_[i])) {
       value.state = Value::State::kPresent;
     } else {
-      throw_unfit(column);
+      throw_unfit(table_, column);
     }
   }
   return values_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/source_listener.h"
+#include "model/change_batch.h"
 
 namespace binwake::snapshot {
 
@@ -29,22 +30,16 @@ class StreamInterceptor : public ChangeListener {
   void begin_transaction(const Origin& origin) override { listener_.begin_transaction(origin); }
   void end_transaction(const Origin& origin) override { listener_.end_transaction(origin); }
 
-  void begin_rows(const TablePtr& table, const Origin& origin) override {
-    table_ = table.get();
-    action_ = observer_.on_begin_rows(*table, origin);
-    listener_.begin_rows(table, origin);
-  }
-
-  void row(const RowChange& change) override {
-    if (action_ == RowAction::kPass) [[likely]] {
-      listener_.row(change);
-    } else if (action_ == RowAction::kWatch) {
-      const uint64_t before = listener_.records_made();
-      listener_.row(change);
-      observer_.on_row(*table_, change, listener_.records_made() != before);
+  // Watched rows are decoded here and now, since the snapshot's next step depends on them.
+  void rows(const EncodedRows& rows, const Origin& origin) override {
+    const RowAction action = observer_.on_begin_rows(*rows.layout->table(), origin);
+    if (action == RowAction::kPass) [[likely]] {
+      listener_.rows(rows, origin);
+    } else if (action == RowAction::kWatch) {
+      decode_into(*this, rows, origin, scratch_);
     }
   }
-
+  void drain() override { listener_.drain(); }
   void truncate(const TablePtr& table, const Origin& origin) override {
     listener_.truncate(table, origin);
   }
@@ -58,10 +53,20 @@ class StreamInterceptor : public ChangeListener {
   [[nodiscard]] Millis idle_time_max() const override { return listener_.idle_time_max(); }
 
  private:
+  void begin_rows(const TablePtr& table, const Origin& origin) override {
+    table_ = table.get();
+    listener_.begin_rows(table, origin);
+  }
+  void row(const RowChange& change) override {
+    const uint64_t before = listener_.records_made();
+    listener_.row(change);
+    observer_.on_row(*table_, change, listener_.records_made() != before);
+  }
+
   engine::SourceListener& listener_;
   Observer& observer_;
   const Table* table_ = nullptr;
-  RowAction action_ = RowAction::kPass;
+  RowScratch scratch_;
 };
 
 }  // namespace binwake::snapshot

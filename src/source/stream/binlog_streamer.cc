@@ -26,8 +26,7 @@ BinlogStreamer::BinlogStreamer(const Context& context, ddl::Catalog& catalog,
       offset_{.resume = start.resume,
               .published = start.published,
               .log = start.log,
-              .partly = start.partly},
-      row_counter_(offset_.partly, [this] { listener_.advance_offset(offset_); }) {}
+              .partly = start.partly} {}
 
 void BinlogStreamer::check_purged_sources() {
   if (!position_.gtids || !context_.server.has_gtids) {
@@ -180,9 +179,35 @@ void BinlogStreamer::handle(Transaction& transaction, const Position& after) {
 
 void BinlogStreamer::publish(Transaction& transaction, const FilePosition& start,
                              const Position& after) {
-  row_counter_.begin(transaction);
-  transaction_decoder_.publish(transaction, start, position_, after, row_counter_);
-  row_counter_.end(after);
+  std::function<void()> report_offset;
+  if (is_counted(transaction)) {
+    report_offset = [this] { listener_.advance_offset(offset_); };
+    report_offset();
+  }
+  transaction_decoder_.publish(transaction, start, position_, after, report_offset);
+  if (offset_.partly) {
+    const std::optional<GtidSet> gtid = GtidSet::parse(offset_.partly->transaction);
+    if (report_offset || !gtid || !after.gtids || after.gtids->contains(*gtid)) {
+      offset_.partly.reset();
+    }
+  }
+}
+
+// Names a large transaction in the offset. The listener then counts its rows there, so that a
+// checkpoint can lie inside it.
+bool BinlogStreamer::is_counted(const Transaction& transaction) {
+  constexpr uint64_t kCountedBytesMin = uint64_t{256} << 10;
+  if (!offset_.partly && transaction.events.size() < kCountedBytesMin) {
+    return false;
+  }
+  const std::string name = transaction.gtid
+                               ? transaction.gtid->to_string()
+                               : FilePosition{transaction.file, transaction.offset}.to_string();
+  if (!offset_.partly) {
+    offset_.partly = {name};
+  }
+  // After a failover, other transactions may come before the partly published one.
+  return offset_.partly->transaction == name;
 }
 
 // Positions with GTIDs and without cannot be compared on another server, nor by Debezium at all.

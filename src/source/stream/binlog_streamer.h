@@ -43,6 +43,7 @@ class BinlogStreamer {
   void handle(Transaction& transaction, const Position& after);
   void end_if_time_has_passed(StreamLimit& limit) const;
   void publish(Transaction& transaction, const FilePosition& start, const Position& after);
+  bool is_counted(const Transaction& transaction);
   void move_to(const LogReader& reader);
   void on_gtid_mode_change();
 
@@ -57,7 +58,6 @@ class BinlogStreamer {
   // Set while rereading what an earlier run has published.
   std::optional<Position> published_;
   Offset offset_;
-  RowCounter row_counter_;
   // The last connection timed out without progress.
   bool is_server_slow_ = false;
   const LogReader* reader_ = nullptr;

@@ -35,18 +35,17 @@ std::set<LabelId> labels_in_doubt(const Selection& selection, binlog::RowDecoder
                                   binlog::RowsEvent rows) {
   const Table& table = *decoder.table();
   std::set<LabelId> labels;
-  while (!rows.rows.empty()) {
-    RowChange change;
-    try {
-      change = decoder.next(rows);
-    } catch (const Error&) {
-      break;  // the caller decodes the same rows, and reports it
-    }
+  const auto collect = [&](const RowChange& change) {
     for (const Row image : {change.before, change.after}) {
       for (size_t i = 0; i < std::min(image.size(), table.columns.size()); ++i) {
         collect_labels_in_doubt(table.columns[i], i, image[i], labels);
       }
     }
+  };
+  try {
+    RowScratch scratch;
+    decoder.decode(rows, scratch, collect);
+  } catch (const UndecodableRows&) {  // NOLINT(bugprone-empty-catch): their publishing reports it
   }
   std::erase_if(labels, [&](const LabelId& id) { return selection.is_excluded(table, id.first); });
   return labels;

@@ -49,7 +49,7 @@ void TransactionDecoder::check_undone(const Event& event) {
 
 void TransactionDecoder::publish(Transaction& transaction, const FilePosition& start,
                                  const Position& before, const Position& after,
-                                 RowCounter& row_counter) {
+                                 std::function<void()> report_offset) {
   relearn_outdated_tables(start, before);
   drift_.check(start, after.in_log);
   const SourceOptions& options = context_.options;
@@ -57,7 +57,8 @@ void TransactionDecoder::publish(Transaction& transaction, const FilePosition& s
       !options.gtid_sources.include.empty() || !options.gtid_sources.exclude.empty();
   drops_rows_ = filters_sources && options.drops_other_sources_rows && transaction.gtid &&
                 !options.gtid_sources.admits(transaction.gtid->source_name());
-  row_counter_ = &row_counter;
+  report_offset_ = std::move(report_offset);
+  unreported_bytes_ = 0;
   transaction_ = &transaction;
   gtid_.clear();
   if (transaction.gtid) {
@@ -229,7 +230,8 @@ void TransactionDecoder::map_table(const Event& event, const Position& before) {
 
 void TransactionDecoder::publish_rows(const Event& event, const Position& before,
                                       const Position& after) {
-  binlog::RowsEvent rows = binlog::RowsEvent::parse(event);
+  constexpr size_t kBytesPerReport = size_t{64} << 10;
+  const binlog::RowsEvent rows = binlog::RowsEvent::parse(event);
   const auto mapped = std::ranges::find(mapped_, rows.table_number, &MappedTable::number);
   if (mapped == mapped_.end()) {
     throw Error("damaged data: rows of a table that no table map names");
@@ -245,30 +247,17 @@ void TransactionDecoder::publish_rows(const Event& event, const Position& before
       mapped->decoder = decoders_.find(mapped->table_map, before, on_definition);
     }
   }
-  binlog::RowDecoder& decoder = *mapped->decoder;
-  row_counter_->enter(decoder.table()->id);
   Origin origin = origin_at(event.offset, event.epoch_seconds);
   origin.thread = transaction_->thread;
   origin.query = query_;
   origin.checks_foreign_keys = rows.checks_foreign_keys;
-  listener_.begin_rows(decoder.table(), origin);
-  for (uint32_t number = 0; !rows.rows.empty(); ++number) {
-    RowChange change;
-    try {
-      change = decoder.next(rows);
-    } catch (const Error& error) {
-      const std::string table = decoder.table()->id.to_string();
-      const auto& [code, column] = error.fault();
-      skip_or_stop(BadEvent::Kind::kUndecodable, event.offset,
-                   Error(Fault{code, column.empty() ? table : table + '.' + column},
-                         "in a row of table {}: {}", table, error.message()));
-      return;
-    }
-    change.is_repeat = row_counter_->count_row();
-    change.number = number;
-    listener_.row(change);
+  origin.is_counted = report_offset_ != nullptr;
+  listener_.rows({mapped->decoder, event.body, static_cast<uint8_t>(event.type)}, origin);
+  unreported_bytes_ += event.body.size();
+  if (report_offset_ && unreported_bytes_ >= kBytesPerReport) {
+    unreported_bytes_ = 0;
+    report_offset_();
   }
-  row_counter_->report_if_due();
 }
 
 void TransactionDecoder::record_definition(const SchemaChange& change, const Position& before) {
@@ -340,6 +329,7 @@ void TransactionDecoder::follow_lineage(const ddl::Statement& statement,
                                         const ddl::StatementContext& session) {
   const Selection& selection = context_.options.selection;
   if (selection.lineage) {
+    listener_.drain();
     ddl::follow_links(ddl::links_of(statement, session), *selection.lineage);
     guess_selected_copies(selection, catalog_.tables(), statement);
   }

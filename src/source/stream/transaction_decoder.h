@@ -3,7 +3,6 @@
 #include "model/change.h"
 #include "source/stream/drift_detector.h"
 #include "source/stream/memory_tables.h"
-#include "source/stream/row_counter.h"
 #include "source/stream/snapshot_scheduler.h"
 #include "source/stream/table_decoders.h"
 #include "source/stream/temporary_table_finder.h"
@@ -29,9 +28,10 @@ class TransactionDecoder {
   void receive(Transaction& transaction);
   // Stops if the rollback left in place a change that was logged without its rows.
   void check_rollback(Transaction& transaction);
-  // `start` and `after` are the bounds of the committing group, which may be an XA COMMIT.
+  // `start` and `after` are the bounds of the committing group, which may be an XA COMMIT. A
+  // counted transaction has `report_offset`, which is called now and then between its events.
   void publish(Transaction& transaction, const FilePosition& start, const Position& before,
-               const Position& after, RowCounter& row_counter);
+               const Position& after, std::function<void()> report_offset);
   // Follows the DDL of a transaction that an earlier run has published.
   void replay_ddl(Transaction& transaction);
   // Call when DDL may have been missed: each definition is then looked up again.
@@ -83,7 +83,8 @@ class TransactionDecoder {
 
   // State of the transaction being published.
   const Transaction* transaction_ = nullptr;
-  RowCounter* row_counter_ = nullptr;
+  std::function<void()> report_offset_;
+  size_t unreported_bytes_ = 0;
   bool drops_rows_ = false;
   Buffer gtid_;
   std::optional<std::string> query_;
