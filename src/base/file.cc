@@ -16,6 +16,12 @@
 namespace binwake {
 namespace {
 
+void require(bool has_succeeded, std::string_view action, const std::string& name) {
+  if (!has_succeeded) {
+    throw Error("cannot {} {}: {}", action, name, system_message(errno));
+  }
+}
+
 bool take_lock_if_free(int descriptor, int kind, const std::string& name) {
   if (flock(descriptor, kind | LOCK_NB) == 0) {
     return true;
@@ -30,9 +36,7 @@ bool take_lock_if_free(int descriptor, int kind, const std::string& name) {
 }  // namespace
 
 File::File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {
-  if (descriptor_ < 0) {
-    throw Error("cannot open {}: {}", name_, system_message(errno));
-  }
+  require(descriptor_ >= 0, "open", name_);
 }
 
 File::~File() {
@@ -79,8 +83,8 @@ void File::read(Buffer& out, size_t count) {
     if (got > 0) {
       out.commit(room + got);
       count -= static_cast<size_t>(got);
-    } else if (errno != EINTR) {
-      throw Error("cannot read {}: {}", name_, system_message(errno));
+    } else {
+      require(errno == EINTR, "read", name_);
     }
   }
 }
@@ -90,43 +94,33 @@ void File::write(std::string_view bytes) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written >= 0) {
       bytes.remove_prefix(static_cast<size_t>(written));
-    } else if (errno != EINTR) {
-      throw Error("cannot write {}: {}", name_, system_message(errno));
+    } else {
+      require(errno == EINTR, "write", name_);
     }
   }
 }
 
 void File::seek(uint64_t offset) {
-  if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) {
-    throw Error("cannot seek in {}: {}", name_, system_message(errno));
-  }
+  require(lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) >= 0, "seek in", name_);
 }
 
 uint64_t File::size() const {
   struct stat status{};
-  if (fstat(descriptor_, &status) != 0) {
-    throw Error("cannot read {}: {}", name_, system_message(errno));
-  }
+  require(fstat(descriptor_, &status) == 0, "read", name_);
   return static_cast<uint64_t>(status.st_size);
 }
 
 void File::truncate(uint64_t size) {
-  if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0) {
-    throw Error("cannot write {}: {}", name_, system_message(errno));
-  }
+  require(ftruncate(descriptor_, static_cast<off_t>(size)) == 0, "write", name_);
 }
 
 void File::sync() {
-  if (fsync(descriptor_) != 0) {
-    throw Error("cannot write {}: {}", name_, system_message(errno));
-  }
+  require(fsync(descriptor_) == 0, "write", name_);
 }
 
 void File::lock() const {
   while (flock(descriptor_, LOCK_EX) != 0) {
-    if (errno != EINTR) {
-      throw Error("cannot lock {}: {}", name_, system_message(errno));
-    }
+    require(errno == EINTR, "lock", name_);
   }
 }
 

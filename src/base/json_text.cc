@@ -21,20 +21,8 @@ void append_unicode_escape(Buffer& out, char32_t unit) {
 
 // The letter after the backslash, or 0 when the character has no short escape.
 char short_escape(char32_t c) {
-  switch (c) {
-    case '\b':
-      return 'b';
-    case '\f':
-      return 'f';
-    case '\n':
-      return 'n';
-    case '\r':
-      return 'r';
-    case '\t':
-      return 't';
-    default:
-      return 0;
-  }
+  const size_t index = std::u32string_view(U"\b\f\n\r\t").find(c);
+  return index == std::u32string_view::npos ? '\0' : "bfnrt"[index];
 }
 
 [[gnu::noinline]] void append_rare_character(Buffer& out, std::string_view& text,

@@ -1,6 +1,6 @@
 #include "base/text.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -73,14 +73,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 std::string join(std::span<const std::string> parts, std::string_view separator) {
-  std::string result;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    if (i > 0) {
-      result += separator;
-    }
-    result += parts[i];
-  }
-  return result;
+  return fmt::to_string(fmt::join(parts, separator));
 }
 
 std::string quote(std::string_view text, char mark) {

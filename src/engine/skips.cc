@@ -2,9 +2,9 @@
 
 #include <array>
 #include <optional>
-#include <vector>
 
 #include "base/pattern.h"
+#include "base/ranges.h"
 #include "base/text.h"
 
 namespace binwake::engine {
@@ -42,14 +42,9 @@ constexpr auto kUncodedCauses = std::to_array<std::pair<const char*, const char*
 });
 
 Fault fault_of_uncoded(const std::string& cause) {
-  static const std::vector<Pattern> patterns = [] {
-    std::vector<Pattern> all;
-    all.reserve(kUncodedCauses.size());
-    for (const auto& [code, start] : kUncodedCauses) {
-      all.emplace_back(fmt::format("(?s){}.*", start));
-    }
-    return all;
-  }();
+  static const auto patterns = map_to_vector(kUncodedCauses, [](const auto& each) {
+    return Pattern(fmt::format("(?s){}.*", each.second));
+  });
   for (size_t i = 0; i < patterns.size(); ++i) {
     if (const auto groups = patterns[i].groups(cause)) {
       return {kUncodedCauses[i].first, join(*groups, ".")};

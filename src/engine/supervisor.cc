@@ -1,37 +1,30 @@
 #include "engine/supervisor.h"
 
 #include <algorithm>
+#include <random>
 
 namespace binwake::engine {
 
-void Supervisor::run(const std::function<void(std::optional<Recovery>)>& attempt) {
-  // An attempt that has lasted this long ends a series of failures.
-  constexpr Millis kStableTime{60'000};
-  std::optional<Recovery> failure;
-  std::optional<Instant> last_warning;
-  while (!stop_.stop_requested()) {
-    const Instant began = clock_.now();
-    try {
-      attempt(failure);
-      return;
-    } catch (const Error& error) {
-      if (clock_.now() - began > kStableTime) {
-        outages_ = fences_ = 0;
-      }
-      failure = error.recovery();
-      if (stop_.stop_requested() || !allows_restart(*failure)) {
-        throw;
-      }
-      if (!last_warning || clock_.now() >= *last_warning + policy_.warning_period) {
-        last_warning = clock_.now();
-        log_.warn("{}. {}", error.message(), policy_.next_step);
-      }
-      metrics_.record_reconnect(error.what());
-    }
-    // A failure that allows a restart counts as a first start, so later outages are waited out.
-    has_started_ = true;
-    clock_.sleep(std::min(policy_.pause * (outages_ + 1), policy_.pause_max), stop_);
+bool Supervisor::prepare_restart(const Error& error, Instant began) {
+  const Instant now = clock_.now();
+  if (policy_.stable_time && now - began > *policy_.stable_time) {
+    outages_ = fences_ = 0;
   }
+  if (stop_.stop_requested() || !allows_restart(error.recovery())) {
+    return false;
+  }
+  pause_ = std::min(choose_pause(), policy_.pause_max);
+  if (!policy_.next_step.empty() &&
+      (failures() <= policy_.failures_always_logged || !last_warning_ ||
+       now >= *last_warning_ + policy_.warning_period)) {
+    last_warning_ = now;
+    log_.warn("{}. {}", error.message(),
+              fmt::format(fmt::runtime(policy_.next_step), pause_.count()));
+  }
+  metrics_.record_reconnect(error.message().in(log_.front_end()).text());
+  // A failure that allows a restart counts as a first start, so later outages are waited out.
+  has_started_ = true;
+  return true;
 }
 
 bool Supervisor::allows_restart(Recovery recovery) {
@@ -39,14 +32,35 @@ bool Supervisor::allows_restart(Recovery recovery) {
     case Recovery::kFatal:
       return false;
     case Recovery::kRestart:
-      return true;
+      return !exceeds(++restarts_, policy_.restarts_max);
     case Recovery::kFenced:
-      return ++fences_ <= policy_.fences_max;
+      return !exceeds(++fences_, policy_.fences_max);
     case Recovery::kReconnect:
       return (has_started_ || policy_.waits_for_first_start) &&
-             (++outages_ <= policy_.outages_max || policy_.outages_max < 0);
+             !exceeds(++outages_, policy_.outages_max);
   }
   return false;
+}
+
+Millis Supervisor::choose_pause() const {
+  constexpr int64_t kDoublingsMax = 20;
+  const int64_t earlier = failures() - 1;
+  switch (policy_.backoff) {
+    case RestartPolicy::Backoff::kDoubling:
+      return policy_.pause * (int64_t{1} << std::min(earlier, kDoublingsMax));
+    case RestartPolicy::Backoff::kRandom:
+      return earlier * (Millis(std::random_device()()) % policy_.pause);
+    default:
+      return policy_.pause * (outages_ + 1);
+  }
+}
+
+void Supervisor::pause() {
+  if (policy_.wait) {
+    policy_.wait(pause_);
+  } else {
+    clock_.sleep(pause_, stop_);
+  }
 }
 
 }  // namespace binwake::engine

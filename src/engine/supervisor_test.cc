@@ -49,5 +49,51 @@ TEST(Supervisor, KeepsToItsLimits) {
   EXPECT_THROW(attempts_with<Fenced>({}, 1, true), Fenced);
 }
 
+// Stands still, and only notes each sleep.
+struct NotingClock : Clock {
+  [[nodiscard]] Instant now() const override { return time; }
+  void sleep(Millis duration, const std::stop_token& /*stop*/) override {
+    pauses.push_back(duration.count());
+  }
+
+  Instant time;
+  std::vector<int64_t> pauses;
+};
+
+// The pauses in ms, until the policy gives up on attempts that fail after an hour each.
+template <typename Failure>
+std::vector<int64_t> pauses_with(const RestartPolicy& policy, int progresses = 0) {
+  ConnectorMetrics metrics;
+  NotingClock clock;
+  Log log;
+  Supervisor supervisor(policy, metrics, clock, log, {});
+  const auto attempt = [&](auto /*failure*/) {
+    supervisor.mark_started();
+    if (progresses-- > 0) {
+      supervisor.mark_progress();
+    }
+    clock.time += std::chrono::hours(1);
+    if (clock.pauses.size() < 100) {
+      throw Failure("a failure");
+    }
+  };
+  EXPECT_THROW(supervisor.run(attempt), Failure);
+  return clock.pauses;
+}
+
+TEST(Supervisor, LimitsLostTransactionsUntilProgressHoweverLongAnAttemptLasts) {
+  EXPECT_EQ(pauses_with<RestartNeeded>({.restarts_max = 3}).size(), 3U);
+  EXPECT_EQ(pauses_with<RestartNeeded>({.restarts_max = 3}, 5).size(), 7U);
+}
+
+TEST(Supervisor, DoublesItsPause) {
+  EXPECT_EQ(pauses_with<Outage>({.outages_max = 5,
+                                 .stable_time = std::nullopt,
+                                 .backoff = RestartPolicy::Backoff::kDoubling,
+                                 .pause = Millis(100),
+                                 .pause_max = Millis(1000)}),
+            (std::vector<int64_t>{100, 200, 400, 800, 1000}));
+}
+
 }  // namespace
 }  // namespace binwake::engine

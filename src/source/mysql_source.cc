@@ -3,18 +3,10 @@
 #include <utility>
 
 #include "base/text.h"
+#include "model/setting_ids.h"
 #include "source/stream/checks.h"
 
 namespace binwake::source {
-namespace {
-
-Millis back_off(int64_t failures) {
-  constexpr Millis kFirst{100};
-  constexpr Millis kLongest{1000};
-  return std::min(kLongest, kFirst * (1 << std::min<int64_t>(failures - 1, 8)));
-}
-
-}  // namespace
 
 MysqlSource::MysqlSource(SourceOptions options, engine::SourceListener& listener, Clock& clock,
                          Log& log, std::stop_token stop)
@@ -24,7 +16,18 @@ MysqlSource::MysqlSource(SourceOptions options, engine::SourceListener& listener
       listener_(listener),
       servers_(options_.endpoint, context_),
       budget_(context_, options_.snapshot.threads),
-      snapshots_(context_, catalog_, listener) {}
+      snapshots_(context_, catalog_, listener),
+      supervisor_({.next_step = "Trying again in {} ms",
+                   .waits_for_first_start = true,
+                   .outages_max = options_.reconnects_max,
+                   .stable_time = std::nullopt,
+                   .backoff = engine::RestartPolicy::Backoff::kDoubling,
+                   .pause = Millis(100),
+                   .pause_max = Millis(1000),
+                   .failures_always_logged = 5,
+                   .warning_period = Millis(10'000),
+                   .wait = [this](Millis duration) { wait(duration); }},
+                  *options_.metrics, clock, log, context_.stop) {}
 
 void MysqlSource::connect() {
   servers_.connect();
@@ -59,9 +62,26 @@ void MysqlSource::create_streamer(const Offset& offset) {
 
 void MysqlSource::run() {
   snapshots_.resume(stored_.value_or(Offset()));
-  // Why the server has just refused to send its log.
-  std::optional<std::string> refusal;
-  for (bool is_connected = true;; is_connected = false) {
+  try {
+    if (!supervisor_.run<TransientError>([this](auto failure) { run_until_outage(!failure); })) {
+      throw Stopped();
+    }
+  } catch (const TransientError& error) {
+    if (supervisor_.is_over_outage_limit()) {
+      throw Error("{}. Gave up after {} retries ({})", error.message(), options_.reconnects_max,
+                  setting::kRetriesMax);
+    }
+    context_.throw_if_stopped();
+    throw;
+  }
+}
+
+// Connects again at once where the server has ended the stream and is still up.
+void MysqlSource::run_until_outage(bool is_connected) {
+  // Why the server has just refused to send its log. An outage drops it, since a server that is
+  // going down may have refused for that reason.
+  std::optional<UserMessage> refusal;
+  for (;; is_connected = false) {
     try {
       if (!is_connected) {
         servers_.connect();
@@ -81,35 +101,18 @@ void MysqlSource::run() {
       snapshots_.interrupt();
     } catch (const stream::UnreadableLog& error) {
       snapshots_.interrupt();
-      refusal = error.what();
-    } catch (const TransientError& error) {
+      refusal = error.message();
+    } catch (const mysql::ConnectionLimit&) {
       snapshots_.interrupt();
-      // A server that is going down may have refused for that reason.
-      refusal.reset();
-      if (dynamic_cast<const mysql::ConnectionLimit*>(&error) != nullptr) {
-        budget_.on_refusal();
-      }
-      back_off_after(error);
+      servers_.close();
+      budget_.on_refusal();
+      throw;
+    } catch (const TransientError&) {
+      snapshots_.interrupt();
+      servers_.close();
+      throw;
     }
   }
-}
-
-void MysqlSource::back_off_after(const TransientError& error) {
-  constexpr int64_t kFailuresAlwaysLogged = 5;
-  constexpr Millis kWarningPeriod{10'000};
-  servers_.close();
-  options_.metrics->record_reconnect(error.what());
-  if (++failures_in_a_row_ > options_.reconnects_max && options_.reconnects_max >= 0) {
-    throw Error("{}. Gave up after {} retries (errors.max.retries)", error.what(),
-                options_.reconnects_max);
-  }
-  const Millis pause = back_off(failures_in_a_row_);
-  if (failures_in_a_row_ <= kFailuresAlwaysLogged ||
-      context_.clock.now() >= last_warning_ + kWarningPeriod) {
-    last_warning_ = context_.clock.now();
-    context_.log.warn("{}. Trying again in {} ms", error.what(), pause.count());
-  }
-  wait(pause);
 }
 
 void MysqlSource::choose_server() {
@@ -306,7 +309,7 @@ void MysqlSource::stream(bool only_for_snapshot) {
       wait(context_.options.streaming_delay);
     }
     const auto on_data = [&] {
-      failures_in_a_row_ = 0;
+      supervisor_.mark_progress();
       options_.metrics->record_streaming();
       context_.log.info("streaming from {}", from);
     };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/supervisor.h"
 #include "source/server_connections.h"
 #include "source/snapshot/snapshot_coordinator.h"
 #include "source/stream/binlog_streamer.h"
@@ -49,7 +50,7 @@ class MysqlSource {
 
  private:
   mysql::Connection& connection() { return servers_.connection(); }
-  void back_off_after(const TransientError& error);
+  void run_until_outage(bool is_connected);
   void choose_server();
   void set_limit();
   [[noreturn]] void refuse(const stream::Gap& gap) const;
@@ -83,6 +84,7 @@ class MysqlSource {
   // Null until the first snapshot or start.
   std::unique_ptr<stream::BinlogStreamer> streamer_;
   snapshot::SnapshotCoordinator snapshots_;
+  engine::Supervisor supervisor_;
   StreamLimit limit_;
   // The UUID of the server that limit_ was computed for.
   std::string limit_server_;
@@ -92,8 +94,6 @@ class MysqlSource {
   bool has_started_ = false;
   bool has_taken_snapshot_ = false;
   bool needs_streaming_delay_ = false;
-  int64_t failures_in_a_row_ = 0;
-  Instant last_warning_;
 };
 
 }  // namespace binwake::source

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "model/setting_ids.h"
 #include "net/mysql/connection.h"
 #include "source/stream/checks.h"
 
@@ -63,25 +64,27 @@ void ServerSelector::log_connection() {
 }
 
 void ServerSelector::connect() {
-  std::vector<std::string> problems;
+  std::vector<UserMessage> problems;
   bool is_transient = false;
   for (size_t tried = 0, first = current_; tried < count(); ++tried) {
     try {
       connect_to((first + tried) % count());
       log_connection();
       return;
-    } catch (const TransientError& error) {
-      problems.emplace_back(error.what());
-      is_transient = true;
     } catch (const Error& error) {
-      problems.emplace_back(error.what());
+      problems.push_back(error.message());
+      is_transient = is_transient || error.recovery() == Recovery::kReconnect;
     }
   }
   current_ = (current_ + 1) % count();
-  if (is_transient) {
-    throw TransientError("{}", join(problems, "; "));
+  UserMessage all = problems.at(0);
+  for (const UserMessage& problem : std::span(problems).subspan(1)) {
+    all = UserMessage("{}{}{}", all, is_transient ? "; " : "\n", problem);
   }
-  throw Error("{}", join(problems, "\n"));
+  if (is_transient) {
+    throw TransientError("{}", all);
+  }
+  throw Error("{}", all);
 }
 
 std::optional<stream::Gap> ServerSelector::select_for(const Offset& offset) {
@@ -103,10 +106,8 @@ std::optional<stream::Gap> ServerSelector::select_for(const Offset& offset) {
       }
       is_transient = is_transient || other->kind == stream::Gap::Kind::kBehind;
       problems.push_back(fmt::format("at {}, {}", endpoint_.address(), other->reason));
-    } catch (const TransientError& error) {
-      is_transient = true;
-      problems.emplace_back(error.what());
     } catch (const Error& error) {
+      is_transient = is_transient || error.recovery() == Recovery::kReconnect;
       problems.emplace_back(error.what());
     }
   }
@@ -156,6 +157,31 @@ void ConnectionBudget::use_threads(size_t threads) {
     threads_ = threads;
     context_.log.info("the server allows few connections, so snapshots use {}",
                       counted(threads, "thread"));
+  }
+}
+
+void HeartbeatQuery::run() {
+  // The stream waits meanwhile.
+  constexpr Millis kTimeout{3000};
+  // Empty while the source is between two servers.
+  if (current_.required_uuid.empty()) {
+    return;
+  }
+  try {
+    if (!connection_ || connected_.required_uuid != current_.required_uuid) {
+      connection_.reset();
+      connected_ = current_;
+      connected_.connect_timeout = kTimeout;
+      connection_.emplace(connected_, kTimeout, stop_);
+      connection_->execute(
+          "SET sql_mode = DEFAULT, time_zone = DEFAULT, lock_wait_timeout = 1, "
+          "innodb_lock_wait_timeout = 1");
+    }
+    connection_->execute(sql_);
+  } catch (const Error& error) {
+    connection_.reset();
+    log_.warn_once("{} failed, and is tried again at each beat: {}", setting::kHeartbeatQuery,
+                   error.message());
   }
 }
 

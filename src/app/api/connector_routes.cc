@@ -1,5 +1,4 @@
 #include "app/api/request_context.h"
-#include "app/api/service.h"
 #include "app/api/validation.h"
 #include "app/api/views.h"
 #include "base/binary_text.h"
@@ -143,18 +142,17 @@ Response delete_connector(Service& service, const Request& request) {
 
 Response get_connector(Service& service, const Request& request) {
   const std::string& name = request.names.at("name");
-  return Response::of_json(info_of(name, require_connector(service.current_cluster_state(), name)));
+  return Response::of_json(info_of(name, service.connector(name)));
 }
 
 Response get_config(Service& service, const Request& request) {
   return Response::of_json(
-      config::masked(*require_connector(service.current_cluster_state(), request.names.at("name"))
-                          .desired.config));
+      config::masked(*service.connector(request.names.at("name")).desired.config));
 }
 
 Response get_tasks(Service& service, const Request& request) {
   const std::string& name = request.names.at("name");
-  const ConnectorState connector_state = require_connector(service.current_cluster_state(), name);
+  const ConnectorState connector_state = service.connector(name);
   Json tasks = Json::array();
   if (has_task(connector_state)) {
     tasks.push_back(

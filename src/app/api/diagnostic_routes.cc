@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "app/api/request_context.h"
-#include "app/api/service.h"
 #include "app/api/views.h"
+#include "base/ranges.h"
 #include "base/version.h"
 #include "commands/doctor/examination.h"
 #include "config/time_parser.h"
@@ -21,10 +21,9 @@ Response get_overview(Service& service, const Request& /*request*/) {
       connectors.push_back(summary_of(service, name, connector_state, kPoints));
     }
   }
-  Json workers = Json::array();
-  for (const worker::ReportStore::WorkerInfo& each : service.worker().report_store().workers()) {
-    workers.push_back({{"id", each.id}, {"connectors", each.connectors}});
-  }
+  const auto workers = map_to_vector(
+      service.worker().report_store().workers(),
+      [](const auto& each) { return Json{{"id", each.id}, {"connectors", each.connectors}}; });
   const std::string trouble = service.worker().trouble();
   return Response::of_json({
       {"version", version()},
@@ -40,9 +39,8 @@ Response get_overview(Service& service, const Request& /*request*/) {
 
 Response get_connector_metrics(Service& service, const Request& request) {
   const std::string& name = request.names.at("name");
-  return Response::of_json(summary_of(service, name,
-                                      require_connector(service.current_cluster_state(), name),
-                                      worker::ReportStore::kPointsMax));
+  return Response::of_json(
+      summary_of(service, name, service.connector(name), worker::ReportStore::kPointsMax));
 }
 
 Response get_connector_health(Service& service, const Request& request) {
@@ -60,11 +58,7 @@ Response get_checks(Service& service, const Request& request) {
   const doctor::Checks found =
       doctor::examine(context.config().read_for_doctor(), service.worker().state_folder(), outage,
                       context.log(), context.stop());
-  Json checks = Json::array();
-  for (const doctor::Check& check : found.all()) {
-    checks.push_back(doctor::to_json(check));
-  }
-  return Response::of_json({{"checks", checks}});
+  return Response::of_json({{"checks", map_to_vector(found.all(), doctor::to_json)}});
 }
 
 Response get_history(Service& service, const Request& request) {
@@ -89,10 +83,7 @@ Response get_history(Service& service, const Request& request) {
       entries.resize(std::min(++count, kEntriesMax));
     }
   });
-  Json records = Json::array();
-  for (const operations::HistoryEntry& entry : entries) {
-    records.push_back(entry.to_json());
-  }
+  const auto records = map_to_vector(entries, &operations::HistoryEntry::to_json);
   return Response::of_json({{"tables", tables}, {"count", count}, {"records", records}});
 }
 

@@ -1,5 +1,3 @@
-#include "app/api/connector_actions.h"
-#include "app/api/service.h"
 #include "app/api/views.h"
 
 namespace binwake::api {
@@ -7,15 +5,12 @@ namespace {
 
 Response get_status(Service& service, const Request& request) {
   const std::string& name = request.names.at("name");
-  return Response::of_json(
-      status_of(service, name, require_connector(service.current_cluster_state(), name)));
+  return Response::of_json(status_of(service, name, service.connector(name)));
 }
 
 Response get_task_status(Service& service, const Request& request) {
   const std::string& name = request.names.at("name");
-  const Json tasks =
-      status_of(service, name, require_connector(service.current_cluster_state(), name))
-          .at("tasks");
+  const Json tasks = status_of(service, name, service.connector(name)).at("tasks");
   if (request.names.at("task") != "0" || tasks.empty()) {
     throw Refusal(404, "No status found for task {}-{}", name, request.names.at("task"));
   }
@@ -26,7 +21,7 @@ template <worker::Target kTarget>
 Response change_target(Service& service, const Request& request) {
   const std::string& name = request.names.at("name");
   const Service::ConnectorLock lock(service, name);
-  set_target(service, name, kTarget);
+  service.set_target(name, kTarget);
   return {kTarget == worker::Target::kStopped ? 204U : 202U};
 }
 
@@ -59,8 +54,7 @@ Response restart_connector(Service& service, const Request& request) {
 
 Response restart_task(Service& service, const Request& request) {
   const std::string& name = request.names.at("name");
-  const worker::ConnectorState connector_state =
-      require_connector(service.current_cluster_state(), name);
+  const worker::ConnectorState connector_state = service.connector(name);
   if (request.names.at("task") != "0") {
     throw Refusal(404, "Unknown task: {}-{}", name, request.names.at("task"));
   }

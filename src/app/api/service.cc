@@ -1,5 +1,7 @@
 #include "app/api/service.h"
 
+#include "app/api/validation.h"
+#include "base/ranges.h"
 #include "base/text.h"
 
 namespace binwake::api {
@@ -33,8 +35,30 @@ std::map<std::string, worker::ConnectorState> Service::connectors() const {
   return connector_states;
 }
 
+worker::ConnectorState Service::connector(const std::string& name) const {
+  return require_connector(current_cluster_state(), name);
+}
+
 void Service::change(const worker::Coordinator::Decision& decide) const {
   worker_.coordinator().change(decide, stop_);
+}
+
+void Service::set_target(const std::string& name, worker::Target target,
+                         bool only_if_stopped) const {
+  const worker::ClusterState& cluster_state = worker_.cluster_state();
+  change([&]() -> std::vector<worker::Record> {
+    const worker::DesiredState desired = require_supported(cluster_state, name).desired;
+    if (desired.target == target ||
+        (only_if_stopped && desired.target != worker::Target::kStopped)) {
+      return {};
+    }
+    if (target == worker::Target::kStarted) {
+      require_no_conflict(cluster_state, name, *desired.config);
+    }
+    std::vector<worker::Record> records = worker::task_records(name, *desired.config, target);
+    records.push_back(worker::target_record(name, target));
+    return records;
+  });
 }
 
 worker::ConnectorState require_connector(const worker::ClusterState& cluster_state,
@@ -64,15 +88,14 @@ bool is_supported(const worker::ConnectorState& connector_state) {
 }
 
 std::string setting_of(const config::Properties& config, const std::string& key) {
-  const auto found = config.find(key);
-  return found == config.end() ? "" : std::string(trim(found->second));
+  return std::string(trim(find_or(config, key)));
 }
 
 http::Router make_router(Service& service) {
   http::Router router;
-  for (const auto add : {add_connector_routes, add_lifecycle_routes, add_offset_routes,
-                         add_plugin_routes, add_worker_routes, add_diagnostic_routes,
-                         add_rewind_routes, add_snapshot_routes, add_file_routes}) {
+  for (const auto add :
+       {add_connector_routes, add_lifecycle_routes, add_offset_routes, add_plugin_routes,
+        add_worker_routes, add_diagnostic_routes, add_snapshot_routes}) {
     add({router, service});
   }
   return router;

@@ -37,7 +37,12 @@ class Service {
   // Includes every change that any worker made before the call.
   [[nodiscard]] worker::ClusterState& current_cluster_state() const;
   [[nodiscard]] std::map<std::string, worker::ConnectorState> connectors() const;
+  // Throws Refusal if it does not exist.
+  [[nodiscard]] worker::ConnectorState connector(const std::string& name) const;
   void change(const worker::Coordinator::Decision& decide) const;
+  // Does not wait for the connector to follow. The caller holds a ConnectorLock.
+  void set_target(const std::string& name, worker::Target target,
+                  bool only_if_stopped = false) const;
 
  private:
   worker::Worker& worker_;
@@ -75,16 +80,12 @@ struct Routes {
   Service& service;
 };
 
-// Kafka Connect's routes.
 void add_connector_routes(const Routes& routes);
 void add_lifecycle_routes(const Routes& routes);
 void add_offset_routes(const Routes& routes);
 void add_plugin_routes(const Routes& routes);
 void add_worker_routes(const Routes& routes);
-// binwake's extensions.
 void add_diagnostic_routes(const Routes& routes);
-void add_rewind_routes(const Routes& routes);
 void add_snapshot_routes(const Routes& routes);
-void add_file_routes(const Routes& routes);
 
 }  // namespace binwake::api

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "app/api/request_context.h"
-#include "app/api/service.h"
+#include "base/ranges.h"
 #include "base/text.h"
 #include "runtime/operations/snapshot_requester.h"
 #include "state/stored_history.h"
@@ -37,13 +37,9 @@ Response request_snapshot(Service& service, const Request& request) {
     throw Refusal(400, "where is empty. Give a condition, or leave it out");
   }
   const SnapshotJob job = requests_of(context).submit(snapshot, context.log(), context.stop());
-  Json tables = Json::array();
-  for (const TableId& id : job.tables) {
-    tables.push_back(id.to_string());
-  }
   return Response::of_json(
       {{"id", job.uid},
-       {"tables", tables},
+       {"tables", map_to_vector(job.tables, &TableId::to_string)},
        {"estimated_rows", job.estimated_rows == 0 ? Json() : Json(job.estimated_rows)}},
       202);
 }

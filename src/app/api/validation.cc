@@ -4,6 +4,7 @@
 
 #include "base/binary_text.h"
 #include "base/clock.h"
+#include "base/ranges.h"
 #include "base/text.h"
 #include "source/stream/context.h"
 
@@ -55,8 +56,7 @@ std::map<std::string, std::string> validate_config(const Service& service,
       config::ServedConfig(service.config(), config, {deadline.token()})
           .validate(origin, diagnostics);
   std::map<std::string, std::string> errors = std::move(diagnostics.errors_by_key);
-  if (const std::string problem = check_name(config.contains("name") ? config.at("name") : "");
-      !problem.empty()) {
+  if (const std::string problem = check_name(find_or(config, "name")); !problem.empty()) {
     errors["name"] = problem;
   }
   std::string problem =

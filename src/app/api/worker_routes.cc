@@ -1,10 +1,14 @@
 #include "app/api/request_context.h"
-#include "app/api/service.h"
 #include "app/api/views.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "runtime/monitor/routes.h"
+#include "runtime/monitor/monitor_server.h"
 #include "runtime/worker/cluster_state.h"
+
+namespace binwake {
+// Returns an embedded file of console/, or docs/openapi.yaml, by its base name.
+std::string_view api_files(std::string_view name);
+}  // namespace binwake
 
 namespace binwake::api {
 namespace {
@@ -92,6 +96,37 @@ Response set_logger(Service& service, const Request& request) {
   return Response::of_json(Json::array({name}));
 }
 
+Response serve_file(const std::string& name) {
+  static const std::map<std::string, std::string> types = {{"css", "text/css"},
+                                                           {"html", "text/html"},
+                                                           {"js", "text/javascript"},
+                                                           {"svg", "image/svg+xml"},
+                                                           {"yaml", "application/yaml"}};
+  const std::string_view bytes = api_files(name);
+  if (bytes.empty()) {
+    throw Refusal(404, "HTTP 404 Not Found");
+  }
+  return {200,
+          std::string(bytes),
+          {{"Content-Type", types.at(name.substr(name.rfind('.') + 1)) + "; charset=utf-8"}}};
+}
+
+Response get_console(Service& /*service*/, const Request& request) {
+  // The console uses relative URLs, to work behind a proxy, so it needs the trailing slash.
+  if (!request.path.ends_with('/')) {
+    return {302, "", {{"Location", "ui/"}}};
+  }
+  return serve_file("index.html");
+}
+
+Response get_console_file(Service& /*service*/, const Request& request) {
+  return serve_file(request.names.at("file"));
+}
+
+Response get_openapi(Service& /*service*/, const Request& /*request*/) {
+  return serve_file("openapi.yaml");
+}
+
 }  // namespace
 
 void add_worker_routes(const Routes& routes) {
@@ -101,6 +136,10 @@ void add_worker_routes(const Routes& routes) {
   routes.add("GET", "/admin/loggers", list_loggers, kAdmins);
   routes.add("GET", "/admin/loggers/{logger}", get_logger, kAdmins);
   routes.add("PUT", "/admin/loggers/{logger}", set_logger, kAdmins);
+  // These files hold no user data, so they need no login.
+  routes.add("GET", "/ui", get_console, kAnyone);
+  routes.add("GET", "/ui/{file}", get_console_file, kAnyone);
+  routes.add("GET", "/openapi.yaml", get_openapi, kAnyone);
   monitor::add_monitor_routes(routes.router,
                               std::bind_front(read_readiness, std::cref(routes.service)),
                               std::bind_front(read_metrics, std::cref(routes.service)));

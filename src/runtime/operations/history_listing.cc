@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/ranges.h"
 #include "model/calendar.h"
 #include "source/ddl/passwords.h"
 #include "state/stored_history.h"
@@ -45,10 +46,6 @@ std::string text_of(const HistoryRecord& record) {
 }  // namespace
 
 Json HistoryEntry::to_json() const {
-  Json names = Json::array();
-  for (const TableId& id : tables) {
-    names.push_back(id.to_string());
-  }
   return {
       {"time", iso_time(epoch_micros)},
       {"kind", kind},
@@ -56,7 +53,7 @@ Json HistoryEntry::to_json() const {
       {"pos", position.in_log.offset},
       {"gtids", position.gtids ? Json(position.gtids->to_string()) : Json()},
       {"database", database},
-      {"tables", names},
+      {"tables", map_to_vector(tables, &TableId::to_string)},
       {"ddl", text},
   };
 }

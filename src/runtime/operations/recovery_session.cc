@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/ranges.h"
 #include "base/text.h"
 #include "runtime/operations/stored_connector.h"
 #include "runtime/operations/stores.h"
@@ -128,11 +129,7 @@ std::vector<std::string> describe_steps(const recovery::Plan& plan) {
                                 plan.replay->from().in_log.to_string(),
                                 recovery::source_time_of(*plan.replay->move.to.position())));
   }
-  std::vector<std::string> tables;
-  tables.reserve(plan.tables_to_snapshot.size());
-  for (const TableId& id : plan.tables_to_snapshot) {
-    tables.push_back(id.to_string());
-  }
+  const auto tables = map_to_vector(plan.tables_to_snapshot, &TableId::to_string);
   if (!tables.empty()) {
     steps.push_back(fmt::format(
         "snapshot {}, since the binlog cannot give all{}", join(first_of(tables, kNamesMax), ", "),

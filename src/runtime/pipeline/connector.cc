@@ -9,7 +9,6 @@
 #include "destination/record_destination.h"
 #include "engine/pipeline.h"
 #include "runtime/pipeline/column_rules.h"
-#include "source/heartbeat_query.h"
 #include "source/mysql_source.h"
 
 namespace binwake::pipeline {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/ranges.h"
 #include "source/stream/log_reader.h"
 
 namespace binwake::rewind {
@@ -22,48 +23,30 @@ std::optional<bool> is_captured_ddl(const Selection& selection, const ddl::State
   return std::ranges::any_of(ids, [&](const TableId& id) { return selection.has_table(id); });
 }
 
-class Writer {
- public:
-  Writer(const ConnectorStores& connector, const Move& move, const Clock& clock)
-      : connector_(connector),
-        move_(move),
-        stamp_{connector.topic_prefix, clock.epoch_millis(), connector.description} {
-    const Position position =
-        move.to.position().value_or(move.from.position().value_or(Position()));
+void write_records(const ConnectorStores& connector, const Move& move,
+                   const std::vector<HistoryRecord>& records, const state::HistoryStamp& stamp) {
+  const Position at = move.to.position().value_or(move.from.position().value_or(Position()));
+  connector.history->append_history(map_to_vector(records, [&](HistoryRecord record) {
     // Without a server id and a time, Debezium orders a record by its log position alone.
-    position_ = {position.in_log, position.gtids};
-  }
+    record.position = {at.in_log, at.gtids};
+    return state::write_history_record(record, stamp);
+  }));
+}
 
-  void write_marker(HistoryRole role) {
-    const std::string_view verb = role == HistoryRole::kMove ? "begins" : "ends";
-    write_records({{.ddl = fmt::format("/* binwake {} {} */", move_.command, verb),
-                    .role = role,
-                    .move = {move_.command, move_.from.text, move_.is_unrelated}}});
-  }
+HistoryRecord marker_of(const Move& move, HistoryRole role) {
+  const std::string_view verb = role == HistoryRole::kMove ? "begins" : "ends";
+  return {.ddl = fmt::format("/* binwake {} {} */", move.command, verb),
+          .role = role,
+          .move = {move.command, move.from.text, move.is_unrelated}};
+}
 
-  void write_records(const std::vector<HistoryRecord>& records) {
-    std::vector<std::string> texts;
-    for (HistoryRecord record : records) {
-      record.position = position_;
-      texts.push_back(state::write_history_record(record, stamp_));
-    }
-    connector_.history->append_history(texts);
+void write_offset(const ConnectorStores& connector, const CurrentOffset& offset) {
+  if (offset.text) {
+    connector.offsets->store_offset(connector.key(), *offset.text);
+  } else {
+    connector.offsets->erase_offset(connector.key());
   }
-
-  void write_offset() {
-    if (move_.to.text) {
-      connector_.offsets->store_offset(connector_.key(), *move_.to.text);
-    } else {
-      connector_.offsets->erase_offset(connector_.key());
-    }
-  }
-
- private:
-  const ConnectorStores& connector_;
-  const Move& move_;
-  state::HistoryStamp stamp_;
-  Position position_;
-};
+}
 
 // Connect's REST API returns the fields in its own order.
 bool is_same(const CurrentOffset& a, const CurrentOffset& b) {
@@ -89,19 +72,20 @@ void LogSummary::add(const stream::Context& context, stream::Transaction& transa
 }
 
 void execute(const ConnectorStores& connector, const Move& move, const Clock& clock) {
-  Writer writer(connector, move, clock);
-  writer.write_marker(HistoryRole::kMove);
+  const state::HistoryStamp stamp{connector.topic_prefix, clock.epoch_millis(),
+                                  connector.description};
+  write_records(connector, move, {marker_of(move, HistoryRole::kMove)}, stamp);
   try {
     // A catalog at an earlier position would apply at the old offset, and a later catalog would
     // not. With this order, a failure between the two writes leaves no wrong definition in force.
     if (move.is_backward) {
-      writer.write_offset();
+      write_offset(connector, move.to);
     }
-    writer.write_records(move.catalog);
+    write_records(connector, move, move.catalog, stamp);
     if (!move.is_backward) {
-      writer.write_offset();
+      write_offset(connector, move.to);
     }
-    writer.write_marker(HistoryRole::kMoved);
+    write_records(connector, move, {marker_of(move, HistoryRole::kMoved)}, stamp);
   } catch (const Error& error) {
     throw Error(
         "{}. The move is unfinished: keep the connector stopped, and run the same command again",

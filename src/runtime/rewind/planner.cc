@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/ranges.h"
 #include "base/text.h"
 #include "runtime/rewind/definitions.h"
 #include "runtime/rewind/safety_checks.h"
@@ -12,12 +13,7 @@ namespace binwake::rewind {
 namespace {
 
 std::string names_of(const std::set<TableId>& ids) {
-  std::vector<std::string> names;
-  names.reserve(ids.size());
-  for (const TableId& id : ids) {
-    names.push_back(printable(id.to_string()));
-  }
-  return join(names, ", ");
+  return printable(join(map_to_vector(ids, &TableId::to_string), ", "));
 }
 
 Table with_defaults_of(const Table& model, Table table) {

@@ -1,5 +1,7 @@
 #include "runtime/worker/cluster_state.h"
 
+#include "base/ranges.h"
+
 namespace binwake::worker {
 
 void ClusterState::apply(const std::string& key, std::optional<std::string_view> value,
@@ -92,7 +94,7 @@ std::optional<ConnectorState> ClusterState::await(
 
 std::set<std::string> ClusterState::topics(const std::string& name) const {
   const std::scoped_lock lock(mutex_);
-  return topics_.contains(name) ? topics_.at(name) : std::set<std::string>();
+  return find_or(topics_, name);
 }
 
 bool ClusterState::has_topic(const std::string& name, const std::string& topic) const {

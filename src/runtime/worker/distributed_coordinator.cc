@@ -1,9 +1,8 @@
 #include "runtime/worker/distributed_coordinator.h"
 
-#include <random>
-
 #include "base/clock.h"
 #include "base/text.h"
+#include "engine/supervisor.h"
 #include "net/kafka/state_topic.h"
 
 namespace binwake::worker {
@@ -91,46 +90,48 @@ void DistributedCoordinator::take(size_t topic, const kafka::Message& message) {
 
 // Each writer fences the previous writer, so no leader is needed.
 void DistributedCoordinator::change(const Decision& decide, const std::stop_token& stop) {
-  constexpr int kAttemptsMax = 20;
   const std::scoped_lock lock(writer_mutex_);
-  for (int attempt = 1;; ++attempt) {
-    try {
-      if (!writer_) {
-        const Deadline deadline(stop, kafka::kAnswerTimeout);
-        writer_.emplace(settings_.workers.link, "connect-cluster-" + settings_.workers.group, log_,
-                        deadline.token());
-      }
-      require_end_read();
-      if (const std::vector<Record> records = decide(); !records.empty()) {
-        follower_->await(writer_->write(settings_.configs.name, records), kReplyTimeout);
-      }
-      return;
-    } catch (const kafka::Uncommitted& error) {
-      writer_.reset();
-      if (attempt == kAttemptsMax || stop.stop_requested()) {
-        throw TransientError("{}. Look whether the change was made, and try again", error.what());
-      }
-    } catch (const kafka::Unreachable& error) {
-      throw TransientError("{}", error.what());
-    } catch (const DeliveryError&) {
-      writer_.reset();
-      throw;
+  ConnectorMetrics unreported;
+  Clock clock;
+  engine::Supervisor supervisor({.restarts_max = 19,
+                                 .backoff = engine::RestartPolicy::Backoff::kRandom,
+                                 .pause = Millis(100),
+                                 .pause_max = Millis(2000)},
+                                unreported, clock, log_, stop);
+  try {
+    if (!supervisor.run<kafka::Uncommitted>([&](auto /*failure*/) { try_change(decide, stop); })) {
+      throw Stopped();
     }
-    // Random backoff keeps two workers from fencing each other in lockstep.
-    Clock().sleep(Millis((attempt - 1) * (std::random_device()() % 100)), stop);
+  } catch (const kafka::Uncommitted& error) {
+    throw TransientError("{}. Look whether the change was made, and try again", error.what());
+  }
+}
+
+void DistributedCoordinator::try_change(const Decision& decide, const std::stop_token& stop) {
+  try {
+    if (!writer_) {
+      const Deadline deadline(stop, kafka::kAnswerTimeout);
+      writer_.emplace(settings_.workers.link, "connect-cluster-" + settings_.workers.group, log_,
+                      deadline.token());
+    }
+    if (!read_to_end(kReplyTimeout)) {
+      throw TransientError("cannot read the topic {} at present. Check Kafka, and try again",
+                           settings_.configs.name);
+    }
+    if (const std::vector<Record> records = decide(); !records.empty()) {
+      follower_->await(writer_->write(settings_.configs.name, records), kReplyTimeout);
+    }
+  } catch (const kafka::Unreachable& error) {
+    throw TransientError("{}", error.what());
+  } catch (const DeliveryError&) {
+    writer_.reset();
+    throw;
   }
 }
 
 bool DistributedCoordinator::read_to_end(Millis timeout) {
   const std::optional<int64_t> end = producer_.read_end(settings_.configs.name, timeout);
   return end && follower_->await(*end, timeout);
-}
-
-void DistributedCoordinator::require_end_read() {
-  if (!read_to_end(kReplyTimeout)) {
-    throw TransientError("cannot read the topic {} at present. Check Kafka, and try again",
-                         settings_.configs.name);
-  }
 }
 
 void DistributedCoordinator::catch_up() {

@@ -33,7 +33,8 @@ class DistributedCoordinator : public Coordinator {
  private:
   void take(size_t topic, const kafka::Message& message);
   bool read_to_end(Millis timeout);
-  void require_end_read();
+  // Requires writer_mutex_.
+  void try_change(const Decision& decide, const std::stop_token& stop);
   void watch_for_connect(const std::stop_token& stop);
 
   const config::ClusterSettings& settings_;

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <span>
 
+#include "base/ranges.h"
+
 namespace binwake::worker {
 namespace {
 
@@ -22,40 +24,37 @@ Json describe_snapshot(const std::optional<SnapshotMetrics>& snapshot) {
   };
 }
 
+Json describe_table(const TableMetrics& table) {
+  return {{"name", table.id.to_string()}, {"rows", table.rows}, {"bytes", table.bytes}};
+}
+
 }  // namespace
 
-Json describe(MetricsSnapshot metrics_snapshot, const Rates& rates) {
+Json describe(MetricsSnapshot metrics, const Rates& rates) {
   constexpr size_t kTablesMax = 10;
   constexpr size_t kDetailBytesMax = 2000;
-  std::ranges::sort(metrics_snapshot.tables, std::greater(), &TableMetrics::rows);
-  Json tables = Json::array();
-  for (const TableMetrics& table :
-       std::span(metrics_snapshot.tables)
-           .first(std::min(metrics_snapshot.tables.size(), kTablesMax))) {
-    tables.push_back(
-        {{"name", table.id.to_string()}, {"rows", table.rows}, {"bytes", table.bytes}});
-  }
-  const bool is_kept_for_ever = std::isinf(metrics_snapshot.binlog_seconds_left.value_or(0));
+  std::ranges::sort(metrics.tables, std::greater(), &TableMetrics::rows);
+  const auto busiest = std::span(metrics.tables).first(std::min(metrics.tables.size(), kTablesMax));
+  const bool is_kept_for_ever = std::isinf(metrics.binlog_seconds_left.value_or(0));
   return {
-      {"health", health_name(metrics_snapshot.health)},
-      {"is_well", is_healthy(metrics_snapshot.health)},
-      {"detail", metrics_snapshot.detail.substr(0, kDetailBytesMax)},
-      {"lag_seconds", or_null(metrics_snapshot.lag_seconds)},
-      {"lag_bytes", or_null(metrics_snapshot.lag_bytes)},
-      {"rows", metrics_snapshot.rows},
-      {"bytes", metrics_snapshot.bytes},
+      {"health", health_name(metrics.health)},
+      {"is_well", is_healthy(metrics.health)},
+      {"detail", metrics.detail.substr(0, kDetailBytesMax)},
+      {"lag_seconds", or_null(metrics.lag_seconds)},
+      {"lag_bytes", or_null(metrics.lag_bytes)},
+      {"rows", metrics.rows},
+      {"bytes", metrics.bytes},
       {"rows_per_second", rates.rows_per_second},
       {"bytes_per_second", rates.bytes_per_second},
-      {"queue_use", metrics_snapshot.queue.use},
-      {"reconnects", metrics_snapshot.reconnects},
-      {"skips", metrics_snapshot.skips},
-      {"checkpoint_age_seconds", or_null(metrics_snapshot.checkpoint_age_seconds)},
-      {"binlog_seconds_left",
-       is_kept_for_ever ? Json() : or_null(metrics_snapshot.binlog_seconds_left)},
+      {"queue_use", metrics.queue.use},
+      {"reconnects", metrics.reconnects},
+      {"skips", metrics.skips},
+      {"checkpoint_age_seconds", or_null(metrics.checkpoint_age_seconds)},
+      {"binlog_seconds_left", is_kept_for_ever ? Json() : or_null(metrics.binlog_seconds_left)},
       {"binlog_is_kept_for_ever", is_kept_for_ever},
-      {"snapshot", describe_snapshot(metrics_snapshot.snapshot)},
-      {"table_count", metrics_snapshot.tables.size()},
-      {"tables", std::move(tables)},
+      {"snapshot", describe_snapshot(metrics.snapshot)},
+      {"table_count", metrics.tables.size()},
+      {"tables", map_to_vector(busiest, describe_table)},
   };
 }
 
@@ -136,11 +135,7 @@ std::vector<ReportStore::Point> ReportStore::points(const std::string& connector
 
 std::vector<ReportStore::WorkerInfo> ReportStore::workers() const {
   const std::scoped_lock lock(mutex_);
-  std::vector<WorkerInfo> senders;
-  senders.reserve(workers_.size());
-  for (const auto& [instance, seen] : workers_) {
-    senders.push_back(seen.first);
-  }
+  auto senders = map_to_vector(workers_, [](const auto& each) { return each.second.first; });
   std::ranges::sort(senders, {}, &WorkerInfo::id);
   return senders;
 }

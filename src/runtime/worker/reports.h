@@ -24,7 +24,7 @@ struct Rates {
 };
 
 // One connector's part of a report. Lists only the busiest tables.
-Json describe(MetricsSnapshot metrics_snapshot, const Rates& rates);
+Json describe(MetricsSnapshot metrics, const Rates& rates);
 
 // The workers' latest reports, and each connector's recent metrics for the console's charts.
 // Thread-safe.

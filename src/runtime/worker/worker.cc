@@ -2,7 +2,7 @@
 
 #include "base/binary_text.h"
 #include "base/process.h"
-#include "encode/debezium/topics.h"
+#include "base/ranges.h"
 #include "runtime/operations/options.h"
 #include "runtime/worker/cluster_state.h"
 #include "runtime/worker/coordinator.h"
@@ -195,11 +195,8 @@ bool Worker::reconcile(bool is_leaving) {
 }
 
 void Worker::report(bool is_leaving) {
-  std::vector<Health> healths;
-  healths.reserve(handles_.size());
-  for (const auto& [name, handle] : handles_) {
-    healths.push_back(handle.metrics().health().first);
-  }
+  const auto healths = map_to_vector(
+      handles_, [](const auto& each) { return each.second.metrics().health().first; });
   const bool has_changed = std::exchange(reported_healths_, healths) != healths || is_leaving;
   if (!has_changed && clock_.now() - reported_ < kReportPeriod) {
     return;

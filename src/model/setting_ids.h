@@ -1,0 +1,60 @@
+#pragma once
+
+#include "base/user_message.h"
+
+// The settings and commands that messages name below the front ends. Each has its words for a
+// connector, and then those for `tail` and `apply` if they have it.
+namespace binwake::setting {
+
+// The source.
+inline constexpr SettingId kServers{"database.hostname", "the URL", "the source's URL"};
+inline constexpr SettingId kTlsMode{"database.ssl.mode (ssl-mode in a URL)", "ssl-mode in the URL",
+                                    "ssl-mode in its URL"};
+inline constexpr SettingId kTlsModeAndTrust{
+    "database.ssl.mode and database.ssl.truststore (ssl-mode and ssl-ca in a URL)",
+    "ssl-mode and ssl-ca in the URL", "ssl-mode and ssl-ca in its URL"};
+inline constexpr SettingId kReplicaId{"database.server.id"};
+inline constexpr SettingId kRetriesMax{"errors.max.retries"};
+inline constexpr SettingId kGtidSources{"gtid.source.includes or .excludes"};
+inline constexpr SettingId kHeartbeatQuery{"heartbeat.action.query"};
+inline constexpr SettingId kTimeZone{"--timezone ZONE", "--timezone ZONE", "", "a timezone"};
+
+// Snapshots.
+inline constexpr SettingId kSnapshotMode{"snapshot.mode"};
+inline constexpr SettingId kSnapshotTables{"snapshot.include.collection.list"};
+inline constexpr SettingId kSnapshotNewTables{"snapshot.new.tables"};
+inline constexpr SettingId kSelectOverrides{"snapshot.select.statement.overrides"};
+inline constexpr SettingId kLockingMode{"snapshot.locking.mode"};
+inline constexpr SettingId kLockTimeout{"snapshot.lock.timeout.ms"};
+
+// Columns and keys.
+inline constexpr SettingId kExcludeColumns{"column.exclude.list", "", "--skip-column"};
+inline constexpr SettingId kExcludeColumnsOrFlag{"column.exclude.list (--skip-column for apply)",
+                                                 "", "--skip-column"};
+inline constexpr SettingId kHashColumns{"column.mask.hash.v2.SHA-256.with.salt."};
+inline constexpr SettingId kPendingRules{"column.rules.pending"};
+inline constexpr SettingId kLabelMode{"enum.label.handling.mode"};
+inline constexpr SettingId kKeyColumns{"message.key.columns"};
+inline constexpr SettingId kRepublishTables{"key.republish.tables"};
+
+// Kafka.
+inline constexpr SettingId kRequestSize{"producer.override.max.request.size"};
+inline constexpr SettingId kBatchSize{"producer.override.batch.size"};
+inline constexpr SettingId kOutboxPlacement{"table.fields.additional.placement"};
+
+// The stored state, and the ways to change it.
+inline constexpr SettingId kOffsetKey{"name and topic.prefix"};
+inline constexpr SettingId kNewSnapshot{"binwake offsets reset", "--from snapshot",
+                                        "another --name and --allow-overwrite"};
+inline constexpr SettingId kStartAtEarliest{"binwake offsets set --to earliest", "--from earliest"};
+inline constexpr SettingId kSetOffset{"binwake offsets set"};
+inline constexpr SettingId kSkip{"binwake offsets skip", "", "binwake offsets skip"};
+inline constexpr SettingId kSnapshotTable{"binwake snapshot --table", "",
+                                          "binwake snapshot --table"};
+inline constexpr SettingId kRecover{"binwake recover"};
+
+inline bool is_offsets_command(const SettingId* id) {
+  return id == &kNewSnapshot || id == &kStartAtEarliest || id == &kSetOffset || id == &kSkip;
+}
+
+}  // namespace binwake::setting
