@@ -4,6 +4,7 @@
 
 #include "destination/record_preparer.h"
 #include "encode/plan/compiled_transformer.h"
+#include "model/setting_ids.h"
 #include "state/debezium_state_store.h"
 
 namespace binwake::destination {
@@ -225,12 +226,11 @@ void RecordDestination::require_fitting(size_t first_record) const {
       size += header.name.size() + header.value.size() + 2;
     }
     if (size > options_.record_bytes_max) {
-      throw Error(
-          Fault{"record_too_large", record.topic->name},
-          "a record of {} bytes for the topic {} is over the producer's size limit. Raise "
-          "producer.override.max.request.size and the topic's max.message.bytes, or leave the "
-          "column out with column.exclude.list",
-          record.key.size + record.value.size, record.topic->name);
+      throw Error(Fault{"record_too_large", record.topic->name},
+                  "a record of {} bytes for the topic {} is over the producer's size limit. Raise "
+                  "{} and the topic's max.message.bytes, or leave the column out with {}",
+                  record.key.size + record.value.size, record.topic->name, setting::kRequestSize,
+                  setting::kExcludeColumns);
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "encode/debezium/table_plan.h"
+#include "model/setting_ids.h"
 #include "source/snapshot/job_registry.h"
 
 namespace binwake::destination {
@@ -18,7 +19,8 @@ std::vector<SnapshotJob> Republisher::plan_jobs(const engine::Tables& tables) {
     const Topic topic;
     const debezium::TablePlan plan(table, topic, selection, options_.format, published_, log_);
     if (plan.corrected_key_columns.empty() && !plan.has_all_new_keys()) {
-      log_.info("table {} has no outdated keys, and needs no key.republish.tables", id.to_string());
+      log_.info("table {} has no outdated keys, and needs no {}", id.to_string(),
+                setting::kRepublishTables);
       continue;
     }
     const bool may_collide =

@@ -8,6 +8,7 @@
 #include "base/json_text.h"
 #include "base/unicode.h"
 #include "model/bad_event.h"
+#include "model/setting_ids.h"
 #include "model/table_description.h"
 
 namespace binwake::engine {
@@ -273,10 +274,10 @@ std::vector<PublishedColumn> key_policy(const Table& table, const Selection& sel
     } else if (selection.is_hidden(table, index)) {
       throw Blocked(
           "column {}.{} is {}, but it is in the records' key, which has to stay unique. Hash it "
-          "with column.mask.hash.v2.SHA-256.with.salt. and a secret salt after that dot, choose "
-          "another key with message.key.columns, or stop hiding it",
+          "with {} and a secret salt after that dot, choose another key with {}, or stop hiding it",
           table.id.to_string(), table.columns[index].name,
-          selection.is_excluded(table, index) ? "excluded" : "masked");
+          selection.is_excluded(table, index) ? "excluded" : "masked", setting::kHashColumns,
+          setting::kKeyColumns);
     }
   }
   return columns;

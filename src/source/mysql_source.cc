@@ -130,17 +130,25 @@ void MysqlSource::refuse(const stream::Gap& gap) const {
                                 : fmt::format(", which is at {}, {} ago",
                                               iso_time(position.epoch_seconds * kMicrosPerSecond),
                                               rough_duration(static_cast<double>(age)));
+  const UserMessage without_snapshot =
+      gap.kind == stream::Gap::Kind::kPurged
+          ? UserMessage(
+                "{}{}",
+                UserMessage(
+                    "\nfor Kafka, take that snapshot with {}, which also deletes those rows",
+                    setting::kRecover)
+                    .or_else(""),
+                UserMessage("\naccept the gap with {}", setting::kStartAtEarliest).or_else(""))
+          : UserMessage("\nif this server is meant and has the same rows, {} --new-server",
+                        setting::kSetOffset)
+                .or_else("");
   throw Error(
       "cannot read the binlog from {}{}: {}. The ways out:\n"
-      "name a server that has those transactions in database.hostname\n"
-      "take a new snapshot, with snapshot.mode=when_needed or binwake offsets reset; rows deleted "
-      "meanwhile get no delete event\n"
-      "{}",
-      position.to_string(), since, gap.reason,
-      gap.kind == stream::Gap::Kind::kPurged
-          ? "for Kafka, take that snapshot with binwake recover, which also deletes those rows\n"
-            "accept the gap with binwake offsets set --to earliest"
-          : "if this server is meant and has the same rows, binwake offsets set --new-server");
+      "name a server that has those transactions in {}\n"
+      "take a new snapshot, with {}{}; rows deleted meanwhile get no delete event{}",
+      position.to_string(), since, gap.reason, setting::kServers,
+      UserMessage("{}=when_needed or ", setting::kSnapshotMode).or_else(""), setting::kNewSnapshot,
+      without_snapshot);
 }
 
 void MysqlSource::snapshot_and_stream() {

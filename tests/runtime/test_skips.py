@@ -56,6 +56,29 @@ def test_skip_passes_one_event_and_a_setting_passes_its_kind(connector, mysql, b
     assert next_changes(made) == []
 
 
+@pytest.mark.parametrize("block", BLOCKS)
+def test_skip_holds_in_other_words_and_with_no_code_but_for_no_other_fault(connector, mysql, block):
+    made = connector(mysql)
+    made.sql(
+        "CREATE TABLE t (id INT PRIMARY KEY, v INT); CREATE TABLE u LIKE t;"
+        "INSERT INTO u VALUES (0, 0)"
+    )
+    made.catch_up().ends()
+
+    def run_after_skip(number, edit):
+        made.sql(BLOCKS[block][0].format(number))
+        made.catch_up().ends(1, "cannot go past")
+        made.command("offsets", "skip", "--yes").ends()
+        made.state(f"UPDATE history SET record = {edit} WHERE record LIKE '%note on a skip%'")
+        return made.catch_up()
+
+    # As releases up to 0.2.0 stored it.
+    uncoded = "json_remove(record, '$.binwake.code', '$.binwake.subject')"
+    run_after_skip(1, uncoded).ends(0, "skipped the event")
+    run_after_skip(2, "json_set(record, '$.binwake.cause', 'other words')").ends(0, "2 so far")
+    run_after_skip(3, "json_set(record, '$.binwake.code', 'incident')").ends(1, "cannot go past")
+
+
 def test_setting_passes_a_table_that_has_changed_unlogged_until_the_logs_end(connector, mysql):
     made = connector(mysql, inconsistent_schema_handling_mode="skip")
     made.sql("CREATE TABLE t (id INT PRIMARY KEY)")

@@ -91,6 +91,7 @@ void locate_points(const std::optional<locate::Point>& from,
 }
 
 void tail_command(const TailArguments& arguments, Log& log, const std::stop_token& stop) {
+  log.set_front_end(FrontEnd::kTail);
   const MySqlUrl url = resolve_url(arguments.url, arguments.option_file);
   PipelineSpec options{.format = readable_format()};
 

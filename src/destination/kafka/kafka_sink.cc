@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "model/setting_ids.h"
 #include "net/kafka/client.h"
 
 namespace binwake::kafka {
@@ -204,10 +205,11 @@ void KafkaSink::refuse_locally(const Record& record, int code) {
   throw_if_topic_is_missing(code, record.topic->name);
   if (is_too_large(code)) {
     throw DeliveryError(
-        "a record of {} bytes for the topic {} is over the producer's size limit. Raise "
-        "producer.override.max.request.size and the topic's max.message.bytes, or leave the column "
-        "out with column.exclude.list. The checkpoint stays before it",
-        record.key.size + record.value.size, record.topic->name);
+        "a record of {} bytes for the topic {} is over the producer's size limit. Raise {} and the "
+        "topic's max.message.bytes, or leave the column out with {}. The checkpoint stays before "
+        "it",
+        record.key.size + record.value.size, record.topic->name, setting::kRequestSize,
+        setting::kExcludeColumns);
   }
   throw DeliveryError(
       "cannot write to the topic {}: {}. Check that it exists, and this user's ACLs",
@@ -271,8 +273,8 @@ void KafkaSink::handle_failure() {
   if (transactions_ && is_too_large(failure.code)) {
     throw DeliveryError(
         "a request is over the size limit of the topic {}. Raise its max.message.bytes, or lower "
-        "producer.override.batch.size to it. The checkpoint stays before it",
-        failure.topic);
+        "{} to it. The checkpoint stays before it",
+        failure.topic, setting::kBatchSize);
   }
   if (is_too_large(failure.code)) {
     if (resend_in_smaller_requests()) {
@@ -280,9 +282,9 @@ void KafkaSink::handle_failure() {
     }
     throw DeliveryError(
         "a record of {} bytes is over the size limit of the topic {}. Raise the topic's "
-        "max.message.bytes, or leave the column out with column.exclude.list. To skip it, first "
-        "lower producer.override.max.request.size to that limit. The checkpoint stays before it",
-        failure.bytes, failure.topic);
+        "max.message.bytes, or leave the column out with {}. To skip it, first lower {} to that "
+        "limit. The checkpoint stays before it",
+        failure.bytes, failure.topic, setting::kExcludeColumns, setting::kRequestSize);
   }
   if (failure.code == RD_KAFKA_RESP_ERR_INVALID_TIMESTAMP) {
     throw DeliveryError(
@@ -319,8 +321,8 @@ bool KafkaSink::resend_in_smaller_requests() {
   setting = std::to_string(smaller < kSmallestWorthBatching ? 1 : smaller);
   log_.warn_once(
       "a request was over the size limit of the topic {}, so smaller ones are sent from now on. "
-      "Some records may come twice; a lower producer.override.batch.size prevents this",
-      failure_.value_or(Failure()).topic);
+      "Some records may come twice; a lower {} prevents this",
+      failure_.value_or(Failure()).topic, setting::kBatchSize);
   // A request still in flight could otherwise arrive after the resent records.
   producer_->clients().drain_healthy();
   release_acknowledged();

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "model/setting_ids.h"
 #include "net/kafka/topic_admin.h"
 
 namespace binwake::kafka {
@@ -70,8 +71,8 @@ void RecordProducer::require_partition(const Record& record) {
   if (record.partition >= count) {
     throw DeliveryError(
         "a row names partition {} of the topic {}, whose last is {}. Add partitions, or take the "
-        "partition out of table.fields.additional.placement. The checkpoint stays before it",
-        record.partition, record.topic->name, count - 1);
+        "partition out of {}. The checkpoint stays before it",
+        record.partition, record.topic->name, count - 1, setting::kOutboxPlacement);
   }
 }
 

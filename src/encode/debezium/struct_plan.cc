@@ -9,6 +9,7 @@
 #include "encode/debezium/lossy_forms.h"
 #include "encode/debezium/mapping.h"
 #include "model/bad_event.h"
+#include "model/setting_ids.h"
 #include "model/table_description.h"
 
 namespace binwake::debezium {
@@ -142,8 +143,8 @@ void StructPlan::add_field(const PlannedColumn& planned, const Column& column,
       std::ranges::count(schemas_, name, &ConnectSchema::field) > 0) {
     throw Blocked(
         "two columns of table {} become the field {}. Set field.name.adjustment.mode=avro_unicode, "
-        "or leave one out with column.exclude.list",
-        table_.id.to_string(), name);
+        "or leave one out with {}",
+        table_.id.to_string(), name, setting::kExcludeColumns);
   }
   const Mapping mapping = map_column(column, modes, style);
   ConnectSchema& schema =
@@ -369,9 +370,8 @@ std::string_view StructPlan::on_inexact(const Field& field, WriteResult written)
       throw ValueRefused(
           "column {} holds a zero or impossible date, and is in the records' key, where null would "
           "give two rows one key. Set time.precision.mode=structured to keep such dates, choose "
-          "another key with message.key.columns, or set zero.date.handling.mode=epoch to publish "
-          "them as 1970-01-01",
-          name_of(field));
+          "another key with {}, or set zero.date.handling.mode=epoch to publish them as 1970-01-01",
+          name_of(field), setting::kKeyColumns);
     }
     if (lossy_.epoch_dates) {
       warn(field, loss);
@@ -395,20 +395,19 @@ std::string_view StructPlan::on_inexact(const Field& field, WriteResult written)
 
 std::string_view StructPlan::on_absent(const Field& field) const {
   if (field.for_absent.empty()) {
-    throw Error(
-        Fault{"column_not_logged", name_of(field)},
-        "the row image leaves out column {}, so its value is not known. The session that wrote it "
-        "had binlog_row_image=MINIMAL: set it to FULL there, then take a new snapshot with binwake "
-        "offsets reset. If it is a generated column on MariaDB 11.8, add it to column.exclude.list",
-        name_of(field));
+    throw Error(Fault{"column_not_logged", name_of(field)},
+                "the row image leaves out column {}, so its value is not known. The session that "
+                "wrote it had binlog_row_image=MINIMAL: set it to FULL there, then take a new "
+                "snapshot with {}. If it is a generated column on MariaDB 11.8, add it to {}",
+                name_of(field), setting::kNewSnapshot, setting::kExcludeColumns);
   }
   if (!allows_unavailable_value_) {
     throw ValueRefused(
         "the row image leaves out column {}, as under binlog_row_image=NOBLOB, so its value is not "
-        "known. Set that to FULL, and take a new snapshot with binwake offsets reset. Or set "
+        "known. Set that to FULL, and take a new snapshot with {}. Or set "
         "unavailable.value.placeholder=__debezium_unavailable_value to publish that text in its "
-        "place. If it is a generated column on MariaDB 11.8, add it to column.exclude.list",
-        name_of(field));
+        "place. If it is a generated column on MariaDB 11.8, add it to {}",
+        name_of(field), setting::kNewSnapshot, setting::kExcludeColumns);
   }
   log_.warn_once(
       "a row image leaves out column {}, so unavailable.value.placeholder stands for it; "

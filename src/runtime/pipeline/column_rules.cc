@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "model/setting_ids.h"
 #include "source/ddl/lineage_links.h"
 #include "source/ddl/parser.h"
 #include "source/stream/continuity.h"
@@ -414,10 +415,16 @@ std::string ColumnRules::problem_of(const Rule& rule, const std::vector<ColumnId
     return "";
   }
   const std::string nearest = nearest_column(expression, current);
-  return fmt::format(
-      "{0} has {1}, which matches no column{2}. Correct it, as database.table.column. If the "
-      "column is still to be added, also set column.rules.pending={1}",
-      rule.setting, expression, nearest.empty() ? "" : "; the nearest is " + nearest);
+  const UserMessage name = rule.setting == setting::kExcludeColumns.connect
+                               ? UserMessage("{}", setting::kExcludeColumns)
+                               : UserMessage("{}", rule.setting);
+  const UserMessage problem(
+      "{} has {}, which matches no column{}. Correct it, as database.table.column{}", name,
+      expression, nearest.empty() ? "" : "; the nearest is " + nearest,
+      UserMessage(". If the column is still to be added, also set {}={}", setting::kPendingRules,
+                  expression)
+          .or_else(""));
+  return problem.in(context_.log.front_end()).text();
 }
 
 }  // namespace binwake::pipeline

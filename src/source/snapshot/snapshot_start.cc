@@ -4,6 +4,7 @@
 
 #include "base/binary_text.h"
 #include "base/error.h"
+#include "model/setting_ids.h"
 #include "net/mysql/connection.h"
 #include "source/snapshot/schema_reader.h"
 #include "source/stream/definition_finder.h"
@@ -16,7 +17,7 @@ using stream::Context;
 using stream::ListedTable;
 
 // On failure, returns the reason.
-std::optional<std::string> open_views(const Context& context, SchemaReader& schema,
+std::optional<UserMessage> open_views(const Context& context, SchemaReader& schema,
                                       SnapshotStart& start) {
   // Do the slow work before taking the lock.
   ReadViews views{.lock = std::make_unique<GlobalLock>(context)};
@@ -33,7 +34,8 @@ std::optional<std::string> open_views(const Context& context, SchemaReader& sche
   start.position = schema.read_under_lock();
   if (context.options.snapshot.locking == Locking::kMinimal &&
       !std::exchange(views.lock, nullptr)->release()) {
-    return "the global read lock was not done with within snapshot.lock.timeout.ms";
+    return UserMessage("the global read lock was not done with within {}", setting::kLockTimeout)
+        .or_else("the global read lock was not done with in time");
   }
   start.views = std::move(views);
   return std::nullopt;
@@ -43,15 +45,16 @@ void find_position(const Context& context, SchemaReader& schema, bool with_rows,
                    SnapshotStart& start) {
   const Locking locking = context.options.snapshot.locking;
   if (with_rows && locking != Locking::kNone) {
-    const std::optional<std::string> problem = open_views(context, schema, start);
+    const std::optional<UserMessage> problem = open_views(context, schema, start);
     if (!problem) {
       return;
     }
     if (locking == Locking::kExtended) {
-      throw Error("{}. Mend that, or set snapshot.locking.mode=none", *problem);
+      throw Error("{}. Mend that, or set {}=none", *problem, setting::kLockingMode);
     }
-    context.log.warn("{}. Falling back to snapshot.locking.mode=none, which is as consistent",
-                     *problem);
+    context.log.warn(
+        "{}. Falling back to {}, which is as consistent", *problem,
+        UserMessage("{}=none", setting::kLockingMode).or_else("a snapshot with no lock"));
   }
   start.position = schema.read_consistent();
 }
@@ -81,8 +84,9 @@ std::vector<TableId> choose_tables(const Context& context, const ddl::Catalog& c
         std::ranges::count(ids, table.id) > 0) {
       context.log.warn_once(
           "table {} is {}, which has no read views, so the snapshot may show changes that the "
-          "stream then repeats; snapshot.locking.mode=extended prevents this",
-          table.id.to_string(), table.engine);
+          "stream then repeats{}",
+          table.id.to_string(), table.engine,
+          UserMessage("; {}=extended prevents this", setting::kLockingMode).or_else(""));
     }
   }
   std::ranges::stable_sort(ids, {}, [&](const TableId& id) { return ranks[id]; });
@@ -94,7 +98,7 @@ void warn_of_unmatched_settings(const Context& context, const SnapshotJob& job) 
   for (const Pattern& pattern : options.tables) {
     if (std::ranges::none_of(job.tables,
                              [&](const TableId& id) { return pattern.matches(id.to_string()); })) {
-      context.log.warn("snapshot.include.collection.list has {}, which matches no captured table",
+      context.log.warn("{} has {}, which matches no captured table", setting::kSnapshotTables,
                        pattern.expression());
     }
   }
@@ -102,9 +106,8 @@ void warn_of_unmatched_settings(const Context& context, const SnapshotJob& job) 
     if (std::ranges::none_of(job.tables, [&](const TableId& id) {
           return restriction_of(context, job, id) == override.second;
         })) {
-      context.log.warn(
-          "snapshot.select.statement.overrides has {}, which is no table of this snapshot",
-          override.first);
+      context.log.warn("{} has {}, which is no table of this snapshot", setting::kSelectOverrides,
+                       override.first);
     }
   }
 }
@@ -132,13 +135,13 @@ GlobalLock::GlobalLock(const stream::Context& context)
     : context_(context),
       connection_(context.options.endpoint, context.options.query_timeout, context.stop) {}
 
-std::optional<std::string> GlobalLock::take() {
+std::optional<UserMessage> GlobalLock::take() {
   const SnapshotOptions& options = context_.options.snapshot;
   const auto seconds = std::chrono::ceil<std::chrono::seconds>(options.lock_timeout).count();
-  std::string late = fmt::format(
-      "the global read lock did not come within {} s (snapshot.lock.timeout.ms), since a long "
-      "statement or LOCK TABLES is in the way",
-      seconds);
+  UserMessage late(
+      "the global read lock did not come within {} s{}, since a long statement or LOCK TABLES is "
+      "in the way",
+      seconds, UserMessage(" ({})", setting::kLockTimeout).or_else(""));
   const Instant deadline = context_.clock.now() + options.lock_timeout;
   if (!await_long_statements(deadline)) {
     return late;
@@ -153,12 +156,12 @@ std::optional<std::string> GlobalLock::take() {
       return late;
     }
     if (refusal.is_denial()) {
-      return fmt::format(
+      return UserMessage(
           "user {} may not take the global read lock (GRANT RELOAD ON *.* TO {} allows it, where "
           "the server has it)",
           context_.options.endpoint.user, mysql::read_account(connection_));
     }
-    return fmt::format("the global read lock was refused ({})", refusal.what());
+    return UserMessage("the global read lock was refused ({})", refusal.what());
   }
   if (options.locking == Locking::kMinimal) {
     // The server then releases the lock in time, even if this process stalls.
@@ -234,10 +237,10 @@ std::vector<SchemaChange> recover_schema(const Context& context, ddl::Catalog& c
                               : context.options.selection.has_table(id)) {
             throw Error(
                 "the history cannot be rebuilt from today's tables, since the log has DDL on {} "
-                "after the offset, before {}. "
-                "binwake offsets set --for binwake --offset, given the stored offset, takes what "
-                "the log proves; binwake offsets reset leads to a new snapshot",
-                id.name.empty() ? id.database : id.to_string(), after.in_log.to_string());
+                "after the offset, before {}. {} --for binwake --offset, given the stored offset, "
+                "takes what the log proves; {} leads to a new snapshot",
+                id.name.empty() ? id.database : id.to_string(), after.in_log.to_string(),
+                setting::kSetOffset, setting::kNewSnapshot);
           }
           statements.erase(id);
         }

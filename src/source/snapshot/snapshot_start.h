@@ -14,7 +14,7 @@ class GlobalLock {
   explicit GlobalLock(const stream::Context& context);
 
   // On failure, returns the reason and its fix.
-  std::optional<std::string> take();
+  std::optional<UserMessage> take();
   // Returns whether the lock was held throughout. The server ends a lock that outlasts the timeout.
   bool release();
 

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "model/setting_ids.h"
 #include "net/mysql/connection.h"
 #include "source/ddl/parser.h"
 #include "source/stream/definitions.h"
@@ -315,10 +316,13 @@ std::optional<Table> find_labels(const Context& context, DefinitionFinder& finde
       throw Blocked(
           "a row has label {} of column {}.{}, which the server prints as '{}'. Its ? may stand "
           "for an emoji, and no row has the label now, or the table has had DDL since. Give one "
-          "row that label, and start again; after DDL, take a new snapshot with binwake offsets "
-          "reset. A connector's enum.label.handling.mode=printed takes labels as they are printed, "
-          "and binlog_row_metadata=FULL prevents this",
-          id.second + 1, table.id.to_string(), column.name, column.labels[id.second]);
+          "row that label, and start again; after DDL, take a new snapshot with {}. "
+          "{}binlog_row_metadata=FULL prevents this",
+          id.second + 1, table.id.to_string(), column.name, column.labels[id.second],
+          setting::kNewSnapshot,
+          UserMessage("A connector's {}=printed takes labels as they are printed, and ",
+                      setting::kLabelMode)
+              .or_else(""));
     }
     column.labels[id.second] = *label;
     column.confirmed_labels.push_back(id.second);
@@ -329,9 +333,9 @@ std::optional<Table> find_labels(const Context& context, DefinitionFinder& finde
 void refuse_binary_label(const Table& table, const Column& column) {
   throw Blocked(
       "a row has a label of column {}.{} whose bytes are not text, and a label is published as "
-      "text. Make the column a VARBINARY and take a new snapshot, or leave it out with "
-      "column.exclude.list (--skip-column for apply)",
-      table.id.to_string(), column.name);
+      "text. Make the column a VARBINARY and take a new snapshot{}",
+      table.id.to_string(), column.name,
+      UserMessage(", or leave it out with {}", setting::kExcludeColumnsOrFlag).or_else(""));
 }
 
 }  // namespace binwake::stream

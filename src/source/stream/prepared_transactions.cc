@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/error.h"
+#include "model/setting_ids.h"
 #include "source/stream/log_reader.h"
 
 namespace binwake::stream {
@@ -25,9 +26,8 @@ Transaction& PreparedTransactions::resolve(const Transaction& commit, const Posi
   if (std::ranges::none_of(held_, is_it) && !search_earlier_log(commit.xid, before, filter)) {
     throw Error(
         "cannot go past {}:{}: it commits the XA transaction {}, whose rows were logged at its "
-        "PREPARE, in a file that the server has purged. Take a new snapshot with binwake offsets "
-        "reset",
-        commit.file, commit.offset, commit.xid);
+        "PREPARE, in a file that the server has purged. Take a new snapshot with {}",
+        commit.file, commit.offset, commit.xid, setting::kNewSnapshot);
   }
   Transaction& prepared = std::ranges::find_if(held_, is_it)->transaction;
   prepared.gtid = commit.gtid;

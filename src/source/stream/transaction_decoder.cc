@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/unicode.h"
+#include "model/setting_ids.h"
 #include "source/ddl/lineage_links.h"
 #include "source/stream/definitions.h"
 #include "source/stream/history_filter.h"
@@ -145,9 +146,8 @@ Origin TransactionDecoder::origin_at(uint64_t offset, uint32_t epoch_seconds) co
 void TransactionDecoder::publish_event(const Event& event, const Position& before,
                                        const Position& after) {
   if (drops_rows_ && (event.type == EventType::kTableMap || binlog::is_rows_event(event.type))) {
-    context_.log.warn_once(
-        "the rows from source {} are left out, by gtid.source.includes or .excludes",
-        transaction_->gtid->source_name());
+    context_.log.warn_once("the rows from source {} are left out, by {}",
+                           transaction_->gtid->source_name(), setting::kGtidSources);
     return;
   }
   switch (event.type) {
@@ -201,13 +201,15 @@ std::shared_ptr<binlog::RowDecoder> TransactionDecoder::find_decoder(const Event
   }
   skip_or_stop(
       BadEvent::Kind::kUnknownDefinition, event.offset,
-      Error(difference->fault(),
-            "{}. No DDL in the binlog explains that, so it was altered with sql_log_bin=0 or "
-            "behind a "
-            "binlog filter; under binlog_row_metadata=FULL that would have been followed. A skip "
-            "leaves out this table's changes up to the present end of the binlog, and binwake "
-            "snapshot --table then publishes its rows again",
-            difference->message()));
+      Error(
+          difference->fault(),
+          "{}. No DDL in the binlog explains that, so it was altered with sql_log_bin=0 or behind "
+          "a binlog filter; under binlog_row_metadata=FULL that would have been followed{}",
+          difference->message(),
+          UserMessage(". A skip leaves out this table's changes up to the present end of the "
+                      "binlog, and {} then publishes its rows again",
+                      setting::kSnapshotTable)
+              .or_else("")));
   decoders_.connection().use([&](mysql::Connection& connection) {
     outdated_until_[mapped_table_id(context_, event.body)] =
         mysql::read_end_of_log(connection, context_.server, false).in_log;
@@ -271,11 +273,10 @@ void TransactionDecoder::publish_statement(const Event& event, const Position& b
     skip_or_stop(
         BadEvent::Kind::kMissingRows, event.offset,
         Error(Fault{"maybe_temporary_table", id->to_string()},
-              "a TRUNCATE or ALTER of table {} looks like one of a temporary table with "
-              "that name, and the binlog no longer holds the start of its session. Skip it "
-              "if session {} had such a temporary table. If it changed the real table, "
-              "take a new snapshot with binwake offsets reset",
-              id->to_string(), parsed.query.thread));
+              "a TRUNCATE or ALTER of table {} looks like one of a temporary table with that name, "
+              "and the binlog no longer holds the start of its session. Skip it if session {} had "
+              "such a temporary table. If it changed the real table, take a new snapshot with {}",
+              id->to_string(), parsed.query.thread, setting::kNewSnapshot));
     return;
   }
   const binlog::QueryEvent& query = parsed.query;
@@ -394,9 +395,9 @@ void TransactionDecoder::warn_of_unlogged_rows(const ddl::Statement& statement,
 }
 
 void TransactionDecoder::report_missing_rows(const Error& cause, const Origin& origin) {
-  skip_or_stop(
-      BadEvent::Kind::kMissingRows, origin.offset,
-      Error(cause.fault(), "{}. Take a new snapshot with binwake offsets reset", cause.message()));
+  skip_or_stop(BadEvent::Kind::kMissingRows, origin.offset,
+               Error(cause.fault(), "{}. Take a new snapshot with {}", cause.message(),
+                     setting::kNewSnapshot));
 }
 
 void TransactionDecoder::skip_or_stop(BadEvent::Kind kind, uint64_t offset, const Error& cause) {
