@@ -17,11 +17,14 @@ CHART = ROOT / "build" / "performance.svg"
 
 
 def run_workloads(options: argparse.Namespace) -> None:
-    with open_stage(options.runs, not options.alone) as stage:
+    with open_stage(options.runs, not options.alone, options.baseline) as stage:
         throughput = Throughput(stage)
         for dataset, workloads in by_dataset(options.rows):
             if chosen := [each for each in workloads if each.title in options.only]:
                 throughput.measure(dataset, chosen)
+    if options.baseline:
+        report.print_against_baseline(throughput.results)
+        return
     report.print_throughput(throughput.results)
     if not options.alone:
         draw_chart(throughput.results, CHART)
@@ -35,12 +38,13 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=1_000_000, help="other sizes follow from it")
     parser.add_argument("--runs", type=int, default=3, help="the tables give medians")
     parser.add_argument("--alone", action="store_true", help="leave Debezium out")
+    parser.add_argument("--baseline", default="", help="another build, to take turns with this one")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()
     if set(titles) & set(options.only):
         run_workloads(options)
     if LATENCY in options.only:
-        with open_stage(options.runs, not options.alone) as stage:
+        with open_stage(options.runs, not options.alone, options.baseline) as stage:
             report.print_latency(measure_latency(stage))
     if SCALING in options.only:
         with open_stage(options.runs, with_debezium=False) as stage:

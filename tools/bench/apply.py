@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from lab.binwake import BINWAKE
@@ -44,8 +45,8 @@ CHECKSUM = (
 )
 
 
-def binwake(*arguments: object) -> None:
-    command = [BINWAKE, *map(str, arguments), "--until-caught-up"]
+def binwake(*arguments: object, binary: str = BINWAKE) -> None:
+    command = [binary, *map(str, arguments), "--until-caught-up"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         raise RuntimeError(result.stderr)
@@ -76,23 +77,28 @@ def write_config(folder: Path, source: MySql, kafka: Kafka) -> Path:
     return write_properties(folder / "bench.properties", config)
 
 
-def one_round(folder: Path, rows: int) -> dict[str, float]:
+def apply(binary: str, source: object, target: MySql) -> None:
+    binwake("apply", source, "--to", url_of(target), binary=binary)
+
+
+def one_round(folder: Path, rows: int, baseline: str) -> dict[str, float]:
     """Each way's seconds. The targets are alike, and only one runs at a time."""
     with MySql(folder / "source") as source, Kafka(folder / "kafka") as kafka:
         config = write_config(folder, source, kafka)
         ways: dict[str, Callable[[MySql], None]] = {
             "MySQL's replica": lambda target: replicate(target, source),
-            "apply, direct": lambda target: binwake(
-                "apply", f"{source.url}/shop", "--to", url_of(target)
-            ),
-            "apply, from Kafka": lambda target: binwake("apply", config, "--to", url_of(target)),
         }
+        for name, binary in {"apply": BINWAKE, "Baseline": baseline}.items():
+            if binary:
+                ways[f"{name}, direct"] = partial(apply, binary, f"{source.url}/shop")
+                ways[f"{name}, from Kafka"] = partial(apply, binary, config)
         targets = {way: MySql(folder / f"target{n}", DURABLE) for n, way in enumerate(ways)}
         # So that the rows come from the log, and not from a snapshot.
         binwake("run", config, "--state-dir", folder)
-        with targets["apply, direct"] as target:
-            ways["apply, direct"](target)
-            target.stop()
+        for way in (way for way in ways if way.endswith("direct")):
+            with targets[way] as target:
+                ways[way](target)
+                target.stop()
 
         orders = (Path(__file__).parent / "orders.sql").read_text()
         source.script(f"SET @transactions = {rows // ROWS_PER_TRANSACTION};\n{orders}")
@@ -114,12 +120,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=300_000)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--baseline", default="", help="another build, to take turns with this one")
     arguments = parser.parse_args()
     rounds = []
     for _ in range(arguments.rounds):
         folder = Path(tempfile.mkdtemp(prefix="binwake-bench-", dir="/var/tmp"))
         try:
-            rounds.append(one_round(folder, arguments.rows))
+            rounds.append(one_round(folder, arguments.rows, arguments.baseline))
         finally:
             shutil.rmtree(folder)
 

@@ -68,6 +68,7 @@ class Trial:
     tables: Sequence[str] = ("orders",)
     # Trials that are given the same one share their tables' topics.
     prefix: str = ""
+    binary: str = BINWAKE
     number: int = field(default_factory=lambda: next(NUMBERS))
 
     def __post_init__(self) -> None:
@@ -139,7 +140,7 @@ class Trial:
         worker = write_properties(self.folder / "worker.properties", self.worker)
         connector = self.folder / "connector.json"
         connector.write_text(json.dumps(self.connector))
-        return [BINWAKE, verb, str(worker), str(connector), "--state-dir", str(self.folder)]
+        return [self.binary, verb, str(worker), str(connector), "--state-dir", str(self.folder)]
 
     def _create_topics(self) -> None:
         at_once = 500

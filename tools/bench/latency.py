@@ -45,7 +45,7 @@ def measure_latency(stage: Stage) -> dict[str, dict[str, list[Latency]]]:
         )
         for title, settings in SETTINGS.items():
             for program in stage.programs:
-                trial = stage.trial(mysql, settings, ["ticks"])
+                trial = stage.trial(mysql, settings, ["ticks"], program=program)
                 trial.start_before_the_workload()
                 with trial.debezium() if program == DEBEZIUM else trial.binwake():
                     results[title][program] = _follow(trial, stage.runs)

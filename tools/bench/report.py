@@ -5,8 +5,8 @@ from statistics import median
 
 from bench.latency import Latency
 from bench.measure import Result, summarise
-from bench.stage import DEBEZIUM, OURS
-from bench.throughput import DUMP, MYSQLBINLOG, PRODUCER, TAIL
+from bench.stage import BASELINE, DEBEZIUM, OURS
+from bench.throughput import BASELINE_TAIL, DUMP, MYSQLBINLOG, PRODUCER, TAIL
 from bench.workloads import EXACT, STREAM
 
 Runs = Mapping[str, Mapping[str, Sequence[Result]]]
@@ -25,6 +25,29 @@ def print_throughput(results: Runs) -> None:
             f"On the first, `{MYSQLBINLOG}` reads {_rates(runs[MYSQLBINLOG])} rows/s, so `tail` is"
             f" {_ratio(runs[TAIL], runs[MYSQLBINLOG]):.1f} times as fast.\n"
         )
+
+
+def print_against_baseline(results: Runs) -> None:
+    rows = []
+    for title, runs in results.items():
+        for name, old, new in ((title, BASELINE, OURS), (f"`tail`: {title}", BASELINE_TAIL, TAIL)):
+            if old in runs:
+                before, after = summarise(runs[old]), summarise(runs[new])
+                rows.append(
+                    [
+                        name,
+                        *(_rates(runs[each]) for each in (old, new)),
+                        f"**{_ratio(runs[new], runs[old]):.2f}**",
+                        *(
+                            _spread([r.cpu_seconds for r in runs[each]], ".2f")
+                            for each in (old, new)
+                        ),
+                        f"**{after.cpu_seconds / before.cpu_seconds:.2f}**",
+                        f"{before.peak_mib:.0f}, {after.peak_mib:.0f}",
+                    ]
+                )
+    heads = ["Rows/s before", "After", "Times", "CPU s before", "After", "Times", "Peak MiB"]
+    _print_table(["Workload", *heads], rows)
 
 
 def print_latency(results: Mapping[str, Mapping[str, Sequence[Latency]]]) -> None:

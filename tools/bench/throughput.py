@@ -10,14 +10,14 @@ from bench import ceilings
 from bench.datasets import Dataset
 from bench.engines import Trial
 from bench.measure import Result, time_command
-from bench.stage import DEBEZIUM, OURS, Stage
+from bench.stage import BASELINE, DEBEZIUM, OURS, Stage
 from bench.workloads import STREAM, Workload
-from lab.binwake import BINWAKE
 from lab.mysql import MySql
 
 PRODUCER = "librdkafka alone"
 DUMP = "Bare dump"
 TAIL = "binwake tail"
+BASELINE_TAIL = "Baseline tail"
 MYSQLBINLOG = "mysqlbinlog -v"
 
 
@@ -51,7 +51,7 @@ class Throughput:
         prefix = "shared" if len(dataset.tables) > 1 else ""
         turns = []
         for workload, program in order:
-            trial = self.stage.trial(mysql, workload.settings, dataset.tables, prefix)
+            trial = self.stage.trial(mysql, workload.settings, dataset.tables, prefix, program)
             if not workload.is_snapshot:
                 trial.start_before_the_workload()
             turns.append((workload, program, trial))
@@ -61,7 +61,7 @@ class Throughput:
         result = trial.measure(trial.debezium() if program == DEBEZIUM else trial.binwake(), rows)
         if program is not None:
             self._note(workload.title, program, result)
-        if program == OURS and workload.has_ceiling:
+        if program == OURS and workload.has_ceiling and BASELINE not in self.stage.programs:
             sample = self.stage.folder / f"{workload.title}.sample"
             if not sample.exists():
                 ceilings.save_sample(trial, rows, sample)
@@ -74,13 +74,15 @@ class Throughput:
         trial.discard()
 
     def _read_log(self, title: str, mysql: MySql, start: str, rows: int) -> None:
-        tail = [BINWAKE, "tail", f"{mysql.url}/shop", "--from", start, "--until-caught-up"]
+        tail = ["tail", f"{mysql.url}/shop", "--from", start, "--until-caught-up"]
         logs = [str(mysql.data / row[0]) for row in mysql.query("SHOW BINARY LOGS")]
         printer = [mysql.tool("mysqlbinlog"), "--no-defaults", "-v", *logs]
         for _ in range(self.stage.runs):
             self._note(title, DUMP, ceilings.run_dump(mysql, start, rows))
-            self._note(title, TAIL, time_command(tail, rows))
-            if title == STREAM:
+            for program, binary in self.stage.binaries.items():
+                name = TAIL if program == OURS else BASELINE_TAIL
+                self._note(title, name, time_command([binary, *tail], rows))
+            if title == STREAM and BASELINE not in self.stage.programs:
                 self._note(title, MYSQLBINLOG, time_command(printer, rows))
 
     def _note(self, title: str, program: str, result: Result) -> None:
