@@ -105,7 +105,7 @@ def test_table_with_no_key_joins_while_it_is_written_to(new_replica):
 
 def test_state_commands_need_both_urls(binwake):
     binwake("snapshot", "mysql://cdc@127.0.0.1:1/shop", "--stop").ends(2, "--to")
-    binwake("offsets", "skip", "a.json", "--to", "mysql://w@127.0.0.1:1").ends(2, "source's URL")
+    binwake("offsets", "skip", "mysql://cdc@127.0.0.1:1/shop").ends(2, "source's URL", "--to")
 
 
 def test_listen_serves_rows_lag_and_health(replica):

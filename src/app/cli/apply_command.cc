@@ -7,7 +7,6 @@
 #include "config/listener_settings.h"
 #include "config/partial_configs.h"
 #include "config/redaction.h"
-#include "destination/mysql/mysql_target.h"
 #include "engine/supervisor.h"
 #include "runtime/monitor/backlog_monitor.h"
 #include "runtime/monitor/monitor_server.h"
@@ -33,8 +32,6 @@ struct ApplyArguments {
   bool is_strict = false;
   bool until_caught_up = false;
 };
-
-using Attempt = std::function<void(const std::function<void()>& on_start)>;
 
 // All but the selection and the default name.
 replica::Spec read_replica_spec(const ApplyArguments& arguments) {
@@ -72,7 +69,7 @@ http::Options read_listen_option(const config::ConfigRequest& request, bool has_
 }
 
 // After the first start, an outage is waited out.
-void supervise(const Attempt& attempt, ConnectorMetrics& metrics, Log& log,
+void supervise(const apply::Attempt& attempt, ConnectorMetrics& metrics, Log& log,
                const std::stop_token& stop) {
   const engine::RestartPolicy policy{.next_step = "Going on from the stored position",
                                      .pause = Millis(1000),
@@ -117,6 +114,7 @@ void apply_from_url(const ApplyArguments& arguments, replica::Spec options, Log&
   source.snapshot.backfills_new_tables = true;
   source.snapshot.needs_exact_passes = true;
   source.endpoint = with_password(url, stop);
+  options.skip_command = arguments.target.skip_command(arguments.config.paths, options.name);
   const auto target = open_target(arguments.target, options, stop);
   std::optional<monitor::MonitorServer> server;
   std::optional<monitor::BacklogMonitor> watch;
@@ -160,18 +158,15 @@ void apply_from_topics(const ApplyArguments& arguments, replica::Spec options, L
   options.name = options.name.empty() ? config.name : options.name;
   options.selection = pipeline::with_column_rules(config.selection, config.format, nullptr);
   options.only_tables = operations::select_tables(arguments.tables, "").tables;
+  options.skip_command = arguments.target.skip_command(arguments.config.paths, options.name);
   const auto target = open_target(arguments.target, options, stop);
   std::optional<monitor::MonitorServer> server;
   if (arguments.config.listen) {
     server.emplace(read_listen_option(arguments.config, true, log), options.name,
                    *topic_source.metrics, log);
   }
-  supervise(
-      [&](const auto& on_start) {
-        apply::apply_from_kafka(topic_source, dynamic_cast<replica::MysqlTarget&>(*target).spec(),
-                                on_start, log, stop);
-      },
-      *topic_source.metrics, log, stop);
+  supervise(apply::apply_from_kafka(topic_source, *target, log, stop), *topic_source.metrics, log,
+            stop);
 }
 
 void apply_command(const ApplyArguments& arguments, Log& log, const std::stop_token& stop) {

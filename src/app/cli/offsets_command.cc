@@ -199,7 +199,8 @@ void skip_command(const SkipArguments& arguments, Log& log, const std::stop_toke
   const rewind::ConnectorStores& state = connector.state();
   const std::optional<Position> offset = rewind::CurrentOffset::load(state).position();
   std::optional<HistoryRecord> block = find_latest_block(state);
-  if (!block || !offset || !block->position.has_reached(*offset)) {
+  // An apply from Kafka has no offset.
+  if (!block || (offset ? !block->position.has_reached(*offset) : arguments.target.url.empty())) {
     throw Error(
         "connector {} is not stopped at an event, by {}. The stop's own message says whether it "
         "can be skipped",

@@ -102,6 +102,11 @@ void snapshot_command(const SnapshotArguments& arguments, Log& log, const std::s
   if (arguments.where && trim(*arguments.where).empty()) {
     throw UsageError("--where is empty. Give a condition, or leave the option out");
   }
+  if (!arguments.target.url.empty() && std::ranges::none_of(arguments.state.config.paths, is_url)) {
+    throw UsageError(
+        "an apply from Kafka takes a snapshot's rows from the connector's topics. Leave out --to, "
+        "to ask the connector");
+  }
   if (!arguments.target.url.empty() && (arguments.where || arguments.blocking)) {
     throw UsageError(
         "apply reads whole tables, beside the stream. Leave out --where and --blocking");

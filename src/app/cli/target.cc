@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/cli/terminal.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "config/config_files.h"
 #include "config/redaction.h"
@@ -61,7 +62,42 @@ Naming read_naming(const TargetArguments& arguments) {
   return naming;
 }
 
+std::string shell_word(const std::string& text) {
+  static const Pattern plain(R"([\w@%+=:,./-]+)");
+  if (plain.matches(text)) {
+    return text;
+  }
+  std::string word = "'";
+  for (const char c : text) {
+    word += c == '\'' ? R"('\'')" : std::string(1, c);
+  }
+  return word + '\'';
+}
+
 }  // namespace
+
+std::string TargetArguments::skip_command(const Names& source,
+                                          const std::string& apply_name) const {
+  Names words = source;
+  words.insert(words.end(), {"--to", url, "--name", apply_name});
+  if (state_database != TargetArguments().state_database) {
+    words.insert(words.end(), {"--state-database", state_database});
+  }
+  if (!option_file.empty()) {
+    words.insert(words.end(), {"--defaults-file", option_file});
+  }
+  std::string command = "binwake offsets skip";
+  for (const std::string& word : words) {
+    std::string safe = config::without_secrets(word);
+    // Without its password, the URL still works: the command asks for it.
+    constexpr std::string_view kMaskedPassword = ":***@";
+    if (const size_t at = safe.find(kMaskedPassword); at != std::string::npos) {
+      safe.replace(at, kMaskedPassword.size(), "@");
+    }
+    command += ' ' + shell_word(safe);
+  }
+  return command;
+}
 
 replica::Spec TargetArguments::read_spec() const {
   constexpr size_t kNameBytesMax = 255;
@@ -112,26 +148,36 @@ operations::StoredConnector open_state(const operations::StateArguments& argumen
   if (!has_url && to.url.empty()) {
     return {arguments, log, stop};
   }
-  if (!has_url || paths.size() > 1 || to.url.empty()) {
+  if (has_url && (paths.size() > 1 || to.url.empty())) {
     throw UsageError(
-        "for an apply from a server, give the source's URL and --to with the target's. For an "
-        "apply from Kafka, give its connector's config files and no --to");
+        "for an apply from a server, give only the source's URL, and --to with the target's");
   }
-  const MySqlUrl url = resolve_url(paths[0], to.option_file);
-  const auto target =
-      open_target(to, {.name = to.name_for(url), .state_database = to.state_database}, stop);
-  const std::shared_ptr<replica::StateClient> client = target->open_state(stop);
-  if (!client->load_offset("")) {
-    throw Error(
-        "{} is not there. Give the same source, --to, --name and --state-database as to apply",
-        client->place());
+  replica::Spec spec{.name = to.name, .state_database = to.state_database};
+  std::optional<MySqlUrl> url;
+  if (has_url) {
+    url = resolve_url(paths[0], to.option_file);
+    spec.name = to.name_for(*url);
+  } else if (spec.name.empty()) {
+    spec.name = config::read_connector_name(arguments.config, log);
   }
-  return {{.name = target->spec().name,
+  const std::shared_ptr<replica::StateClient> client =
+      open_target(to, spec, stop)->open_state(stop);
+  // An apply from Kafka has neither an offset nor a server.
+  SourceOptions source;
+  if (url) {
+    if (!client->load_offset("")) {
+      throw Error(
+          "{} is not there. Give the same source, --to, --name and --state-database as to apply",
+          client->place());
+    }
+    source = {.endpoint = with_password(*url, stop),
+              .selection = operations::select_tables({}, url->database)};
+  }
+  return {{.name = spec.name,
            .topic_prefix = std::string(replica::kHistoryName),
            .offsets = client,
            .history = client},
-          {.endpoint = with_password(url, stop),
-           .selection = operations::select_tables({}, url.database)},
+          source,
           [client] { return client->is_apply_running(); },
           log,
           stop};
@@ -180,9 +226,9 @@ void add_target_options(CLI::App& app, TargetArguments& target, replica::Registr
 }
 
 void add_apply_target(CLI::App& app, TargetArguments& target) {
-  CLI::Option* to = app.add_option("--to", target.url,
-                                   "For an apply: its target. CONFIG is then its source's URL")
-                        ->type_name("URL");
+  CLI::Option* to =
+      app.add_option("--to", target.url, "For an apply: its target. CONFIG is then its source")
+          ->type_name("URL");
   app.add_option("--name", target.name, "As given to apply")->type_name("NAME")->needs(to);
   app.add_option("--state-database", target.state_database, "As given to apply")
       ->type_name("DB")

@@ -21,6 +21,9 @@ struct TargetArguments {
 
   // The name of an apply that reads from this server.
   [[nodiscard]] std::string name_for(const MySqlUrl& source) const;
+  // See Spec::skip_command. `source` is a URL or a connector's files.
+  [[nodiscard]] std::string skip_command(const std::vector<std::string>& source,
+                                         const std::string& apply_name) const;
   // The next two methods throw UsageError.
   [[nodiscard]] replica::Spec read_spec() const;
   [[nodiscard]] std::unique_ptr<replica::Target> parse(const replica::Spec& spec) const;

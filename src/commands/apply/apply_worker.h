@@ -1,61 +1,81 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
-#include <tuple>
 
-#include "commands/apply/history_lookahead.h"
+#include "commands/apply/history_applier.h"
 #include "commands/apply/image_reader.h"
 #include "commands/apply/loss_checks.h"
 #include "commands/apply/topic.h"
-#include "commands/apply/topic_source.h"
-#include "destination/mysql/checkpoint_table.h"
+#include "engine/pipeline.h"
 
 namespace binwake::apply {
 
-// Writer with its own session on the target, used by one thread at a time. It commits rows and
-// their topics' progress in the same transaction.
+// Turns events into typed changes for one of the destination's writers, on one thread at a time. It
+// commits rows and their topics' progress in the same transaction.
 class ApplyWorker {
  public:
-  ApplyWorker(const TopicSource& topic_source, const replica::Options& options,
-              const HistoryLookahead& lookahead, replica::CheckpointTable& checkpoints, Log& log,
-              const std::stop_token& stop)
-      : topic_source_(topic_source),
-        options_(options),
-        lookahead_(lookahead),
-        checkpoints_(checkpoints),
-        log_(log),
-        writer_(options, log, stop) {}
+  // What all workers share. Nothing in it changes while any of them runs.
+  struct Context {
+    const TopicSource& topic_source;
+    const PipelineSpec& pipeline;
+    const replica::Spec& spec;
+    const HistoryApplier& history;
+    const RejectionTracker& rejections;
+    Log& log;
+  };
 
-  replica::RowWriter& writer() { return writer_; }
+  // One definition, and how its rows go to the target.
+  struct TablePlan {
+    TablePtr table;
+    replica::TableTraits traits;
+    replica::CascadeRole cascades;
+    // By column: the replica does not leave it out.
+    std::vector<bool> is_taken;
+    std::map<std::pair<Producer, const LossyForms*>, AmbiguityCheck> checks;
+  };
+
+  ApplyWorker(const Context& context, std::shared_ptr<replica::ReplicaDestination> destination,
+              const std::stop_token& stop)
+      : context_(context),
+        destination_(std::move(destination)),
+        pipeline_(context.pipeline, *destination_, context.log, stop),
+        state_(pipeline_.open()) {}
+
+  [[nodiscard]] const Context& context() const { return context_; }
+  engine::StateStore& state() { return *state_; }
+  [[nodiscard]] uint64_t rows() const { return destination_->records_made(); }
+
+  TablePlan& plan_of(const TablePtr& table);
   // Call after DDL.
-  void forget_tables();
+  void forget_tables() { plans_.clear(); }
   // This worker owns the topic until the next `finish`.
   void adopt(DataTopic& topic) { topics_.insert(&topic); }
 
   // `before` and `after` are the same event, except for the delete and insert of a changed key.
-  void write(replica::TableWriter& table, const Event& before, const Event& after,
-             replica::WriteMode mode);
+  void write(TablePlan& plan, const Event& before, const Event& after, replica::WriteMode mode);
+  // Commits what came before it.
+  void truncate(const TablePtr& table, const Event& event);
+  // Empties the table in the open transaction.
+  void delete_all(const TablePtr& table, const Event& event);
+
+  [[nodiscard]] bool is_commit_due() const { return uncommitted_rows_ >= rows_per_commit_; }
   void commit();
   void finish();
 
-  [[nodiscard]] uint64_t rows() const { return rows_; }
-
  private:
-  const TopicSource& topic_source_;
-  const replica::Options& options_;
-  const HistoryLookahead& lookahead_;
-  replica::CheckpointTable& checkpoints_;
-  Log& log_;
-  replica::RowWriter writer_;
+  Context context_;
+  std::shared_ptr<replica::ReplicaDestination> destination_;
+  engine::Pipeline pipeline_;
+  engine::StateStore* state_;
   std::set<DataTopic*> topics_;
-  std::map<std::tuple<const Table*, Producer, const LossyForms*>, AmbiguityCheck> checks_;
-  ImageReader before_;
-  ImageReader after_;
-  uint64_t rows_ = 0;
-  // The last row's table, and its counter.
-  const Table* counted_table_ = nullptr;
-  ConnectorMetrics::Counter* counter_ = nullptr;
+  std::map<const Table*, TablePlan> plans_;
+  ImageReader before_{context_.topic_source.format.types};
+  ImageReader after_{context_.topic_source.format.types};
+  // These three count from the last commit.
+  uint64_t uncommitted_rows_ = 0;
+  uint64_t rows_per_commit_ = RejectionTracker::kRowsPerCommitMax;
   int64_t source_epoch_micros_ = 0;
 };
 

@@ -23,9 +23,9 @@ int64_t offset_in(const kafka::TopicOffsets& offsets, const std::string& topic, 
 }
 
 // The prefix that all table topics share, under any naming strategy.
-std::string table_topic_prefix(const FormatOptions& options) {
-  const std::string one = debezium::topic_name_of(options, {"a", "a"});
-  const std::string other = debezium::topic_name_of(options, {"b", "b"});
+std::string table_topic_prefix(const FormatOptions& format) {
+  const std::string one = debezium::topic_name_of(format, {"a", "a"});
+  const std::string other = debezium::topic_name_of(format, {"b", "b"});
   return {one.begin(), std::ranges::mismatch(one, other).in1};
 }
 
@@ -34,16 +34,18 @@ std::string table_topic_prefix(const FormatOptions& options) {
 // passed, and the history has every DDL before a row within those ends.
 class TopicApplier {
  public:
-  TopicApplier(const TopicSource& topic_source, const replica::Options& options, Log& log,
-               const std::stop_token& stop)
+  TopicApplier(const TopicSource& topic_source, replica::Target& target,
+               RejectionTracker& rejections, Log& log, const std::stop_token& stop)
       : topic_source_(topic_source),
-        options_(options),
+        spec_(target.spec()),
+        rejections_(rejections),
         log_(log),
         stop_(stop),
-        control_(options.target, stop),
+        pipeline_{.name = spec_.name, .source = {.metrics = topic_source.metrics}},
+        destination_(target.open_destination(pipeline_.source, clock_, log, stop)),
         fetcher_(topic_source.consumer, log, stop),
-        checkpoints_(options, control_),
-        history_(topic_source, options, control_, checkpoints_, log, stop) {}
+        history_(topic_source, spec_, *destination_, log, stop),
+        skips_(worker(0).state(), *topic_source.metrics, log) {}
 
   void run() {
     log_startup(history_.find_end());
@@ -63,6 +65,7 @@ class TopicApplier {
         topic_source_.metrics->record_streaming();
       }
       apply_round();
+      rejections_.clear();
       topic_source_.metrics->record_activity();
       if (!is_waiting_ && goals_ == committed_) {
         topic_source_.metrics->record_end_of_log();
@@ -184,7 +187,7 @@ class TopicApplier {
         is_all_checked = false;
         continue;
       }
-      report_new_snapshot(id, options_, log_);
+      report_new_snapshot(id, spec_, log_);
       topic.progress.empty_snapshot_epoch_millis = began;
       topic.has_unstored_progress = true;
       worker(0).adopt(topic);
@@ -212,15 +215,20 @@ class TopicApplier {
   // Call after the history has advanced.
   void refresh_tables() {
     std::set<TablePtr> checked;
+    std::vector<TablePtr> unchecked;
     topic_names_.clear();
-    for (const auto& [id, table] : history_.tables()) {
+    for (const auto& [id, table] : history_.catalog().tables()) {
+      if (!history_.follows(id)) {
+        continue;
+      }
       if (!checked_.contains(table)) {
-        check_masks(*table, topic_source_, options_);
-        history_.claim_or_create(id);
+        check_masks(*table, topic_source_, spec_);
+        unchecked.push_back(table);
       }
       checked.insert(table);
       topic_names_[id] = debezium::topic_name_of(topic_source_.format, id);
     }
+    destination_->ensure_tables(unchecked);
     check_missing_topics();
     checked_ = std::move(checked);
     for (ApplyWorker& worker : workers_) {
@@ -256,9 +264,8 @@ class TopicApplier {
   const std::set<std::string>& linked_topics() {
     if (!linked_topics_) {
       linked_topics_.emplace();
-      const replica::ForeignKeys& keys = worker(0).writer().foreign_keys();
       for (const auto& [id, name] : topic_names_) {
-        if (!keys.parents.empty() && keys.linked.contains(options_.naming.table(id))) {
+        if (destination_->cascade_role_of(id).is_linked) {
           linked_topics_->insert(name);
         }
       }
@@ -268,7 +275,7 @@ class TopicApplier {
 
   void drain(const kafka::TopicOffsets& goals, const Barrier* barrier) {
     // A new lineage link may put a column of an unchanged table under a mask.
-    if (const auto& lineage = options_.selection.lineage;
+    if (const auto& lineage = spec_.selection.lineage;
         lineage && std::exchange(refreshed_lineage_, lineage->revision()) != lineage->revision()) {
       checked_.clear();
       refreshed_version_ = 0;
@@ -323,8 +330,9 @@ class TopicApplier {
     topic.progress.partitions.resize(std::max(count, known));
     for (size_t i = 0; i < count; ++i) {
       const bool is_unchecked = i == topic.partitions.size();
-      PartitionCursor& partition =
-          is_unchecked ? topic.partitions.emplace_back(fetcher_, topic, i) : topic.partitions[i];
+      PartitionCursor& partition = is_unchecked
+                                       ? topic.partitions.emplace_back(fetcher_, skips_, topic, i)
+                                       : topic.partitions[i];
       partition.start = offset_in(starts_, name, i);
       partition.end = offset_in(ends_, name, i);
       partition.goal = std::min(partition.end, offset_in(goals, name, i));
@@ -339,12 +347,12 @@ class TopicApplier {
   }
 
   [[nodiscard]] TopicProgress read_progress(const DataTopic& topic) const {
-    const std::optional<std::string> text = checkpoints_.find(topic.checkpoint_part());
+    const std::optional<std::string> text = destination_->load_position(topic.position_name());
     try {
       return text ? TopicProgress::parse(*text) : TopicProgress();
     } catch (const Error& error) {
-      throw Error("{} is damaged in its part {}: {}. Restore it", checkpoints_.place(),
-                  topic.checkpoint_part(), error.what());
+      throw Error("{} is damaged in its part {}: {}. Restore it", destination_->state_place(),
+                  topic.position_name(), error.what());
     }
   }
 
@@ -381,8 +389,9 @@ class TopicApplier {
 
   ApplyWorker& worker(size_t number) {
     while (workers_.size() <= number) {
-      workers_.emplace_back(topic_source_, options_, history_.lookahead(), checkpoints_, log_,
-                            stop_);
+      workers_.emplace_back(
+          ApplyWorker::Context{topic_source_, pipeline_, spec_, history_, rejections_, log_},
+          workers_.empty() ? destination_ : destination_->open_writer(), stop_);
     }
     return workers_[number];
   }
@@ -396,9 +405,7 @@ class TopicApplier {
       LogOrder::of_this_thread() = order;
       try {
         for (size_t i = next++; i < groups.size(); i = next++) {
-          PartitionMerger({topic_source_, options_, history_, barrier, log_, failure.get_token()},
-                          worker, groups[i])
-              .run();
+          PartitionMerger(worker, skips_, groups[i], barrier).run(failure.get_token());
           for (PartitionCursor* partition : frees_memory ? groups[i] : Group()) {
             partition->release();
           }
@@ -424,16 +431,19 @@ class TopicApplier {
   }
 
   const TopicSource& topic_source_;
-  const replica::Options& options_;
+  const replica::Spec& spec_;
+  RejectionTracker& rejections_;
   Log& log_;
   std::stop_token stop_;
   Clock clock_;
-  replica::Session control_;
+  PipelineSpec pipeline_;
+  // It runs the DDL, and is also the first writer.
+  std::shared_ptr<replica::ReplicaDestination> destination_;
   kafka::Fetcher fetcher_;
-  replica::CheckpointTable checkpoints_;
   HistoryApplier history_;
-  std::map<std::string, DataTopic> topics_;
   std::deque<ApplyWorker> workers_;
+  RecordSkips skips_;
+  std::map<std::string, DataTopic> topics_;
 
   std::optional<Offset> offset_;
   // Whether a DDL is waiting for offset_ to pass it.
@@ -460,35 +470,22 @@ class TopicApplier {
 
 }  // namespace
 
-void apply_from_kafka(const TopicSource& topic_source, const replica::Options& options,
-                      const std::function<void()>& on_start, Log& log,
-                      const std::stop_token& stop) {
-  check_operations(topic_source, options, log);
-  // Retry, because the change that frees the conflicting value may only be late in its partition.
-  const int attempts_max = topic_source.until_caught_up ? 3 : 60;
-  constexpr Millis kPause{1000};
-  constexpr Millis kAttemptsResetAfter = std::chrono::minutes(10);
-  Clock clock;
-  std::string last_conflict;
-  for (int attempts = 1;; ++attempts) {
-    const Instant began = clock.now();
-    try {
-      TopicApplier applier(topic_source, options, log, stop);
-      on_start();
-      applier.run();
-      return;
-    } catch (const replica::Conflict& conflict) {
-      if (std::exchange(last_conflict, conflict.what()) != conflict.what() ||
-          clock.now() - began > kAttemptsResetAfter) {
-        attempts = 1;
-      } else if (attempts == attempts_max) {
-        throw;
-      } else if (attempts == 3) {
-        log.warn("{}. Trying for a minute, in case a partition is only late", conflict.what());
-      }
-    }
-    clock.sleep(kPause, stop);
-  }
+Attempt apply_from_kafka(const TopicSource& topic_source, replica::Target& target, Log& log,
+                         const std::stop_token& stop) {
+  check_operations(topic_source, target.spec(), log);
+  // A restart takes a second, so a late partition has a minute.
+  RejectionTracker tracker(topic_source.until_caught_up ? 2 : 60);
+  return
+      [&topic_source, &target, &log, stop, tracker](const std::function<void()>& on_start) mutable {
+        try {
+          TopicApplier applier(topic_source, target, tracker, log, stop);
+          on_start();
+          applier.run();
+        } catch (const replica::RowRejected& rejected) {
+          tracker.restart_after(rejected);
+          throw;
+        }
+      };
 }
 
 }  // namespace binwake::apply

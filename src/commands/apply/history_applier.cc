@@ -48,23 +48,23 @@ bool may_insert_rows(const std::vector<replica::SchemaStep>& steps) {
 
 }  // namespace
 
-HistoryApplier::HistoryApplier(const TopicSource& topic_source, const replica::Options& options,
-                               replica::Session& control, replica::CheckpointTable& checkpoints,
-                               Log& log, const std::stop_token& stop)
+HistoryApplier::HistoryApplier(const TopicSource& topic_source, const replica::Spec& spec,
+                               replica::ReplicaDestination& destination, Log& log,
+                               const std::stop_token& stop)
     : topic_source_(topic_source),
-      options_(options),
-      control_(control),
-      checkpoints_(checkpoints),
+      spec_(spec),
+      destination_(destination),
       log_(log),
-      schema_(options, control, checkpoints, log),
-      lookahead_(topic_source, options.selection.lineage.get(), log, stop),
+      catalog_(spec),
+      lookahead_(topic_source, spec.selection.lineage.get(), log, stop),
       fetcher_(topic_source.history.reader, log, stop) {
-  const std::string text = checkpoints.find(kHistoryPart).value_or("0 0");
+  const std::string text = destination.load_position(kHistoryPart).value_or("0 0");
   const size_t blank = std::min(text.find(' '), text.size());
   const auto count = parse_number<uint64_t>(text.substr(0, blank));
   const auto checksum = parse_number<uint32_t>(trim(text.substr(blank)));
   if (!count || !checksum) {
-    throw Error("{} is damaged in its part {}. Restore it", checkpoints.place(), kHistoryPart);
+    throw Error("{} is damaged in its part {}. Restore it", destination.state_place(),
+                kHistoryPart);
   }
   stored_ = {*count, *checksum};
   // There is no server to ask, but the history lists the binlog's base names in order.
@@ -79,35 +79,17 @@ void HistoryApplier::start() {
   std::vector<TableId> ids;
   std::vector<TablePtr> definitions;
   for (const auto& [id, table] : overview.tables) {
-    if (!options_.has_table(id)) {
+    if (!spec_.has_table(id)) {
       continue;
     }
-    check_masks(*table.first, topic_source_, options_);
+    check_masks(*table.first, topic_source_, spec_);
     ids.push_back(id);
     // The target's table may have been made to fit any of a table's definitions.
     if (!table.is_superseded) {
       definitions.push_back(table.first);
     }
   }
-  check_for_loop(overview, ids);
-  schema_.start(ids, definitions);
-}
-
-// apply never connects to the source, so only GTIDs can show that the source is the target.
-void HistoryApplier::check_for_loop(const HistoryOverview& overview,
-                                    const std::vector<TableId>& ids) const {
-  const mysql::Server& target = control_.server();
-  const auto looped = std::ranges::find_if(ids, [&](const TableId& id) {
-    return options_.selection.has_table(options_.naming.table(id));
-  });
-  if (looped != ids.end() && overview.gtids && !target.is_mariadb &&
-      overview.gtids->to_string().find(target.uuid) != std::string::npos) {
-    replica::report_risk(
-        options_, log_, replica::Risk::kSameServer,
-        fmt::format("the connector's GTIDs show that the target {} is or was its source, where the "
-                    "changes to {} would be published and applied again without end. Check --to",
-                    options_.target.address(), looped->to_string()));
-  }
+  destination_.start_anew(ids, definitions, overview.gtids);
 }
 
 int64_t HistoryApplier::find_end() {
@@ -134,7 +116,7 @@ int64_t HistoryApplier::find_end() {
     lookahead_.read_to(end_);
   }
   if (lookahead_.start() != start_) {
-    throw replica::TargetLost("the history topic {} has been restored", topic);
+    throw RestartNeeded("the history topic {} has been restored", topic);
   }
   return end_;
 }
@@ -144,7 +126,7 @@ void HistoryApplier::refuse_history(std::string_view fault) const {
       "the history topic {} {} that {} has had. If Kafka has lost them, run binwake recover for "
       "the connector. If not, check the config; or start anew with another --name and an empty "
       "target",
-      topic_source_.history.name, fault, checkpoints_.place());
+      topic_source_.history.name, fault, destination_.state_place());
 }
 
 void HistoryApplier::count(std::string_view text) {
@@ -176,7 +158,7 @@ const Barrier* HistoryApplier::advance() {
     } else {
       follow(item, is_done);
       if (read_.count == stored_.count) {
-        schema_.resume();
+        destination_.start(engine::Checkpoint());
       }
     }
   }
@@ -226,20 +208,16 @@ HistoryApplier::Item HistoryApplier::read_item(std::string_view text, int64_t of
     return item;
   }
 
+  item.statement = {fmt::format("record:{}", read_.count), position, is_binwakes(text)};
   replica::SchemaStep step{.database = record->database,
                            .ddl = record->ddl,
-                           .is_description = is_description(*record, text),
-                           .place = position.in_log.to_string(),
-                           .statement = fmt::format("record:{}", read_.count),
-                           .epoch_micros = position.epoch_seconds * kMicrosPerSecond,
-                           .shows_timestamp_mode = is_binwakes(text)};
+                           .is_description = is_description(*record, text)};
   for (size_t i = 0; i < std::max<size_t>(record->table_changes.size(), 1); ++i) {
-    step.number = i;
     if (i < record->table_changes.size()) {
       step.table_change = record->table_changes[i];
     }
     item.steps.push_back(step);
-    std::ranges::move(schema_.tables_changed_by(step), std::back_inserter(item.tables));
+    std::ranges::move(catalog_.tables_changed_by(step), std::back_inserter(item.tables));
   }
   if (is_repeat(*record, step.is_description)) {
     record_repeat(item);
@@ -258,7 +236,7 @@ void HistoryApplier::report_gap(const HistoryRecord& record) const {
   } else {
     return;
   }
-  replica::report_risk(options_, log_, replica::Risk::kMissedChanges,
+  replica::report_risk(spec_, log_, replica::Risk::kMissedChanges,
                        gap + ", so the target may lack some. Check it with binwake verify");
 }
 
@@ -293,13 +271,16 @@ void HistoryApplier::record_repeat(const Item& item) {
 }
 
 void HistoryApplier::follow(const Item& item, bool is_done) {
+  std::vector<SchemaChange> changes;
   for (const replica::SchemaStep& step : item.steps) {
+    changes.push_back(catalog_.follow(step));
     if (is_done) {
-      schema_.restore(step);
-    } else {
-      schema_.follow(step);
+      destination_.restore(HistoryRecord::of(changes.back(), item.statement.position));
     }
     ++version_;
+  }
+  if (!is_done && !changes.empty()) {
+    destination_.change_recorded_schema(changes, item.statement);
   }
   if (item.barrier.changes_log) {
     last_changes_.clear();
@@ -321,9 +302,9 @@ const Barrier* HistoryApplier::last_change_of(const TableId& id) const {
 
 void HistoryApplier::store_position() {
   if (applied_.count > stored_.count) {
-    checkpoints_.store(control_, kHistoryPart,
-                       fmt::format("{} {}", applied_.count, applied_.checksum));
-    control_.commit();
+    destination_.set_position(kHistoryPart,
+                              fmt::format("{} {}", applied_.count, applied_.checksum));
+    destination_.commit();
     stored_ = applied_;
   }
 }

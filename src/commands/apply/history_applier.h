@@ -3,9 +3,10 @@
 #include <set>
 
 #include "commands/apply/event.h"
+#include "commands/apply/history_catalog.h"
 #include "commands/apply/history_lookahead.h"
 #include "commands/apply/topic_source.h"
-#include "destination/mysql/schema_follower.h"
+#include "destination/replica/replica_destination.h"
 #include "model/history_record.h"
 #include "net/kafka/partition_reader.h"
 
@@ -14,9 +15,8 @@ namespace binwake::apply {
 // Applies the history topic to the target's schema, each statement exactly once.
 class HistoryApplier {
  public:
-  HistoryApplier(const TopicSource& topic_source, const replica::Options& options,
-                 replica::Session& control, replica::CheckpointTable& checkpoints, Log& log,
-                 const std::stop_token& stop);
+  HistoryApplier(const TopicSource& topic_source, const replica::Spec& spec,
+                 replica::ReplicaDestination& destination, Log& log, const std::stop_token& stop);
 
   // Fetches and returns the topic's current end offset.
   int64_t find_end();
@@ -24,8 +24,6 @@ class HistoryApplier {
   [[nodiscard]] bool is_first_apply() const { return stored_.count == 0; }
   // For a first apply: checks the target against the history up to that end, before any write.
   void start();
-  // See SchemaFollower::claim_or_create.
-  void claim_or_create(const TableId& id) { schema_.claim_or_create(id); }
   // Applies records up to that end, or returns the barrier of one that must wait for rows.
   const Barrier* advance();
   // Applies the waiting record.
@@ -34,8 +32,8 @@ class HistoryApplier {
   // Increases with each record that may have changed a table.
   [[nodiscard]] uint64_t version() const { return version_; }
 
-  [[nodiscard]] const std::map<TableId, TablePtr>& tables() const { return schema_.tables(); }
-  [[nodiscard]] bool follows(const TableId& id) const { return options_.has_table(id); }
+  [[nodiscard]] const HistoryCatalog& catalog() const { return catalog_; }
+  [[nodiscard]] bool follows(const TableId& id) const { return spec_.has_table(id); }
   // The table's last DDL that the target has had, or null.
   [[nodiscard]] const Barrier* last_change_of(const TableId& id) const;
   // Records from before this barrier belong to a different binlog.
@@ -47,6 +45,7 @@ class HistoryApplier {
     std::vector<replica::SchemaStep> steps;
     Barrier barrier;
     std::vector<TableId> tables;
+    replica::RecordedStatement statement;
   };
 
   // Counts records, because `recover` may rewrite the same records at different offsets.
@@ -57,7 +56,6 @@ class HistoryApplier {
     bool operator==(const Progress&) const = default;
   };
 
-  void check_for_loop(const HistoryOverview& overview, const std::vector<TableId>& ids) const;
   void count(std::string_view text);
   [[noreturn]] void refuse_history(std::string_view fault) const;
   Item read_item(std::string_view text, int64_t offset);
@@ -68,11 +66,10 @@ class HistoryApplier {
   void store_position();
 
   const TopicSource& topic_source_;
-  const replica::Options& options_;
-  replica::Session& control_;
-  replica::CheckpointTable& checkpoints_;
+  const replica::Spec& spec_;
+  replica::ReplicaDestination& destination_;
   Log& log_;
-  replica::SchemaFollower schema_;
+  HistoryCatalog catalog_;
   HistoryLookahead lookahead_;
   kafka::Fetcher fetcher_;
   std::optional<kafka::PartitionReader> reader_;

@@ -256,8 +256,28 @@ size_t find_field(const Table& table, std::string_view name, NameMode mode) {
   return table.find_column(name).value_or(SIZE_MAX);
 }
 
-}  // namespace
+// The order tells two definitions apart whose columns have traded names.
+bool is_in_column_order(std::span<const Cell> cells, const Table& table, NameMode mode) {
+  size_t next = 0;
+  for (const Cell& cell : cells) {
+    const bool is_next = next < table.columns.size() && table.columns[next].name == cell.name;
+    const size_t index = is_next ? next : find_field(table, cell.name, mode);
+    if (index < next) {
+      return false;
+    }
+    next = index == SIZE_MAX ? next : index + 1;
+  }
+  return true;
+}
 
+// Whether a Value of the one column means the same in the other.
+bool has_same_values(const Column& a, const Column& b) {
+  return a.type == b.type || (is_integer(a.type) && is_integer(b.type)) ||
+         (has_charset(a.type) && has_charset(b.type));
+}
+
+// Reverses the connector's mapping of a non-null value. The result may point into `storage`. Throws
+// Error if the cell lacks the form that `modes` give this column.
 Value read_cell(const Cell& cell, std::span<const Cell> parts, const Column& column,
                 const TypeModes& modes, std::string& storage) {
   parts = parts.subspan(cell.first_part, cell.part_count);
@@ -302,18 +322,19 @@ Value read_cell(const Cell& cell, std::span<const Cell> parts, const Column& col
   return value;
 }
 
+}  // namespace
+
 std::span<Value> ImageReader::read(std::span<const Cell> cells, std::span<const Cell> parts,
-                                   const replica::Binding& binding, const TypeModes& modes) {
+                                   const Table& table, const std::vector<bool>& is_taken) {
   if (cells.empty()) {
     return {};
   }
-  const Table& table = binding.source();
   values_.assign(table.columns.size(), {.state = Value::State::kAbsent});
   storage_.resize(table.columns.size());
   size_t index = 0;
   for (const Cell& cell : cells) {
     if (index >= table.columns.size() || table.columns[index].name != cell.name) {
-      index = find_field(table, cell.name, modes.field_names);
+      index = find_field(table, cell.name, modes_.field_names);
     }
     // A delete from `recover` has null for a hidden column, perhaps under an earlier name.
     if (index == SIZE_MAX && cell.kind == Cell::Kind::kNull) {
@@ -325,9 +346,9 @@ std::span<Value> ImageReader::read(std::span<const Cell> cells, std::span<const 
     }
     if (cell.kind == Cell::Kind::kNull) {
       values_[index] = {};
-    } else if (binding.takes(index)) {
+    } else if (is_taken[index]) {
       try {
-        values_[index] = read_cell(cell, parts, table.columns[index], modes, storage_[index]);
+        values_[index] = read_cell(cell, parts, table.columns[index], modes_, storage_[index]);
       } catch (const Error& error) {
         throw Error("in column {}, {}", cell.name, error.what());
       }
@@ -335,15 +356,65 @@ std::span<Value> ImageReader::read(std::span<const Cell> cells, std::span<const 
     ++index;
   }
   for (size_t i = 0; i < values_.size(); ++i) {
-    if (values_[i].state == Value::State::kAbsent && binding.takes(i)) {
+    if (values_[i].state == Value::State::kAbsent && is_taken[i]) {
       throw Error("it has no field for column {0}.{1}. Leave that out with --skip-column {0}.{1}",
                   table.id.to_string(), table.columns[i].name);
     }
-    if (may_be_left_out(table.columns[i].type) && values_[i].bytes == modes.unavailable_value) {
+    if (may_be_left_out(table.columns[i].type) && values_[i].bytes == modes_.unavailable_value) {
       values_[i].state = Value::State::kAbsent;
     }
   }
   return values_;
+}
+
+std::span<Value> ImageReader::read_deleted(const Event& event, const Table& table,
+                                           const std::vector<bool>& is_taken,
+                                           std::span<const TablePtr> earlier) {
+  if (!earlier.empty() &&
+      (read_as(event, table, table, is_taken) ||
+       std::any_of(earlier.rbegin(), earlier.rend(), [&](const TablePtr& published) {
+         return read_as(event, *published, table, is_taken);
+       }))) {
+    return values_;
+  }
+  return read(event.before, event.parts, table, is_taken);
+}
+
+bool ImageReader::read_as(const Event& event, const Table& published, const Table& table,
+                          const std::vector<bool>& is_taken) {
+  if (!is_in_column_order(event.before, published, modes_.field_names)) {
+    return false;
+  }
+  try {
+    if (&published == &table) {
+      read(event.before, event.parts, table, is_taken);
+      return true;
+    }
+    // For each published column, its index in `table`.
+    std::vector<size_t> places;
+    std::vector<bool> is_wanted;
+    for (const Column& column : published.columns) {
+      const auto now = std::ranges::find(table.columns, column.stable_id.value,
+                                         [](const Column& each) { return each.stable_id.value; });
+      places.push_back(static_cast<size_t>(now - table.columns.begin()));
+      is_wanted.push_back(now != table.columns.end() && is_taken[places.back()] &&
+                          has_same_values(column, *now));
+    }
+    read(event.before, event.parts, published, is_wanted);
+    std::vector<Value> row(table.columns.size(), {.state = Value::State::kAbsent});
+    for (size_t i = 0; i < places.size(); ++i) {
+      if (is_wanted[i]) {
+        row[places[i]] = values_[i];
+      }
+    }
+    values_ = std::move(row);
+  } catch (const Error&) {
+    return false;
+  }
+  return !table.key.empty() && std::ranges::all_of(table.key, [&](const std::string& name) {
+    const std::optional<size_t> index = table.find_column(name);
+    return index && values_[*index].state != Value::State::kAbsent;
+  });
 }
 
 }  // namespace binwake::apply

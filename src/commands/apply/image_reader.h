@@ -5,24 +5,30 @@
 #include <vector>
 
 #include "commands/apply/event.h"
-#include "destination/mysql/binding.h"
 #include "model/format_options.h"
 
 namespace binwake::apply {
 
-// Reverses the connector's mapping of a non-null value. The result may point into `storage`. Throws
-// Error if the cell lacks the form that `modes` give this column.
-Value read_cell(const Cell& cell, std::span<const Cell> parts, const Column& column,
-                const TypeModes& modes, std::string& storage);
-
 // Decodes an event's `before` or `after` into a row, which is valid until the next call.
 class ImageReader {
  public:
-  // Throws Error if the fields are not the table's columns.
+  explicit ImageReader(const TypeModes& modes) : modes_(modes) {}
+
+  // Throws Error if the fields are not the table's columns. Only those in `is_taken` are decoded.
   std::span<Value> read(std::span<const Cell> cells, std::span<const Cell> parts,
-                        const replica::Binding& binding, const TypeModes& modes);
+                        const Table& table, const std::vector<bool>& is_taken);
+  // The same for a delete, which `recover` may have made from a row that was published under one of
+  // the `earlier` definitions. The columns that such a row cannot give are absent.
+  std::span<Value> read_deleted(const Event& event, const Table& table,
+                                const std::vector<bool>& is_taken,
+                                std::span<const TablePtr> earlier);
 
  private:
+  // Returns whether the row has the fields of `published`, and among them the key of `table`.
+  bool read_as(const Event& event, const Table& published, const Table& table,
+               const std::vector<bool>& is_taken);
+
+  const TypeModes& modes_;
   std::vector<Value> values_;
   std::vector<std::string> storage_;
 };

@@ -187,7 +187,7 @@ class RuleBuilder {
 
 }  // namespace
 
-void check_operations(const TopicSource& topic_source, const replica::Options& options, Log& log) {
+void check_operations(const TopicSource& topic_source, const replica::Spec& spec, Log& log) {
   constexpr std::string_view kSkippedTruncates =
       "the events leave out TRUNCATE, after which the target would keep the rows. Set "
       "skipped.operations=none on the connector";
@@ -200,21 +200,20 @@ void check_operations(const TopicSource& topic_source, const replica::Options& o
   if (skipped.empty()) {
     return;
   }
-  if (options.is_strict) {
+  if (spec.is_strict) {
     throw Error("{}. Without --strict, this is only a warning", kSkippedTruncates);
   }
   log.warn_once("{}", kSkippedTruncates);
 }
 
-void check_masks(const Table& table, const TopicSource& topic_source,
-                 const replica::Options& options) {
+void check_masks(const Table& table, const TopicSource& topic_source, const replica::Spec& spec) {
   for (const Column& column : table.columns) {
-    if (options.column_of(table, column.name).empty()) {
+    if (spec.column_of(table, column.name).empty()) {
       continue;
     }
     const ColumnRule* rule = engine::deciding_rule(
         engine::find_rules(topic_source.format.column_rules,
-                           options.selection.origins_of({table.id, column.name}), column));
+                           spec.selection.origins_of({table.id, column.name}), column));
     if (rule != nullptr && (rule->hides() || rule->kind == ColumnRule::Kind::kTruncate)) {
       throw Error(
           "the connector masks or shortens column {0}.{1}, so the events cannot restore it. Leave "
@@ -224,17 +223,18 @@ void check_masks(const Table& table, const TopicSource& topic_source,
   }
 }
 
-void report_new_snapshot(const TableId& id, const replica::Options& options, Log& log) {
+void report_new_snapshot(const TableId& id, const replica::Spec& spec, Log& log) {
   replica::report_risk(
-      options, log, replica::Risk::kNewSnapshot,
+      spec, log, replica::Risk::kNewSnapshot,
       fmt::format("the connector has started anew with a snapshot, so table {} may keep rows that "
                   "were deleted before it. Afterwards, binwake verify --repair-sql removes them",
                   id.to_string()));
 }
 
-AmbiguityCheck::AmbiguityCheck(const replica::Binding& binding, const FormatOptions& format,
-                               Producer producer, const LossyForms* noted)
-    : table_(&binding.source()) {
+AmbiguityCheck::AmbiguityCheck(const Table& table, const std::vector<bool>& is_taken,
+                               const FormatOptions& format, Producer producer,
+                               const LossyForms* noted)
+    : table_(&table) {
   LossyForms lossy = format.debezium_lossy;
   if (producer == Producer::kExactBinwake) {
     // The config may have changed since the record was written.
@@ -242,21 +242,20 @@ AmbiguityCheck::AmbiguityCheck(const replica::Binding& binding, const FormatOpti
         noted != nullptr ? debezium::with_forms(format, *noted).types.lossy : format.types.lossy;
   }
   for (size_t i = 0; i < table_->columns.size(); ++i) {
-    if (binding.takes(i)) {
+    if (is_taken[i]) {
       RuleBuilder(*table_, i, format.types, lossy, producer, rules_).add_rules();
     }
   }
 }
 
-void AmbiguityCheck::run(Row after, Operation operation, const replica::Options& options,
-                         Log& log) {
+void AmbiguityCheck::run(Row after, Operation operation, const replica::Spec& spec, Log& log) {
   for (auto rule = rules_.begin(); rule != rules_.end();) {
     if (!rule->matches(after[rule->column], operation)) {
       ++rule;
       continue;
     }
     replica::report_risk(
-        options, log, rule->risk,
+        spec, log, rule->risk,
         fmt::format("in column {}.{}, a record has {}. Later records are exact under {}",
                     table_->id.to_string(), table_->columns[rule->column].name, rule->finding,
                     rule->prevention));

@@ -6,19 +6,17 @@
 #include "base/log.h"
 #include "commands/apply/event.h"
 #include "commands/apply/topic_source.h"
-#include "destination/mysql/binding.h"
-#include "destination/mysql/options.h"
+#include "destination/replica/spec.h"
 #include "model/format_options.h"
 
 namespace binwake::apply {
 
 // These throw if the connector's config omits whole operations or columns from its records.
-void check_operations(const TopicSource& topic_source, const replica::Options& options, Log& log);
-void check_masks(const Table& table, const TopicSource& topic_source,
-                 const replica::Options& options);
+void check_operations(const TopicSource& topic_source, const replica::Spec& spec, Log& log);
+void check_masks(const Table& table, const TopicSource& topic_source, const replica::Spec& spec);
 
 // For a table whose rows on the target predate a new snapshot, which carries no deletes.
-void report_new_snapshot(const TableId& id, const replica::Options& options, Log& log);
+void report_new_snapshot(const TableId& id, const replica::Spec& spec, Log& log);
 
 // Detects ambiguous values in records, such as a column's default that may have been NULL. There is
 // one check for each table definition and producer, because Debezium loses more than binwake under
@@ -26,11 +24,11 @@ void report_new_snapshot(const TableId& id, const replica::Options& options, Log
 class AmbiguityCheck {
  public:
   // `noted` has the lossy forms that the history records for the records' time, or is null.
-  AmbiguityCheck(const replica::Binding& binding, const FormatOptions& format, Producer producer,
-                 const LossyForms* noted);
+  AmbiguityCheck(const Table& table, const std::vector<bool>& is_taken, const FormatOptions& format,
+                 Producer producer, const LossyForms* noted);
 
-  // Reports each ambiguous value in `after` as a risk. Throws unless the options accept that risk.
-  void run(Row after, Operation operation, const replica::Options& options, Log& log);
+  // Reports each ambiguous value in `after` as a risk. Throws unless the spec accepts that risk.
+  void run(Row after, Operation operation, const replica::Spec& spec, Log& log);
 
   struct Rule {
     size_t column = 0;

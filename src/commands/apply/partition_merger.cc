@@ -17,9 +17,13 @@ bool is_same_row(const Event& a, const Event& b) {
 
 }  // namespace
 
-PartitionMerger::PartitionMerger(Context context, ApplyWorker& worker,
-                                 std::vector<PartitionCursor*> partitions)
-    : context_(std::move(context)), worker_(worker), partitions_(std::move(partitions)) {
+PartitionMerger::PartitionMerger(ApplyWorker& worker, RecordSkips& skips,
+                                 std::vector<PartitionCursor*> partitions, const Barrier* barrier)
+    : context_(worker.context()),
+      worker_(worker),
+      skips_(skips),
+      partitions_(std::move(partitions)),
+      barrier_(barrier) {
   for (const PartitionCursor* partition : partitions_) {
     worker_.adopt(partition->topic());
     const PartitionProgress& progress = partition->progress();
@@ -40,25 +44,33 @@ const ChangePosition& PartitionMerger::in_this_log(const ChangePosition& positio
   return position;
 }
 
-void PartitionMerger::run() {
-  constexpr uint64_t kRowsPerCommit = 50'000;
+void PartitionMerger::run(const std::stop_token& stop) {
   while (PartitionCursor* partition = next_partition()) {
-    if (context_.stop.stop_requested()) {
+    if (stop.stop_requested()) {
       throw Stopped();
     }
-    const int64_t offset = partition->head_offset();
+    const RecordPlace place = partition->head_place();
     try {
       if (apply_event(*partition, *partition->head())) {
         partition->pop();
       }
+      if (worker_.is_commit_due()) {
+        worker_.commit();
+      }
+    } catch (const replica::RowRejected& rejected) {
+      if (context_.rejections.rows_per_commit(rejected.table()) > 1) {
+        throw;
+      }
+      skips_.stop_at(place, BadEvent::Kind::kUnwritable, rejected);
     } catch (const DeliveryError&) {
       throw;
+    } catch (const Blocked&) {
+      throw;
     } catch (const Error& error) {
-      throw Error("cannot apply the record at offset {} in {}: {}", offset, partition->name(),
-                  error.what());
-    }
-    if (worker_.writer().uncommitted_rows() >= kRowsPerCommit) {
-      worker_.commit();
+      if (error.recovery() != Recovery::kFatal) {
+        throw;
+      }
+      skips_.stop_at(place, BadEvent::Kind::kUnwritable, error);
     }
   }
 }
@@ -74,7 +86,7 @@ PartitionCursor* PartitionMerger::next_partition() {
     if (event == nullptr) {
       continue;
     }
-    if (context_.barrier != nullptr && !event->is_before(*context_.barrier)) {
+    if (barrier_ != nullptr && !event->is_before(*barrier_)) {
       held_back_ = std::min(held_back_.value_or(event->stamp), event->stamp);
       continue;
     }
@@ -155,7 +167,7 @@ void PartitionMerger::check_outdated(const PartitionCursor& partition, const Eve
   if (is_unseen || context_.history.lookahead().has_recovery_between(
                        partition.progress().last_stamp.epoch_nanos, event.stamp.epoch_nanos)) {
     replica::report_risk(
-        context_.options, context_.log, replica::Risk::kMissedChanges,
+        context_.spec, context_.log, replica::Risk::kMissedChanges,
         fmt::format("table {} may lack changes from before its last DDL, which have come too late "
                     "to be applied. Check it with binwake verify, whose --repair-sql mends it",
                     event.table.to_string()));
@@ -201,50 +213,52 @@ bool PartitionMerger::truncate(PartitionCursor& partition, const Event& event) {
       });
     }
   }
-  worker_.commit();
-  worker_.writer().truncate(event.table);
+  worker_.truncate(definition_of(event), event);
   TableProgress& table = partition.topic().progress.tables[event.table];
   table.truncated = event.position;
   table.has_unordered_rows = false;
   return true;
 }
 
-bool PartitionMerger::write(PartitionCursor& partition, const Event& event) {
-  const auto definition = context_.history.tables().find(event.table);
-  if (definition == context_.history.tables().end()) {
+const TablePtr& PartitionMerger::definition_of(const Event& event) const {
+  const auto& tables = context_.history.catalog().tables();
+  const auto found = tables.find(event.table);
+  if (found == tables.end()) {
     throw Error(
         "the history has no definition of its table {}. Check that the config is the one that the "
         "connector runs with",
         event.table.to_string());
   }
-  replica::TableWriter& table = worker_.writer().table(definition->second);
+  return found->second;
+}
+
+bool PartitionMerger::write(PartitionCursor& partition, const Event& event) {
+  ApplyWorker::TablePlan& plan = worker_.plan_of(definition_of(event));
   const bool is_read = event.operation == Operation::kRead;
   replica::WriteMode mode{.is_replayed = is_read ? is_repeated_snapshot(partition, event)
                                                  : !event.position.seems_after(furthest_)};
 
-  if (!table.binding().has_key()) {
+  if (!plan.traits.has_key) {
     if (is_keyless_repeat(event)) {
       return true;
     }
     replica::KeylessPass& pass = partition.topic().progress.tables[event.table].pass;
     mode = {.may_lack_rows = pass.open_at.has_value()};
-    if (is_read && pass.starts_with(event.mark, event.position.in_log, table.binding())) {
-      begin_keyless_pass(table);
+    if (is_read && pass.starts_with(event.mark, event.position.in_log, *plan.table,
+                                    context_.spec.naming.table(event.table))) {
+      begin_keyless_pass(plan.table, event);
     }
   } else {
     check_new_snapshot(event);
   }
   if (mode.is_replayed && !is_read) {
-    check_replay(table.binding());
+    check_replay(plan);
   }
-  if (!is_read && event.operation != Operation::kUpdate) {
-    const auto& parents = worker_.writer().foreign_keys().parents;
-    if (parents.contains(table.binding().target_id()) &&
-        partition.head_has(event.operation == Operation::kDelete ? kNewKey : kOldKey)) {
-      return write_key_change(partition, event, table, mode);
-    }
+  if (!is_read && event.operation != Operation::kUpdate && plan.cascades.is_parent &&
+      partition.head_has(event.operation == Operation::kDelete ? kNewKey : kOldKey)) {
+    return write_key_change(partition, event, plan, mode);
   }
-  worker_.write(table, event, event, mode);
+  worker_.write(plan, event, event, mode);
   return true;
 }
 
@@ -252,31 +266,30 @@ bool PartitionMerger::write(PartitionCursor& partition, const Event& event) {
 void PartitionMerger::check_new_snapshot(const Event& event) const {
   if (latest_.epoch_nanos != 0 && context_.history.lookahead().has_snapshot_between(
                                       latest_.epoch_nanos, event.stamp.epoch_nanos)) {
-    report_new_snapshot(event.table, context_.options, context_.log);
+    report_new_snapshot(event.table, context_.spec, context_.log);
   }
 }
 
-void PartitionMerger::check_replay(const replica::Binding& binding) const {
-  const replica::ForeignKeys& keys = worker_.writer().foreign_keys();
-  if (keys.parents.contains(binding.target_id()) || keys.children.contains(binding.target_id())) {
+void PartitionMerger::check_replay(const ApplyWorker::TablePlan& plan) const {
+  if (plan.cascades.is_parent || plan.cascades.is_child) {
     replica::report_risk(
-        context_.options, context_.log, replica::Risk::kCascades,
+        context_.spec, context_.log, replica::Risk::kCascades,
         fmt::format("changes to table {} have come again, and it has foreign keys that cascade. "
                     "Check it and the tables tied to it with binwake verify",
-                    binding.target_id().to_string()));
+                    context_.spec.naming.table(plan.table->id).to_string()));
   }
 }
 
-void PartitionMerger::begin_keyless_pass(replica::TableWriter& table) const {
-  const TableId& id = table.binding().source().id;
+void PartitionMerger::begin_keyless_pass(const TablePtr& table, const Event& event) const {
+  const TableId& id = table->id;
   if (context_.history.lookahead().has_conditional_snapshot(id)) {
     replica::report_risk(
-        context_.options, context_.log, replica::Risk::kPartialSnapshot,
+        context_.spec, context_.log, replica::Risk::kPartialSnapshot,
         fmt::format("table {} has no key, so a snapshot replaces all of its rows, and one has had "
                     "a condition. Have the connector take a blocking snapshot with none",
                     id.to_string()));
   }
-  table.delete_all();
+  worker_.delete_all(table, event);
 }
 
 // Only a repeated snapshot can collide with stale rows that apply itself has written.
@@ -324,14 +337,14 @@ bool PartitionMerger::is_keyless_repeat(const Event& event) const {
 
 // Joins the delete and the insert into one update, because the delete alone would cascade.
 bool PartitionMerger::write_key_change(PartitionCursor& partition, const Event& event,
-                                       replica::TableWriter& table, replica::WriteMode mode) {
+                                       ApplyWorker::TablePlan& plan, replica::WriteMode mode) {
   if (event.operation == Operation::kDelete) {
     old_key_.read(event.json(), event.dates());
     has_old_key_ = true;
     return true;
   }
   if (has_old_key_ && is_same_row(old_key_, event)) {
-    worker_.write(table, old_key_, event, mode);
+    worker_.write(plan, old_key_, event, mode);
     has_old_key_ = false;
     return true;
   }

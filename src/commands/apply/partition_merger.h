@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "commands/apply/apply_worker.h"
-#include "commands/apply/history_applier.h"
 
 namespace binwake::apply {
 
@@ -12,20 +11,12 @@ namespace binwake::apply {
 // cascades require. If a record arrives late, the records after it are applied again.
 class PartitionMerger {
  public:
-  struct Context {
-    const TopicSource& topic_source;
-    const replica::Options& options;
-    const HistoryApplier& history;
-    // The next DDL, which the target has not had yet. May be null.
-    const Barrier* barrier;
-    Log& log;
-    std::stop_token stop;
-  };
-
-  PartitionMerger(Context context, ApplyWorker& worker, std::vector<PartitionCursor*> partitions);
+  // `barrier` is the next DDL, which the target has not had yet. It may be null.
+  PartitionMerger(ApplyWorker& worker, RecordSkips& skips, std::vector<PartitionCursor*> partitions,
+                  const Barrier* barrier);
 
   // Runs until each partition is at its goal, or at a row that follows the barrier.
-  void run();
+  void run(const std::stop_token& stop);
 
  private:
   PartitionCursor* next_partition();
@@ -33,22 +24,25 @@ class PartitionMerger {
   bool apply_event(PartitionCursor& partition, const Event& event);
   bool truncate(PartitionCursor& partition, const Event& event);
   bool write(PartitionCursor& partition, const Event& event);
-  bool write_key_change(PartitionCursor& partition, const Event& event, replica::TableWriter& table,
-                        replica::WriteMode mode);
+  bool write_key_change(PartitionCursor& partition, const Event& event,
+                        ApplyWorker::TablePlan& plan, replica::WriteMode mode);
 
+  [[nodiscard]] const TablePtr& definition_of(const Event& event) const;
   [[nodiscard]] bool is_outdated(PartitionCursor& partition, const Event& event) const;
   void check_outdated(const PartitionCursor& partition, const Event& event) const;
   void check_new_snapshot(const Event& event) const;
-  void check_replay(const replica::Binding& binding) const;
-  void begin_keyless_pass(replica::TableWriter& table) const;
+  void check_replay(const ApplyWorker::TablePlan& plan) const;
+  void begin_keyless_pass(const TablePtr& table, const Event& event) const;
   bool is_repeated_snapshot(PartitionCursor& partition, const Event& event) const;
   [[nodiscard]] bool is_keyless_repeat(const Event& event) const;
   bool rewind_for_late_event(PartitionCursor& partition, const Event& event);
   [[nodiscard]] const ChangePosition& in_this_log(const ChangePosition& position) const;
 
-  Context context_;
+  const ApplyWorker::Context& context_;
   ApplyWorker& worker_;
+  RecordSkips& skips_;
   std::vector<PartitionCursor*> partitions_;
+  const Barrier* barrier_;
   Stamp latest_;
   ChangePosition furthest_;
   // The stamp of the earliest head that waits behind the barrier.

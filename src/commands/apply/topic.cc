@@ -97,17 +97,18 @@ TopicProgress TopicProgress::parse(std::string_view text) {
   return progress;
 }
 
-PartitionCursor::PartitionCursor(kafka::Fetcher& fetcher, DataTopic& topic, int number)
-    : topic_(topic), number_(number), reader_(fetcher, topic.name, number) {
+PartitionCursor::PartitionCursor(kafka::Fetcher& fetcher, RecordSkips& skips, DataTopic& topic,
+                                 int number)
+    : skips_(skips),
+      topic_(topic),
+      number_(number),
+      name_(fmt::format("partition {} of the topic {}", number, topic.name)),
+      reader_(fetcher, topic.name, number) {
   reader_.seek(progress().next);
 }
 
 PartitionProgress& PartitionCursor::progress() const {
   return topic_.progress.partitions[number_];
-}
-
-std::string PartitionCursor::name() const {
-  return fmt::format("partition {} of the topic {}", number_, topic_.name);
 }
 
 const Event* PartitionCursor::head() {
@@ -119,18 +120,22 @@ const Event* PartitionCursor::head() {
       break;
     }
     const auto message = kafka::Message::of(*raw);
-    if (!message.value) {
+    const RecordPlace place{name_, message.offset, message.epoch_millis};
+    if (!message.value || skips_.skip_if_allowed(place)) {
       progress().next = message.offset + 1;
       reader_.pop();
       continue;
     }
-    read_event(*raw);
+    if (const std::optional<Error> fault = read_event(*raw)) {
+      skips_.stop_at(place, BadEvent::Kind::kUndecodable, *fault);
+    }
+    head_epoch_millis_ = message.epoch_millis;
     progress().next = head_offset_ = message.offset;
   }
   return head_offset_ < 0 ? nullptr : &event_;
 }
 
-void PartitionCursor::read_event(const rd_kafka_message_s& raw) {
+std::optional<Error> PartitionCursor::read_event(const rd_kafka_message_s& raw) {
   const auto message = kafka::Message::of(raw);
   try {
     Buffer json;
@@ -141,10 +146,12 @@ void PartitionCursor::read_event(const rd_kafka_message_s& raw) {
   } catch (const Blocked&) {
     throw;
   } catch (const Error& error) {
-    throw Error(
-        "cannot use the record at offset {} in {}: {}. Only the connector may write to its topics",
-        message.offset, name(), error.what());
+    if (error.recovery() != Recovery::kFatal) {
+      throw;
+    }
+    return Error("{}. Only the connector may write to its topics", error.message());
   }
+  return std::nullopt;
 }
 
 bool PartitionCursor::head_has(const char* header) {
@@ -212,14 +219,12 @@ bool PartitionCursor::is_unchanged() {
   reader_.seek(std::max(start, stored.last - kLookBack));
   for (; const rd_kafka_message_s* raw = reader_.peek(stored.next); reader_.pop()) {
     const auto message = kafka::Message::of(*raw);
-    if (message.value) {
-      read_event(*raw);
-    }
+    const bool is_event = message.value && !read_event(*raw);
     if (message.offset == stored.last) {
-      is_same = message.value && event_.stamp == stored.last_stamp;
+      is_same = is_event && event_.stamp == stored.last_stamp;
       break;
     }
-    if (message.value) {
+    if (is_event) {
       is_same = message.offset < stored.last && event_.stamp <= stored.last_stamp;
     }
   }

@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "commands/apply/event.h"
-#include "destination/mysql/row_writer.h"
+#include "commands/apply/record_skips.h"
+#include "destination/replica/replica_destination.h"
 #include "net/kafka/partition_reader.h"
 
 namespace binwake::apply {
@@ -47,14 +48,16 @@ struct TopicProgress {
 
 struct DataTopic;
 
-// Cursor over one partition's events, starting at the target's progress. It skips tombstones.
+// Cursor over one partition's events, starting at the target's progress. It passes over tombstones,
+// and the records that the operator has allowed it to skip.
 class PartitionCursor {
  public:
-  PartitionCursor(kafka::Fetcher& fetcher, DataTopic& topic, int number);
+  PartitionCursor(kafka::Fetcher& fetcher, RecordSkips& skips, DataTopic& topic, int number);
 
   // The next event, or null if there is none before `end`.
   const Event* head();
   [[nodiscard]] int64_t head_offset() const { return head_offset_; }
+  [[nodiscard]] RecordPlace head_place() const { return {name_, head_offset_, head_epoch_millis_}; }
   [[nodiscard]] bool head_has(const char* header);
   void pop();
   // Seeks back to just after the events for which `is_earlier` is true.
@@ -71,7 +74,7 @@ class PartitionCursor {
   [[nodiscard]] PartitionProgress& progress() const;
   [[nodiscard]] DataTopic& topic() const { return topic_; }
   // For messages.
-  [[nodiscard]] std::string name() const;
+  [[nodiscard]] const std::string& name() const { return name_; }
 
   // Offsets for this round: the first retained, how far it must apply, and how far it may.
   int64_t start = 0;
@@ -80,14 +83,18 @@ class PartitionCursor {
 
  private:
   void seek(int64_t offset);
-  void read_event(const rd_kafka_message_s& raw);
+  // Returns why the record is no change event, or nothing if event_ has it.
+  std::optional<Error> read_event(const rd_kafka_message_s& raw);
 
+  RecordSkips& skips_;
   DataTopic& topic_;
   int number_;
+  std::string name_;
   kafka::PartitionReader reader_;
   Event event_;
   // -1 while event_ is not the head.
   int64_t head_offset_ = -1;
+  int64_t head_epoch_millis_ = 0;
   int64_t consumed_until_ = 0;
 };
 
@@ -99,7 +106,7 @@ struct DataTopic {
   // Converts a value to JSON. Empty if the values are JSON already.
   std::function<void(Buffer&, std::string_view)> decode;
 
-  [[nodiscard]] std::string checkpoint_part() const { return "topic:" + name; }
+  [[nodiscard]] std::string position_name() const { return "topic:" + name; }
 };
 
 }  // namespace binwake::apply

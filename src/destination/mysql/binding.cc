@@ -57,7 +57,6 @@ void Binding::bind_columns(const Options& options) {
   for (size_t i = 0; i < source_->columns.size(); ++i) {
     const std::string& own_name = source_->columns[i].name;
     const std::string name = options.column_of(*source_, own_name);
-    is_taken_.push_back(!name.empty());
     if (name.empty()) {
       continue;
     }

@@ -20,7 +20,7 @@ class Binding {
   [[nodiscard]] const Table& source() const { return *source_; }
   [[nodiscard]] const TableId& target_id() const { return target_.table.id; }
   [[nodiscard]] const std::string& table_sql() const { return table_sql_; }
-  [[nodiscard]] bool takes(size_t source_column) const { return is_taken_[source_column]; }
+  [[nodiscard]] std::span<const BoundColumn* const> written_columns() const { return written_; }
   [[nodiscard]] bool has_key() const { return !key_.empty(); }
   // The target has extra columns, whose values an update must keep.
   [[nodiscard]] bool has_extra_columns() const { return has_extra_columns_; }
@@ -55,7 +55,6 @@ class Binding {
   TargetTable target_;
   std::string table_sql_;
   std::vector<BoundColumn> columns_;
-  std::vector<bool> is_taken_;
   // These point into columns_. The first is indexed by target column, and is null for an extra
   // column.
   std::vector<const BoundColumn*> by_target_;

@@ -5,7 +5,7 @@
 
 #include "base/binary_text.h"
 #include "base/text.h"
-#include "destination/mysql/session.h"
+#include "destination/replica/replica_destination.h"
 
 namespace binwake::replica {
 namespace {
@@ -85,8 +85,8 @@ BoundColumn::BoundColumn(const Table& source, size_t index, const Table& target,
       name_sql_(quote_name(to_->name)),
       lacks_empty_label_(to_->type == kEnum && std::ranges::count(to_->labels, "") == 0) {
   if (!can_hold(*to_, *from_)) {
-    refuse(fmt::format("is {}, whose values the target's {} may change", type_text(*from_),
-                       type_text(*to_)));
+    throw DeliveryError("{}", problem(fmt::format("is {}, whose values the target's {} may change",
+                                                  type_text(*from_), type_text(*to_))));
   }
   for (int digits = to_->length.value_or(0); digits < kFractionDigits; ++digits) {
     tick_micros_ *= 10;
@@ -199,7 +199,11 @@ void BoundColumn::check_fraction(int64_t micros) const {
 }
 
 void BoundColumn::refuse(std::string_view reason) const {
-  throw DeliveryError(
+  throw RowRejected(source_->id, RowRejected::Cause::kValue, problem(reason));
+}
+
+std::string BoundColumn::problem(std::string_view reason) const {
+  return fmt::format(
       "column {0}.{1} {2}. Change the column on the target, or leave it out with --skip-column "
       "{0}.{1}",
       source_->id.to_string(), from_->name, reason);

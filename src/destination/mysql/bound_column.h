@@ -14,7 +14,7 @@ class BoundColumn {
   // Throws DeliveryError if the target's type would silently change values.
   BoundColumn(const Table& source, size_t index, const Table& target, size_t target_index);
 
-  // Throws DeliveryError for a value that the target would silently truncate.
+  // Throws RowRejected for a value that the target would silently truncate.
   void append_literal(Buffer& out, const Value& value) const;
   // Appends a condition for exactly this value, whatever the collation.
   void append_match(Buffer& out, const Value& value, bool uses_index) const;
@@ -33,6 +33,7 @@ class BoundColumn {
  private:
   void check_fraction(int64_t micros) const;
   [[noreturn]] void refuse(std::string_view reason) const;
+  [[nodiscard]] std::string problem(std::string_view reason) const;
 
   const Table* source_;
   size_t index_;

@@ -26,16 +26,14 @@ CheckpointTable::CheckpointTable(const Options& options, Session& control)
     : CheckpointTable(options) {
   lock_name(control);
   Rows rows;
-  try {
+  explain_refusal([&] {
     if (exists(control)) {
       // FOR UPDATE waits for a commit that a killed process has left in progress.
       rows = control.query(
           fmt::format("SELECT part, version, revision, value FROM {} WHERE name = {} FOR UPDATE",
                       positions_.to_sql(), name_sql_));
     }
-  } catch (const Rejection& rejection) {
-    refuse(rejection);
-  }
+  });
   for (const auto& row : rows) {
     check_version(row.at(1));
     entries_[row[0]] = {parse_number<uint64_t>(row.at(2)).value_or(0), row.at(3)};
@@ -54,6 +52,12 @@ bool CheckpointTable::is_locked(Session& session) const {
   return session.query(fmt::format("SELECT IS_FREE_LOCK({})", lock_sql_)).at(0).at(0) == "0";
 }
 
+void CheckpointTable::explain_refusal(const std::function<void()>& call) const {
+  if (const auto refusal = refusal_of(call)) {
+    refuse(*refusal);
+  }
+}
+
 void CheckpointTable::refuse(const Error& cause) const {
   throw DeliveryError(
       "cannot keep the position in {}: {}. The target has to be writable, and its user needs all "
@@ -65,7 +69,7 @@ void CheckpointTable::lock_name(Session& control) const {
   constexpr int kWaitSeconds = 5;
   if (control.query(fmt::format("SELECT GET_LOCK({}, {})", lock_sql_, kWaitSeconds)).at(0).at(0) !=
       "1") {
-    throw TargetLost(
+    throw Outage(
         "connection {} of the target already applies under the name {}. Stop that binwake apply, "
         "or wait for the DDL that it has left running, or for {} s if its machine has died; "
         "another source needs another --name",
@@ -82,7 +86,7 @@ void CheckpointTable::create_tables(Session& control) const {
           id.to_sql(), columns));
     }
   };
-  try {
+  const auto create_all = [&] {
     if (!control.charset_of(options_.state_database)) {
       control.execute("CREATE DATABASE IF NOT EXISTS " + quote_name(options_.state_database));
     }
@@ -91,11 +95,12 @@ void CheckpointTable::create_tables(Session& control) const {
            "value LONGBLOB NOT NULL, PRIMARY KEY (name, part)");
     create(history_,
            "number BIGINT NOT NULL, record LONGBLOB NOT NULL, PRIMARY KEY (name, number)");
+  };
+  try {
+    explain_refusal(create_all);
   } catch (const TargetReadOnly& error) {
     // Do not retry: at a first start, the URL may be that of the wrong server.
     refuse(error);
-  } catch (const Rejection& rejection) {
-    refuse(rejection);
   }
 }
 
@@ -103,6 +108,16 @@ std::optional<std::string> CheckpointTable::find(const std::string& part) const 
   const std::scoped_lock lock(mutex_);
   const auto found = entries_.find(part);
   return found == entries_.end() ? std::nullopt : std::optional(found->second.value);
+}
+
+std::vector<std::string> CheckpointTable::find_all(const std::string& prefix) const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> values;
+  for (auto each = entries_.lower_bound(prefix);
+       each != entries_.end() && each->first.starts_with(prefix); ++each) {
+    values.push_back(each->second.value);
+  }
+  return values;
 }
 
 void CheckpointTable::store(Session& session, const std::string& part, const std::string& value) {
@@ -121,17 +136,14 @@ void CheckpointTable::store(Session& session, const std::string& part, const std
                           "WHERE name = {} AND part = {} AND revision = {}",
                           positions_.to_sql(), quote_string(value), kVersion, name_sql_,
                           quote_string(part), revision);
-  try {
-    if (session.write(sql) == 1) {
-      return;
-    }
-  } catch (const Rejection& rejection) {
-    if (rejection.code() != Rejection::kDuplicate) {
-      throw DeliveryError("cannot store {}: {}. Check the user's grants", place(),
-                          rejection.what());
-    }
+  uint64_t rows = 0;
+  const auto refusal = refusal_of([&] { rows = session.write(sql); });
+  if (refusal && refusal->code() != kDuplicateEntry) {
+    throw DeliveryError("cannot store {}: {}. Check the user's grants", place(), refusal->what());
   }
-  throw TargetLost("somebody else has changed {}", place());
+  if (rows != 1) {
+    throw Outage("somebody else has changed {}", place());
+  }
 }
 
 void CheckpointTable::erase(Session& session, const std::string& part) {
@@ -142,16 +154,14 @@ void CheckpointTable::erase(Session& session, const std::string& part) {
 std::map<std::string, std::string> CheckpointTable::read_parts(Session& session,
                                                                const std::string& prefix) const {
   std::map<std::string, std::string> parts;
-  try {
+  explain_refusal([&] {
     for (const auto& row : session.query(
              fmt::format("SELECT part, version, value FROM {} WHERE name = {} AND part LIKE {}",
                          positions_.to_sql(), name_sql_, quote_string(prefix + '%')))) {
       check_version(row.at(1));
       parts[row[0]] = row.at(2);
     }
-  } catch (const Rejection& rejection) {
-    refuse(rejection);
-  }
+  });
   return parts;
 }
 

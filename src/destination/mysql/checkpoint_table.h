@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "destination/mysql/session.h"
 
@@ -26,6 +27,8 @@ class CheckpointTable {
   void create_tables(Session& control) const;
 
   [[nodiscard]] std::optional<std::string> find(const std::string& part) const;
+  // The parts that start with `prefix`, as last read or written by this process.
+  [[nodiscard]] std::vector<std::string> find_all(const std::string& prefix) const;
   void store(Session& session, const std::string& part, const std::string& value);
   void erase(Session& session, const std::string& part);
   // The values of the parts that start with `prefix`, as the target has them now.
@@ -46,6 +49,7 @@ class CheckpointTable {
 
   void lock_name(Session& control) const;
   void check_version(const std::string& version) const;
+  void explain_refusal(const std::function<void()>& call) const;
   [[noreturn]] void refuse(const Error& cause) const;
 
   const Options& options_;

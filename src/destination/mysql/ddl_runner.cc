@@ -86,7 +86,7 @@ void DdlRunner::run_once(const SchemaStep& step, const std::string& sql,
   store_marker(step, definitions_of(tables));
   try {
     run(step, sql, dialect);
-  } catch (const TargetLost&) {
+  } catch (const Outage&) {
     throw;
   } catch (const DeliveryError&) {
     // Clear the stored definitions, so that an operator's manual change is not mistaken for this
@@ -97,25 +97,22 @@ void DdlRunner::run_once(const SchemaStep& step, const std::string& sql,
 }
 
 void DdlRunner::run(const SchemaStep& step, const std::string& sql, const ddl::Dialect& dialect) {
-  const auto leave_session = [&] {
-    control_.restore_mode();
-    control_.execute("SET timestamp = DEFAULT, time_zone = '+00:00'");
-  };
   if (!step.is_description) {
     log_.info("applying the DDL at {}: {}", step.place, shown_ddl(sql));
   }
-  try {
+  const auto refusal = refusal_of([&] {
     enter_session(step, sql, dialect);
     control_.execute(sql);
-  } catch (const Rejection& rejection) {
-    leave_session();
+  });
+  control_.restore_mode();
+  control_.execute("SET timestamp = DEFAULT, time_zone = '+00:00'");
+  if (refusal) {
     throw DeliveryError("the target refuses {}: {}. Mend that and start again, or {}",
-                        shown_ddl(sql), rejection.what(),
+                        shown_ddl(sql), refusal->what(),
                         step.is_description
                             ? "create it there yourself"
                             : "make the change there yourself and give --skip-ddl " + step.place);
   }
-  leave_session();
 }
 
 void DdlRunner::enter_session(const SchemaStep& step, const std::string& sql,
@@ -156,19 +153,11 @@ void DdlRunner::set_timestamp_mode(std::optional<bool> is_explicit, bool is_need
   }
   const std::string setting =
       fmt::format("explicit_defaults_for_timestamp = {}", wanted ? "ON" : "OFF");
-  try {
-    control_.execute("SET " + setting);
-  } catch (const Rejection& rejection) {
-    if (rejection.code() != Rejection::kPrivilegeDenied) {
-      throw;
-    }
-    if (is_needed) {
-      throw Rejection(
-          rejection.code(),
-          fmt::format("its TIMESTAMP columns need {}, as on the source. Set that on the "
-                      "target, or grant SUPER for apply to set it",
-                      setting));
-    }
+  if (!control_.try_set(setting) && is_needed) {
+    throw_refusal(mysql::Refusal::kPrivilegeDenied,
+                  fmt::format("its TIMESTAMP columns need {}, as on the source. Set that on the "
+                              "target, or grant SUPER for apply to set it",
+                              setting));
   }
 }
 

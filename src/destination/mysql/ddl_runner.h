@@ -5,31 +5,9 @@
 #include <vector>
 
 #include "destination/mysql/checkpoint_table.h"
-#include "model/change.h"
-#include "source/ddl/lexer.h"
+#include "destination/replica/schema_step.h"
 
 namespace binwake::replica {
-
-// One DDL statement of the source, or the part of a statement that affects a single table.
-struct SchemaStep {
-  std::string database;
-  std::string ddl;
-  std::optional<TableChange> table_change;
-  // The step describes an existing object, as in a snapshot. The source ran no such statement.
-  bool is_description = false;
-
-  // `file:pos`, as used in messages and --skip-ddl.
-  std::string place;
-  // An id of the statement that is stable across reads, and the step's number within the statement.
-  std::string statement;
-  size_t number = 0;
-  int64_t epoch_micros = 0;
-  // Null unless the step comes from the binlog.
-  const StatementSession* session = nullptr;
-  // The table change reveals the value of explicit_defaults_for_timestamp. Debezium's records do
-  // not.
-  bool shows_timestamp_mode = false;
-};
 
 // Runs each DDL statement once. DDL cannot share a transaction with the position, so the
 // definitions that it will change are stored first. After a crash, they show whether the statement

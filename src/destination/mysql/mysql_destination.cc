@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "destination/mysql/schema_follower.h"
 #include "source/stream/context.h"
 
 namespace binwake::replica {
@@ -18,28 +19,70 @@ constexpr std::string_view kIdentityQuery = "SELECT @@hostname, @@port, @@datadi
 
 }  // namespace
 
+// What the writers of one replica share. They run no statement on the control session but a skip's.
+struct MysqlDestination::Shared {
+  Shared(const Options& target, const SourceOptions& source, Log& log, const std::stop_token& stop)
+      : options(target),
+        metrics(source.metrics),
+        source_identity(
+            source.endpoint.host.empty()
+                ? Rows()
+                : mysql::Connection(source.endpoint, stream::Context::kQuerySilenceMax, stop)
+                      .query(kIdentityQuery)),
+        control(options.target, stop),
+        checkpoints(options, control),
+        schema(options, control, checkpoints, log),
+        is_same_server(control.query(kIdentityQuery) == source_identity) {}
+
+  const Options& options;
+  std::shared_ptr<ConnectorMetrics> metrics;
+  Rows source_identity;
+  Session control;
+  CheckpointTable checkpoints;
+  SchemaFollower schema;
+  bool is_same_server;
+  // Increases whenever a table of the target may have changed.
+  uint64_t schema_version = 0;
+};
+
 MysqlDestination::MysqlDestination(const Options& options, const SourceOptions& source,
                                    const Clock& clock, Log& log, const std::stop_token& stop)
-    : options_(options),
-      metrics_(*source.metrics),
-      clock_(clock),
-      log_(log),
-      stop_(stop),
-      source_identity_(mysql::Connection(source.endpoint, stream::Context::kQuerySilenceMax, stop)
-                           .query(kIdentityQuery)),
-      control_(options.target, stop),
-      checkpoints_(options, control_),
-      schema_(options, control_, checkpoints_, log),
-      writer_(options, log, stop),
-      state_(std::make_shared<TargetState>(options, checkpoints_, control_, writer_.session(),
-                                           std::bind_front(&MysqlDestination::check_request, this),
-                                           clock, log)),
-      is_same_server_(control_.query(kIdentityQuery) == source_identity_) {
+    : MysqlDestination(std::make_shared<Shared>(options, source, log, stop), clock, log, stop) {
   const Naming& naming = options.naming;
-  if (is_same_server_ && naming.default_database.empty() && naming.databases.empty() &&
+  if (shared_->is_same_server && naming.default_database.empty() && naming.databases.empty() &&
       naming.tables.empty()) {
     refuse_loop("every table");
   }
+}
+
+MysqlDestination::MysqlDestination(std::shared_ptr<Shared> shared, const Clock& clock, Log& log,
+                                   const std::stop_token& stop)
+    : shared_(std::move(shared)),
+      options_(shared_->options),
+      metrics_(*shared_->metrics),
+      clock_(clock),
+      log_(log),
+      stop_(stop),
+      writer_(options_, log, stop),
+      state_(std::make_shared<TargetState>(
+          options_, shared_->checkpoints, shared_->control, writer_.session(),
+          std::bind_front(&MysqlDestination::check_request, this), clock, log)) {}
+
+std::unique_ptr<ReplicaDestination> MysqlDestination::open_writer() {
+  return std::make_unique<MysqlDestination>(shared_, clock_, log_, stop_);
+}
+
+std::optional<std::string> MysqlDestination::load_position(const std::string& name) const {
+  return shared_->checkpoints.find(name);
+}
+
+void MysqlDestination::set_position(const std::string& name, const std::string& value) {
+  shared_->checkpoints.store(writer_.session(), name, value);
+  has_set_position_ = true;
+}
+
+std::string MysqlDestination::state_place() const {
+  return shared_->checkpoints.place();
 }
 
 void MysqlDestination::restore(const HistoryRecord& record) {
@@ -48,7 +91,7 @@ void MysqlDestination::restore(const HistoryRecord& record) {
     if (!record.table_changes.empty()) {
       step.table_change = record.table_changes[0];
     }
-    schema_.restore(step);
+    shared_->schema.restore(step);
   }
 }
 
@@ -59,21 +102,82 @@ void MysqlDestination::start(const std::optional<engine::Checkpoint>& checkpoint
   latest_offset_ = checkpoint->offset;
   is_inside_table_ = std::ranges::any_of(
       latest_offset_.snapshots, [](const SnapshotProgress& each) { return !each.after.empty(); });
-  schema_.resume();
+  shared_->schema.resume();
   has_started_ = true;
   metrics_.record_offset(state_->stored_offset(), false);
 }
 
+void MysqlDestination::start_anew(std::span<const TableId> ids,
+                                  std::span<const TablePtr> definitions,
+                                  const std::optional<GtidSet>& gtids) {
+  // With no connection to the source, only its GTIDs can show that it is the target.
+  const mysql::Server& target = shared_->control.server();
+  const auto looped = std::ranges::find_if(ids, [&](const TableId& id) {
+    return options_.selection.has_table(options_.naming.table(id));
+  });
+  if (looped != ids.end() && gtids && !target.is_mariadb &&
+      gtids->to_string().find(target.uuid) != std::string::npos) {
+    report_risk(
+        options_, log_, Risk::kSameServer,
+        fmt::format("the connector's GTIDs show that the target {} is or was its source, where the "
+                    "changes to {} would be published and applied again without end. Check --to",
+                    options_.target.address(), looped->to_string()));
+  }
+  shared_->schema.start(ids, definitions);
+  has_started_ = true;
+}
+
+void MysqlDestination::ensure_tables(std::span<const TablePtr> definitions) {
+  ++shared_->schema_version;
+  for (const TablePtr& table : definitions) {
+    shared_->schema.claim_or_create(table);
+  }
+}
+
+void MysqlDestination::refresh_writer() {
+  if (std::exchange(schema_version_, shared_->schema_version) != shared_->schema_version) {
+    writer_.forget_tables();
+    source_table_ = nullptr;
+    table_ = nullptr;
+  }
+}
+
+TableTraits MysqlDestination::traits_of(const TablePtr& table) {
+  refresh_writer();
+  source_table_ = nullptr;
+  const Binding& binding = writer_.table(table).binding();
+  TableTraits traits{.has_key = binding.has_key()};
+  for (const BoundColumn* column : binding.written_columns()) {
+    traits.written_columns.push_back(column->index());
+  }
+  return traits;
+}
+
+CascadeRole MysqlDestination::cascade_role_of(const TableId& id) {
+  refresh_writer();
+  const ForeignKeys& keys = writer_.foreign_keys();
+  const TableId target = options_.naming.table(id);
+  return {.is_parent = keys.parents.contains(target),
+          .is_child = keys.children.contains(target),
+          .is_linked = !keys.parents.empty() && keys.linked.contains(target)};
+}
+
 void MysqlDestination::begin_rows(const TablePtr& table, const Origin& origin) {
   metrics_.record_activity();
-  table_ = nullptr;
-  if (options_.has_table(table->id)) {
-    schema_.claim(table->id);
-    table_ = &writer_.table(table);
+  refresh_writer();
+  if (table != source_table_) {
+    table_ = nullptr;
+    if (options_.has_table(table->id)) {
+      shared_->schema.claim(table->id);
+      table_ = &writer_.table(table);
+    }
+    source_table_ = table;
   }
   place_.file = origin.file;
   place_.offset = origin.offset;
-  mode_ = {.may_lack_rows = latest_offset_.snapshot_unfinished || !latest_offset_.snapshots.empty(),
+  mode_ = {.is_replayed = given_mode_.is_replayed,
+           .may_lack_rows = given_mode_.may_lack_rows || latest_offset_.snapshot_unfinished ||
+                            !latest_offset_.snapshots.empty(),
            .checks_foreign_keys = origin.checks_foreign_keys};
 }
 
@@ -89,8 +193,9 @@ size_t MysqlDestination::write(const RowChange& change) {
   if (change.operation == Operation::kRead && std::exchange(is_inside_table_, false)) {
     passes_[binding.source().id].open_at = FilePosition();
   }
-  if (change.operation == Operation::kRead && !binding.has_key()) {
-    if (passes_[binding.source().id].starts_with(change.mark, place_, binding)) {
+  if (change.mark != SnapshotMark::kNone && !binding.has_key()) {
+    if (passes_[binding.source().id].starts_with(change.mark, place_, binding.source(),
+                                                 binding.target_id())) {
       table_->delete_all();
     }
     is_pass_unmarked_ = change.mark == SnapshotMark::kIncremental;
@@ -103,7 +208,9 @@ void MysqlDestination::truncate(const TablePtr& table, const Origin& /*origin*/)
     return;
   }
   commit_at_boundary();
-  schema_.claim(table->id);
+  refresh_writer();
+  source_table_ = nullptr;
+  shared_->schema.claim(table->id);
   if (is_inside_transaction_) {
     // TRUNCATE would commit the rows before it, without their position.
     writer_.flush();
@@ -119,7 +226,7 @@ void MysqlDestination::change_schema(std::span<const SchemaChange> changes, cons
   for (const SchemaChange& change : changes) {
     check_for_loop(change);
   }
-  if (!std::exchange(has_started_, true)) {
+  if (!has_started_) {
     check_first_snapshot(changes);
   }
   if (changes.empty()) {
@@ -131,21 +238,32 @@ void MysqlDestination::change_schema(std::span<const SchemaChange> changes, cons
       std::exchange(is_inside_transaction_, origin.session == nullptr && is_inside_transaction_);
   commit_at_boundary();
   is_inside_transaction_ = was_inside;
+  follow(changes, {.place = place,
+                   .statement = origin.gtid.empty() ? place : std::string(origin.gtid),
+                   .session = origin.session});
+}
+
+void MysqlDestination::change_recorded_schema(std::span<const SchemaChange> changes,
+                                              const RecordedStatement& statement) {
+  follow(changes, {.place = statement.position.in_log.to_string(),
+                   .statement = statement.id,
+                   .epoch_micros = statement.position.epoch_seconds * kMicrosPerSecond,
+                   .shows_timestamp_mode = statement.shows_timestamp_mode});
+}
+
+void MysqlDestination::follow(std::span<const SchemaChange> changes, SchemaStep step) {
   writer_.flush();
-  for (size_t i = 0; i < changes.size(); ++i) {
-    const SchemaChange& change = changes[i];
+  ++shared_->schema_version;
+  refresh_writer();
+  for (const SchemaChange& change : changes) {
     metrics_.record_activity();
-    schema_.follow({.database = change.database,
-                    .ddl = change.ddl,
-                    .table_change = change.table_change,
-                    .is_description = change.mark != SnapshotMark::kNone,
-                    .place = place,
-                    .statement = origin.gtid.empty() ? place : std::string(origin.gtid),
-                    .number = i,
-                    .session = origin.session});
+    step.database = change.database;
+    step.ddl = change.ddl;
+    step.table_change = change.table_change;
+    step.is_description = change.mark != SnapshotMark::kNone;
+    shared_->schema.follow(step);
+    ++step.number;
   }
-  writer_.forget_tables();
-  table_ = nullptr;
 }
 
 // `changes` are the first snapshot's table definitions. Nothing has been written yet.
@@ -159,12 +277,12 @@ void MysqlDestination::check_first_snapshot(std::span<const SchemaChange> change
       definitions.push_back(table->table);
     }
   }
-  schema_.start(ids, definitions);
+  start_anew(ids, definitions, std::nullopt);
 }
 
 void MysqlDestination::check_for_loop(const SchemaChange& change) const {
   const auto& table = change.table_change;
-  if (is_same_server_ && table && options_.has_table(table->id) &&
+  if (shared_->is_same_server && table && options_.has_table(table->id) &&
       options_.has_table(options_.naming.table(table->id))) {
     refuse_loop(table->id.to_string());
   }
@@ -173,13 +291,13 @@ void MysqlDestination::check_for_loop(const SchemaChange& change) const {
 // A snapshot beside the stream needs a key, to match its rows with the stream's changes. It could
 // also undo a cascade, because the source logs no rows for one.
 std::string MysqlDestination::check_request(const TableId& id) {
-  const auto table = schema_.tables().find(id);
-  if (table == schema_.tables().end()) {
+  const auto table = shared_->schema.tables().find(id);
+  if (table == shared_->schema.tables().end()) {
     return fmt::format("this apply does not take table {}. Check its --table", id.to_string());
   }
   std::string cause;
   try {
-    const Binding binding(table->second, options_, control_, log_);
+    const Binding binding(table->second, options_, shared_->control, log_);
     if (!binding.has_key()) {
       cause = "it has no key on the target";
     } else if (writer_.foreign_keys().children.contains(binding.target_id())) {
@@ -212,7 +330,7 @@ void MysqlDestination::advance(const Offset& offset, bool /*is_urgent*/) {
 
 void MysqlDestination::idle() {
   if (is_inside_transaction_) {
-    throw TargetLost("the source was lost in the middle of a transaction");
+    throw Outage("the source was lost in the middle of a transaction");
   }
   metrics_.record_activity();
   if (std::exchange(is_pass_unmarked_, false)) {
@@ -237,18 +355,20 @@ bool MysqlDestination::has_uncommitted_changes() const {
 }
 
 void MysqlDestination::commit_at_boundary() {
-  if (is_inside_transaction_ || !(has_uncommitted_changes() || has_moved_) ||
-      latest_offset_ == Offset()) {
+  const bool has_offset = latest_offset_ != Offset() && (has_uncommitted_changes() || has_moved_);
+  if (is_inside_transaction_ || !(has_offset || has_set_position_)) {
     return;
   }
   writer_.flush();
-  state_->store_checkpoint(latest_offset_);
+  if (has_offset) {
+    state_->store_checkpoint(latest_offset_);
+  }
   writer_.commit();
-  has_written_ = has_moved_ = false;
+  has_written_ = has_moved_ = has_set_position_ = false;
   last_commit_ = clock_.now();
   metrics_.record_activity();
   metrics_.record_queue({}, std::nullopt);
-  metrics_.record_offset(state_->stored_offset(), true);
+  metrics_.record_offset(state_->stored_offset(), has_offset);
 }
 
 }  // namespace binwake::replica

@@ -15,9 +15,9 @@ void MysqlTarget::log_in(const PasswordPrompt& ask, const std::stop_token& stop)
   options_.target = mysql::with_password(url_, ask, stop);
 }
 
-std::unique_ptr<engine::Destination> MysqlTarget::open_destination(const SourceOptions& source,
-                                                                   const Clock& clock, Log& log,
-                                                                   const std::stop_token& stop) {
+std::unique_ptr<ReplicaDestination> MysqlTarget::open_destination(const SourceOptions& source,
+                                                                  const Clock& clock, Log& log,
+                                                                  const std::stop_token& stop) {
   return std::make_unique<MysqlDestination>(options_, source, clock, log, stop);
 }
 

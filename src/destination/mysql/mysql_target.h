@@ -13,9 +13,9 @@ class MysqlTarget : public Target {
 
   [[nodiscard]] const Options& spec() const override { return options_; }
   void log_in(const PasswordPrompt& ask, const std::stop_token& stop) override;
-  std::unique_ptr<engine::Destination> open_destination(const SourceOptions& source,
-                                                        const Clock& clock, Log& log,
-                                                        const std::stop_token& stop) override;
+  std::unique_ptr<ReplicaDestination> open_destination(const SourceOptions& source,
+                                                       const Clock& clock, Log& log,
+                                                       const std::stop_token& stop) override;
   std::shared_ptr<StateClient> open_state(const std::stop_token& stop) override;
   std::unique_ptr<verify::Reader> open_reader(const std::stop_token& stop) override;
   [[nodiscard]] verify::RepairDialect repair_dialect() const override;

@@ -2,37 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-
 namespace binwake::replica {
-namespace {
-
-bool is_read_in_chunks(const Table& table) {
-  return !table.key.empty() && std::ranges::none_of(table.key, [&](const std::string& name) {
-    const std::optional<size_t> column = table.find_column(name);
-    return !column || table.columns[*column].nullable;
-  });
-}
-
-}  // namespace
-
-bool KeylessPass::starts_with(SnapshotMark mark, const FilePosition& place,
-                              const Binding& binding) {
-  using enum SnapshotMark;
-  // The stream waits during a pass, so all rows of the pass have the same position.
-  const bool is_last = mark == kLast || mark == kLastInTable;
-  // A table's only row is marked as its last.
-  const bool is_first = mark == kFirst || mark == kFirstInTable || (is_last && !open_at);
-  const bool starts = is_first || open_at != place;
-  if (starts && !is_first && is_read_in_chunks(binding.source())) {
-    throw DeliveryError(
-        "table {} of the target has no key, and its rows come in chunks between other changes, "
-        "which only a key can put together. Give it the source's key ({}), and start again",
-        binding.target_id().to_string(), join(binding.source().key, ", "));
-  }
-  open_at = is_last ? std::nullopt : std::optional(place);
-  return starts;
-}
 
 RowWriter::RowWriter(const Options& options, Log& log, const std::stop_token& stop)
     : options_(options), log_(log), session_(options.target, stop) {}
@@ -103,11 +73,9 @@ void RowWriter::flush() {
 
 void RowWriter::truncate(const TableId& source) {
   const TableId id = options_.naming.table(source);
-  try {
-    session_.execute("TRUNCATE TABLE " + id.to_sql());
-  } catch (const Rejection& rejection) {
+  if (const auto refusal = refusal_of([&] { session_.execute("TRUNCATE TABLE " + id.to_sql()); })) {
     throw DeliveryError("cannot truncate table {}: {}. Mend that on the target, and start again",
-                        id.to_string(), rejection.what());
+                        id.to_string(), refusal->what());
   }
 }
 

@@ -5,19 +5,8 @@
 #include <optional>
 
 #include "destination/mysql/table_writer.h"
-#include "model/position.h"
 
 namespace binwake::replica {
-
-// One snapshot pass over a keyless table. Its rows cannot be matched with the target's, so each
-// pass starts from an empty table.
-struct KeylessPass {
-  // Set until the last row of the pass arrives.
-  std::optional<FilePosition> open_at;
-
-  // Records a snapshot row, and returns whether it starts a pass.
-  bool starts_with(SnapshotMark mark, const FilePosition& place, const Binding& binding);
-};
 
 // Writes row changes of any table through one connection, in one transaction per `commit`.
 class RowWriter {

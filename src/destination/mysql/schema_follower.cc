@@ -9,8 +9,6 @@
 #include "model/charset.h"
 #include "model/table_description.h"
 #include "source/ddl/catalog.h"
-#include "source/ddl/lineage_links.h"
-#include "source/ddl/parser.h"
 
 namespace binwake::replica {
 namespace {
@@ -37,67 +35,11 @@ const char* backfill_risk(const Column& column, const Table& before, const Schem
 
 using Verb = ddl::DatabaseStatement::Verb;
 
-template <typename Body>
-const Body* body_of(const ddl::Statement& statement) {
-  return std::get_if<Body>(&statement.body);
-}
-
-bool is_drop(const SchemaStep& step) {
-  return step.table_change && !step.table_change->table;
-}
-
 // Whether the step is the history's record of a character set that a statement left to the server's
 // default.
 bool only_names_charset(const SchemaStep& step, const ddl::DatabaseStatement& statement) {
   return statement.charset &&
          step.ddl == ddl::Catalog().adopt_database(statement.name, *statement.charset).ddl;
-}
-
-// Whether the step only describes a table. A definition read from the server has a comment as its
-// DDL.
-bool describes(const SchemaStep& step, const ddl::Statement& statement) {
-  return step.is_description || step.ddl.ends_with(kDefinitionOnly) ||
-         (step.table_change && !is_drop(step) &&
-          body_of<ddl::OtherStatement>(statement) != nullptr);
-}
-
-using ColumnTest = std::function<bool(const ddl::ColumnDefinition&, const Column& result)>;
-
-// Tests each column that the statement defines, together with the resulting column in the history.
-bool any_column(const ddl::Statement& statement, const SchemaStep& step, const ColumnTest& test) {
-  const Table* table = step.table_change ? step.table_change->table.get() : nullptr;
-  const auto holds = [&](const ddl::ColumnDefinition& definition) {
-    const auto index = table != nullptr ? table->find_column(definition.column.name) : std::nullopt;
-    return index && test(definition, table->columns[*index]);
-  };
-  if (const auto* create = body_of<ddl::CreateTable>(statement)) {
-    return std::ranges::any_of(create->columns, holds);
-  }
-  const auto* alter = body_of<ddl::AlterTable>(statement);
-  return alter != nullptr && std::ranges::any_of(alter->edits, [&](const ddl::ColumnEdit& edit) {
-           return !edit.name_only && holds(edit.definition);
-         });
-}
-
-bool gives_result(const ddl::Statement& statement, const SchemaStep& step) {
-  const auto differs = [](const ddl::ColumnDefinition& definition, const Column& result) {
-    const Column& ours = definition.column;
-    return ours.labels != result.labels ||
-           (ours.default_text && ours.default_text != result.default_text) ||
-           (result.type == ColumnType::kFloat && ours.type == ColumnType::kDouble);
-  };
-  return body_of<ddl::UnparsedStatement>(statement) == nullptr &&
-         !any_column(statement, step, differs);
-}
-
-// Whether the statement has a TIMESTAMP that says neither NULL nor NOT NULL, and became `nullable`.
-// Only explicit_defaults_for_timestamp decides that, outside a key.
-bool has_plain_timestamp(const ddl::Statement& statement, const SchemaStep& step, bool nullable) {
-  return any_column(statement, step, [&](const auto& definition, const Column& result) {
-    return result.type == ColumnType::kTimestamp && !definition.states_nullability &&
-           result.nullable == nullable &&
-           std::ranges::count(step.table_change->table->key, result.name) == 0;
-  });
 }
 
 // Two source tables cannot share a target table: their DDL, truncates and keys would conflict.
@@ -156,104 +98,27 @@ void SchemaFollower::resume() {
   }
 }
 
-void SchemaFollower::claim_or_create(const TableId& id) {
+void SchemaFollower::claim_or_create(const TablePtr& table) {
+  const TableId& id = table->id;
   if (!claims_.has(id)) {
     const auto creation = creations_.extract(id);
     SchemaStep step = creation ? creation.mapped() : SchemaStep{.database = id.database};
-    step.table_change = TableChange{.id = id, .table = tables_.at(id)};
+    step.table_change = TableChange{.id = id, .table = table};
     step.is_description = true;
     create(step, read(step));
   }
 }
 
-SchemaFollower::ParsedDdl SchemaFollower::read(const SchemaStep& step) const {
+ParsedDdl SchemaFollower::read(const SchemaStep& step) const {
   const mysql::Server& server = control_.server();
-  ddl::StatementContext context{
-      .database = step.session != nullptr && !step.session->database.empty()
-                      ? std::string(step.session->database)
-                      : step.database,
-      .dialect = {.server_version = server.version_number, .is_mariadb = server.is_mariadb}};
-  context.dialect.set_sql_mode(step.session != nullptr ? step.session->sql_mode : 0);
-  ParsedDdl parsed{ddl::parse_statement(step.ddl, context), context.dialect};
-  // The history lacks the statement's sql_mode, so try modes until the recorded result comes out.
-  constexpr uint64_t kRealAsFloat = 0x1;
-  constexpr uint64_t kAnsiQuotes = 0x4;
-  constexpr uint64_t kNoEscapes = 0x100000;
-  if (step.session == nullptr && !gives_result(parsed.statement, step)) {
-    for (const uint64_t mode : {kAnsiQuotes, kNoEscapes, kRealAsFloat, kAnsiQuotes | kNoEscapes,
-                                kAnsiQuotes | kRealAsFloat}) {
-      context.dialect.set_sql_mode(mode);
-      if (auto other = ddl::parse_statement(step.ddl, context); gives_result(other, step)) {
-        parsed = {std::move(other), context.dialect};
-        break;
-      }
-    }
-  }
-
-  parsed.dialect.explicit_timestamp_defaults =
-      step.is_description || !has_plain_timestamp(parsed.statement, step, false);
-
-  if (const auto* alter = body_of<ddl::AlterTable>(parsed.statement)) {
-    parsed.from = alter->id;
-    parsed.to = alter->new_id.value_or(alter->id);
-  } else if (const auto* create = body_of<ddl::CreateTable>(parsed.statement)) {
-    parsed.from = parsed.to = create->id;
-  } else if (const auto* rename = body_of<ddl::RenameTables>(parsed.statement)) {
-    parsed.from = rename->pairs.at(0).from;
-    parsed.to = rename->pairs.at(0).to;
-  } else if (const auto* unread = body_of<ddl::UnparsedStatement>(parsed.statement);
-             unread != nullptr && !unread->tables.empty()) {
-    parsed.from = unread->tables.front();
-    parsed.to = unread->tables.back();
-  }
-  if (const auto& change = step.table_change) {
-    const bool keeps_name = parsed.from == parsed.to;
-    parsed.to = change->id;
-    parsed.from =
-        change->previous_id ? change->previous_id : (keeps_name ? parsed.to : parsed.from);
-  }
-  return parsed;
-}
-
-std::vector<TableId> SchemaFollower::tables_changed_by(const SchemaStep& step) const {
-  const ParsedDdl parsed = read(step);
-  std::vector<TableId> ids;
-  if (describes(step, parsed.statement)) {
-    const auto known = parsed.to ? tables_.find(*parsed.to) : tables_.end();
-    if (known != tables_.end() && step.table_change && !is_drop(step) &&
-        known->second->columns != step.table_change->table->columns) {
-      ids.push_back(known->first);
-    }
-  } else if (const auto* database = body_of<ddl::DatabaseStatement>(parsed.statement)) {
-    for (const auto& [id, table] : tables_) {
-      if (database->verb == Verb::kDrop && id.database == database->name) {
-        ids.push_back(id);
-      }
-    }
-  } else if (parsed.to) {
-    std::set changed{*parsed.from, *parsed.to};
-    if (const auto* alter = body_of<ddl::AlterTable>(parsed.statement)) {
-      changed.insert(alter->loses_rows.begin(), alter->loses_rows.end());
-    }
-    std::ranges::copy_if(changed, std::back_inserter(ids),
-                         [&](const TableId& id) { return options_.has_table(id); });
-  }
-  return ids;
-}
-
-// A hidden column stays hidden after a rename, and in a copy.
-void SchemaFollower::follow_lineage(const SchemaStep& step, const ParsedDdl& parsed) const {
-  if (const std::shared_ptr<Lineage>& lineage = options_.selection.lineage) {
-    const ddl::StatementContext context{.database = step.database, .dialect = parsed.dialect};
-    ddl::restore_links(ddl::links_of(parsed.statement, context), *lineage);
-  }
+  return ParsedDdl::of(step,
+                       {.server_version = server.version_number, .is_mariadb = server.is_mariadb});
 }
 
 void SchemaFollower::restore(const SchemaStep& step) {
   const ParsedDdl parsed = read(step);
-  follow_lineage(step, parsed);
-  const bool is_description = describes(step, parsed.statement);
-  if (const auto* statement = body_of<ddl::DatabaseStatement>(parsed.statement)) {
+  const bool is_description = parsed.only_describes;
+  if (const auto* statement = parsed.as<ddl::DatabaseStatement>()) {
     const std::string& name = statement->name;
     const bool is_known = databases_.contains(name);
     if (statement->verb == Verb::kDrop && !is_description) {
@@ -267,15 +132,15 @@ void SchemaFollower::restore(const SchemaStep& step) {
                !(statement->if_not_exists && is_known)) {
       databases_[name] = {*statement->charset, DdlText(step.ddl, parsed.dialect).option("COLLATE")};
     }
-  } else if (step.table_change && !(is_description && is_drop(step))) {
+  } else if (step.table_change && !(is_description && step.is_drop())) {
     tables_.erase(*parsed.from);
-    if (!is_drop(step) && options_.has_table(*parsed.to)) {
+    if (!step.is_drop() && options_.has_table(*parsed.to)) {
       tables_[*parsed.to] = step.table_change->table;
     }
   }
   if (parsed.from && parsed.to) {
     creations_.erase(*parsed.from);
-    const auto* create = body_of<ddl::CreateTable>(parsed.statement);
+    const auto* create = parsed.as<ddl::CreateTable>();
     if (create != nullptr && !create->like && step.session == nullptr &&
         tables_.contains(*parsed.to) && !claims_.has(*parsed.to)) {
       creations_[*parsed.to] = step;
@@ -285,17 +150,15 @@ void SchemaFollower::restore(const SchemaStep& step) {
 
 void SchemaFollower::follow(const SchemaStep& step) {
   const ParsedDdl parsed = read(step);
-  follow_lineage(step, parsed);
-  if (const auto* database = body_of<ddl::DatabaseStatement>(parsed.statement)) {
+  if (const auto* database = parsed.as<ddl::DatabaseStatement>()) {
     if (options_.has_database(database->name) && !step.is_description) {
       follow_database(step, *database);
       return;
     }
   } else if (parsed.to && (options_.has_table(*parsed.from) || options_.has_table(*parsed.to))) {
     SchemaStep judged = step;
-    judged.is_description = describes(step, parsed.statement);
-    judged.shows_timestamp_mode &=
-        has_plain_timestamp(parsed.statement, step, parsed.dialect.explicit_timestamp_defaults);
+    judged.is_description = parsed.only_describes;
+    judged.shows_timestamp_mode = parsed.shows_timestamp_mode;
     follow_table(judged, parsed);
   }
   restore(step);
@@ -325,8 +188,9 @@ void SchemaFollower::follow_database(const SchemaStep& step,
 
 // Keeps the tables that only the target has, and a database that holds any.
 void SchemaFollower::drop_database(const SchemaStep& step, const std::string& name) {
+  const std::vector<TableId> dropped = tables_changed_by(step, read(step), tables_);
   std::vector<std::string> tables;
-  for (const TableId& id : tables_changed_by(step)) {
+  for (const TableId& id : dropped) {
     if (const TableId target = options_.naming.table(id); control_.show_create(target)) {
       tables.push_back(target.to_sql());
     }
@@ -338,7 +202,7 @@ void SchemaFollower::drop_database(const SchemaStep& step, const std::string& na
   }
   if (!tables.empty()) {
     require_drop_allowed(step, "database " + name);
-    claims_.check(tables_changed_by(step));
+    claims_.check(dropped);
     runner_.run(step, "DROP TABLE IF EXISTS " + join(tables, ", "));
   }
   if (control_.charset_of(target) &&
@@ -358,7 +222,7 @@ void SchemaFollower::ensure_database(const SchemaStep& step, const std::string& 
 
 void SchemaFollower::follow_table(const SchemaStep& step, const ParsedDdl& parsed) {
   const TableId target = options_.naming.table(*parsed.to);
-  if (is_drop(step)) {
+  if (step.is_drop()) {
     if (!step.is_description && control_.show_create(target) && !runner_.has_run(step, {target}) &&
         may_run(step)) {
       require_drop_allowed(step, "table " + parsed.to->to_string());
@@ -369,7 +233,7 @@ void SchemaFollower::follow_table(const SchemaStep& step, const ParsedDdl& parse
   }
   const bool is_create =
       step.is_description || DdlText(step.ddl, parsed.dialect).starts_with("CREATE");
-  const auto* index = body_of<ddl::AlterTable>(parsed.statement);
+  const auto* index = parsed.as<ddl::AlterTable>();
   if (is_create && (step.is_description || index == nullptr)) {
     create(step, parsed);
   } else {
@@ -421,7 +285,7 @@ void SchemaFollower::create(const SchemaStep& step, const ParsedDdl& parsed) {
   }
   ensure_database(step, id.database, target.database);
 
-  const auto* create = body_of<ddl::CreateTable>(parsed.statement);
+  const auto* create = parsed.as<ddl::CreateTable>();
   const bool lacks_model = create != nullptr && create->like &&
                            !(tables_.contains(*create->like) &&
                              control_.show_create(options_.naming.table(*create->like)));
@@ -448,8 +312,8 @@ void SchemaFollower::alter(const SchemaStep& step, const ParsedDdl& parsed) {
   if (runner_.has_run(step, {from, to})) {
     return;
   }
-  const auto* alter = body_of<ddl::AlterTable>(parsed.statement);
-  const auto* rename = body_of<ddl::RenameTables>(parsed.statement);
+  const auto* alter = parsed.as<ddl::AlterTable>();
+  const auto* rename = parsed.as<ddl::RenameTables>();
   if (!control_.show_create(from)) {
     const bool may_be_missing = !step.table_change && ((alter != nullptr && alter->if_exists) ||
                                                        (rename != nullptr && rename->if_exists));

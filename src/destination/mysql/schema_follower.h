@@ -8,7 +8,6 @@
 #include "destination/mysql/ddl_runner.h"
 #include "destination/mysql/ddl_text.h"
 #include "destination/mysql/table_claims.h"
-#include "source/ddl/statement.h"
 
 namespace binwake::replica {
 
@@ -28,22 +27,13 @@ class SchemaFollower {
   // Call before a table's rows or its TRUNCATE. Throws if the unclaimed target table has rows.
   void claim(const TableId& id) { claims_.claim(id); }
   // Like `claim`, for one of `tables`. Creates the table first if it is new to the filters.
-  void claim_or_create(const TableId& id);
+  void claim_or_create(const TablePtr& table);
 
-  // The source tables whose pending rows must reach the target before the step.
-  [[nodiscard]] std::vector<TableId> tables_changed_by(const SchemaStep& step) const;
   void follow(const SchemaStep& step);
   // Tracks a step that an earlier run has applied, without running it.
   void restore(const SchemaStep& step);
 
  private:
-  struct ParsedDdl {
-    ddl::Statement statement;
-    ddl::Dialect dialect;
-    // The statement's table, under its names before and after.
-    std::optional<TableId> from;
-    std::optional<TableId> to;
-  };
   struct Database {
     std::string charset;
     std::string collation;
@@ -52,7 +42,6 @@ class SchemaFollower {
   };
 
   [[nodiscard]] ParsedDdl read(const SchemaStep& step) const;
-  void follow_lineage(const SchemaStep& step, const ParsedDdl& parsed) const;
   void follow_database(const SchemaStep& step, const ddl::DatabaseStatement& statement);
   void drop_database(const SchemaStep& step, const std::string& name);
   void ensure_database(const SchemaStep& step, const std::string& source, const std::string& name);

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/text.h"
-#include "net/mysql/connection.h"
 
 namespace binwake::replica {
 namespace {
@@ -17,27 +16,48 @@ constexpr std::string_view kNonStrictMode = "NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID
 // Deprecations, and a statement that is unsafe for statement-based logging. Any other warning may
 // mean that a value was changed.
 constexpr auto kHarmlessWarnings = std::to_array<unsigned>({1287, 1592, 1681, 3719});
-constexpr unsigned kTruncated = 1265;
 
 template <typename Call>
 auto as_delivery(const Call& call) {
   try {
     return call();
   } catch (const TransientError& error) {
-    throw TargetLost("{}", error.what());
+    throw Outage("{}", error.what());
   } catch (const mysql::Refusal& refusal) {
     if (refusal.is_read_only()) {
       throw TargetReadOnly("{}. The target has to be writable", refusal.what());
     }
     if (refusal.code() == mysql::Refusal::kDeadlock ||
         refusal.code() == mysql::Refusal::kLockWaitTimeout) {
-      throw TargetLost("{}", refusal.what());
+      throw Outage("{}", refusal.what());
     }
-    throw Rejection(refusal.code(), refusal.what());
+    throw_refusal(refusal.code(), refusal.what());
   }
 }
 
 }  // namespace
+
+void throw_refusal(unsigned code, std::string_view message) {
+  try {
+    throw mysql::Refusal(code, message);
+  } catch (const mysql::Refusal&) {
+    std::throw_with_nested(DeliveryError("{}", message));
+  }
+}
+
+std::optional<mysql::Refusal> refusal_of(const std::function<void()>& call) {
+  try {
+    call();
+    return std::nullopt;
+  } catch (const DeliveryError& error) {
+    try {
+      std::rethrow_if_nested(error);
+    } catch (const mysql::Refusal& refusal) {
+      return refusal;
+    }
+    throw;
+  }
+}
 
 Session::Session(const Endpoint& endpoint, const std::stop_token& stop) {
   as_delivery([&] {
@@ -63,21 +83,19 @@ Session::Session(const Endpoint& endpoint, const std::stop_token& stop) {
     execute("SET default_storage_engine = InnoDB");
   }
   if (!server_.is_mariadb && server_.version_number >= 80030) {
-    disable_generated_keys();
+    // A generated primary key would conflict with a primary key that the source adds later.
+    try_set("sql_generate_invisible_primary_key = OFF");
   }
   restore_mode();
   keepalive_ = std::jthread(std::bind_front(&Session::keep_alive, this));
 }
 
-// A generated primary key would conflict with a primary key that the source adds later.
-void Session::disable_generated_keys() {
-  try {
-    execute("SET sql_generate_invisible_primary_key = OFF");
-  } catch (const Rejection& rejection) {
-    if (rejection.code() != Rejection::kPrivilegeDenied) {
-      throw;
-    }
+bool Session::try_set(std::string_view setting) {
+  const auto refusal = refusal_of([&] { execute(fmt::format("SET {}", setting)); });
+  if (refusal && refusal->code() != mysql::Refusal::kPrivilegeDenied) {
+    throw_refusal(refusal->code(), refusal->what());
   }
+  return !refusal;
 }
 
 void Session::keep_alive(const std::stop_token& stop) {
@@ -123,20 +141,19 @@ uint64_t Session::write(std::string_view sql, size_t invalid_labels) {
     return write(sql);
   }
   execute(fmt::format("SET sql_mode = '{}'", kNonStrictMode));
-  try {
-    const uint64_t rows = write_checked(sql, invalid_labels);
-    restore_mode();
-    return rows;
-  } catch (const Rejection&) {
-    restore_mode();
-    throw;
+  uint64_t rows = 0;
+  const auto refusal = refusal_of([&] { rows = write_checked(sql, invalid_labels); });
+  restore_mode();
+  if (refusal) {
+    throw_refusal(refusal->code(), refusal->what());
   }
+  return rows;
 }
 
 uint64_t Session::write_checked(std::string_view sql, size_t invalid_labels) {
   if (sql.size() + 2 > packet_bytes_max_) {
-    throw Rejection(0, fmt::format("a statement of {} is over the target's max_allowed_packet",
-                                   rough_size(sql.size())));
+    throw_refusal(0, fmt::format("a statement of {} is over the target's max_allowed_packet",
+                                 rough_size(sql.size())));
   }
   // No other statement may come between this one and its warnings.
   const std::scoped_lock lock(mutex_);
@@ -152,15 +169,15 @@ uint64_t Session::write_checked(std::string_view sql, size_t invalid_labels) {
   const Rows warnings = query("SHOW WARNINGS");
   for (const auto& warning : warnings) {
     const unsigned code = parse_number<unsigned>(warning.at(1)).value_or(0);
-    if (code == kTruncated && invalid_labels > 0) {
+    if (code == kDataTruncated && invalid_labels > 0) {
       --invalid_labels;
     } else if (std::ranges::count(kHarmlessWarnings, code) == 0) {
-      throw Rejection(0, fmt::format("MySQL at {} warns: {} (warning {})",
-                                     connection_->endpoint().address(), warning.at(2), code));
+      throw_refusal(0, fmt::format("MySQL at {} warns: {} (warning {})",
+                                   connection_->endpoint().address(), warning.at(2), code));
     }
   }
   if (warnings.size() < count) {
-    throw Rejection(0, "the target has more warnings than its max_error_count lets it show");
+    throw_refusal(0, "the target has more warnings than its max_error_count lets it show");
   }
   return rows;
 }
@@ -172,14 +189,13 @@ void Session::commit() {
 }
 
 std::optional<std::string> Session::show_create(const TableId& id) {
-  try {
-    return query("SHOW CREATE TABLE " + id.to_sql()).at(0).at(1);
-  } catch (const Rejection& rejection) {
-    if (mysql::Refusal(rejection.code(), "").is_missing_table()) {
-      return std::nullopt;
-    }
-    throw;
+  std::optional<std::string> sql;
+  const auto refusal =
+      refusal_of([&] { sql = query("SHOW CREATE TABLE " + id.to_sql()).at(0).at(1); });
+  if (refusal && !refusal->is_missing_table()) {
+    throw_refusal(refusal->code(), refusal->what());
   }
+  return sql;
 }
 
 std::optional<std::string> Session::charset_of(const std::string& database) {

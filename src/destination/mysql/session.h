@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <stop_token>
@@ -12,40 +13,24 @@
 #include "base/log.h"
 #include "destination/mysql/options.h"
 #include "model/table.h"
+#include "net/mysql/connection.h"
 #include "net/mysql/server.h"
 
 namespace binwake::replica {
 
-// A failure that may go away by reconnecting and resuming from the stored position.
-class TargetLost : public Outage {
+// The target is read-only, perhaps briefly, as during a switchover.
+class TargetReadOnly : public Outage {
  public:
   using Outage::Outage;
 };
 
-// The target is read-only, perhaps briefly, as during a switchover.
-class TargetReadOnly : public TargetLost {
- public:
-  using TargetLost::TargetLost;
-};
+// A statement that the target refuses, or whose value it changes, throws a DeliveryError with a
+// mysql::Refusal nested in it. `refusal_of` runs `call`, and returns that refusal, if any.
+[[noreturn]] void throw_refusal(unsigned code, std::string_view message);
+std::optional<mysql::Refusal> refusal_of(const std::function<void()>& call);
 
-// The target's error for a statement, or its warning that a value was changed.
-class Rejection : public DeliveryError {
- public:
-  enum Code : uint16_t {
-    kDuplicate = 1062,
-    kPrivilegeDenied = 1227,
-    kRowIsReferenced = 1451,
-    kNoReferencedRow = 1452,
-    kOverflow = 1690,
-  };
-
-  Rejection(unsigned code, std::string_view message) : DeliveryError("{}", message), code_(code) {}
-
-  [[nodiscard]] unsigned code() const { return code_; }
-
- private:
-  unsigned code_;
-};
+constexpr unsigned kDuplicateEntry = 1062;
+constexpr unsigned kDataTruncated = 1265;
 
 using Rows = std::vector<std::vector<std::string>>;
 
@@ -69,6 +54,8 @@ class Session {
   uint64_t write(std::string_view sql, size_t invalid_labels);
   void commit();
   void restore_mode();
+  // Returns false if the user lacks the privilege for this `name = value`.
+  bool try_set(std::string_view setting);
 
   // The next two methods return nothing if the table or the database does not exist.
   std::optional<std::string> show_create(const TableId& id);
@@ -80,7 +67,6 @@ class Session {
 
  private:
   uint64_t write_checked(std::string_view sql, size_t invalid_labels);
-  void disable_generated_keys();
   void keep_alive(const std::stop_token& stop);
 
   std::recursive_mutex mutex_;

@@ -12,13 +12,16 @@ constexpr size_t kRowsPerStatement = 2000;
 // More keys would exceed the range optimizer's memory, and cause a table scan.
 constexpr size_t kKeysPerStatement = 500;
 
-bool is_collision(const Rejection& rejection) {
-  return rejection.code() == Rejection::kDuplicate || rejection.code() == Rejection::kOverflow;
+bool is_collision(const mysql::Refusal& refusal) {
+  constexpr unsigned kOverflow = 1690;
+  return refusal.code() == kDuplicateEntry || refusal.code() == kOverflow;
 }
 
-bool is_foreign_key_fault(const Rejection& rejection) {
-  return rejection.code() == Rejection::kRowIsReferenced ||
-         rejection.code() == Rejection::kNoReferencedRow;
+bool is_conflict(const mysql::Refusal& refusal) {
+  constexpr unsigned kRowIsReferenced = 1451;
+  constexpr unsigned kNoReferencedRow = 1452;
+  return is_collision(refusal) || refusal.code() == kRowIsReferenced ||
+         refusal.code() == kNoReferencedRow;
 }
 
 }  // namespace
@@ -33,13 +36,11 @@ size_t TableWriter::add(const RowChange& change, WriteMode mode) {
   const bool is_whole = change.after.empty() || binding_.is_complete(change.after);
   if (!is_whole || (!binding_.has_key() && !change.before.empty())) {
     flush();
-    try {
+    explain_refusal([&] {
       // A partial row must find its target: no later change supplies the missing columns.
       require_row(write_single(change),
                   is_whole ? mode : WriteMode{.may_lack_rows = mode.is_replayed});
-    } catch (const Rejection& rejection) {
-      refuse(rejection);
-    }
+    });
     return 0;
   }
   size_t bytes = 0;
@@ -98,17 +99,19 @@ bool TableWriter::write_single(const RowChange& change) {
 
 void TableWriter::require_row(bool is_there, WriteMode mode) const {
   if (!is_there && !mode.may_lack_rows) {
-    throw Conflict(
-        "table {} of the target lacks a row that the source has changed, so the two differ. "
-        "binwake verify shows how, and --repair-sql mends it",
-        binding_.target_id().to_string());
+    throw RowRejected(
+        binding_.source().id, RowRejected::Cause::kConflict,
+        fmt::format(
+            "table {} of the target lacks a row that the source has changed, so the two differ. "
+            "binwake verify shows how, and --repair-sql mends it",
+            binding_.target_id().to_string()));
   }
 }
 
 void TableWriter::write_with_cascades(const RowChange& change, WriteMode mode) {
   const bool is_whole = change.after.empty() || binding_.is_complete(change.after);
   bool is_there = false;
-  try {
+  const auto refusal = refusal_of([&] {
     if (mode.is_replayed && binding_.has_key() && is_whole && !change.after.empty()) {
       // The row may already be at its new key, from the first delivery of this change.
       session_.write(fmt::format("DELETE FROM {} WHERE {} AND NOT {}", binding_.table_sql(),
@@ -125,10 +128,10 @@ void TableWriter::write_with_cascades(const RowChange& change, WriteMode mode) {
       session_.execute("SET foreign_key_checks = 1");
       is_there = write_single(change);
     }
-  } catch (const Rejection& rejection) {
-    if (!(mode.is_replayed || mode.may_lack_rows) ||
-        !(is_collision(rejection) || is_foreign_key_fault(rejection))) {
-      refuse(rejection);
+  });
+  if (refusal) {
+    if (!(mode.is_replayed || mode.may_lack_rows) || !is_conflict(*refusal)) {
+      refuse(*refusal);
     }
     report_risk(options_, log_, Risk::kCascades,
                 fmt::format("a change to table {} could not cascade, as it came again or beside a "
@@ -151,7 +154,7 @@ void TableWriter::flush() {
   for (const Entry& entry : entries_) {
     (entry.tuple.empty() ? deleted : (can_upsert(entry) ? plain : left)).push_back(&entry);
   }
-  try {
+  explain_refusal([&] {
     delete_rows(deleted);
     const Entries collided = upsert(plain, kRowsPerStatement);
     left.insert(left.end(), collided.begin(), collided.end());
@@ -162,9 +165,7 @@ void TableWriter::flush() {
       delete_rows(left);
     }
     insert(left);
-  } catch (const Rejection& rejection) {
-    refuse(rejection);
-  }
+  });
   // Free the memory too, because there may be thousands of tables.
   entries_ = std::vector<Entry>();
   index_by_key_ = decltype(index_by_key_)();
@@ -211,19 +212,19 @@ bool TableWriter::update_or_insert(const Entry& entry) {
   const std::string where = binding_.condition_for(std::array{std::string_view(*entry.key)});
   const bool is_there =
       !session_.query(fmt::format("SELECT 1 FROM {} WHERE {} FOR UPDATE", table, where)).empty();
-  try {
-    session_.write(is_there
-                       ? fmt::format("UPDATE {} SET {} WHERE {}", table, entry.assignments, where)
-                       : fmt::format("INSERT INTO {} {} VALUES {}", table, binding_.column_list(),
-                                     entry.tuple),
-                   entry.invalid_labels);
-    return true;
-  } catch (const Rejection& rejection) {
-    if (!is_collision(rejection)) {
-      throw;
-    }
-    return false;
+  return write_unless_colliding(
+      is_there
+          ? fmt::format("UPDATE {} SET {} WHERE {}", table, entry.assignments, where)
+          : fmt::format("INSERT INTO {} {} VALUES {}", table, binding_.column_list(), entry.tuple),
+      entry.invalid_labels);
+}
+
+bool TableWriter::write_unless_colliding(std::string_view sql, size_t invalid_labels) {
+  const auto refusal = refusal_of([&] { session_.write(sql, invalid_labels); });
+  if (refusal && !is_collision(*refusal)) {
+    refuse(*refusal);
   }
+  return !refusal;
 }
 
 // Returns the rows of the statements that collided.
@@ -231,12 +232,7 @@ TableWriter::Entries TableWriter::upsert(const Entries& entries, size_t rows_max
   Entries collided;
   for_each_statement(entries, "INSERT", rows_max, [&](std::span<const Entry* const> rows) {
     sql_.append(binding_.upsert_clause());
-    try {
-      session_.write(sql_.view());
-    } catch (const Rejection& rejection) {
-      if (!is_collision(rejection)) {
-        throw;
-      }
+    if (!write_unless_colliding(sql_.view(), 0)) {
       collided.insert(collided.end(), rows.begin(), rows.end());
     }
   });
@@ -277,36 +273,41 @@ void TableWriter::for_each_statement(
 void TableWriter::delete_all() {
   entries_.clear();
   index_by_key_.clear();
-  try {
-    session_.write("DELETE FROM " + binding_.table_sql());
-  } catch (const Rejection& rejection) {
-    refuse(rejection);
+  explain_refusal([&] { session_.write("DELETE FROM " + binding_.table_sql()); });
+}
+
+void TableWriter::explain_refusal(const std::function<void()>& call) const {
+  if (const auto refusal = refusal_of(call)) {
+    refuse(*refusal);
   }
 }
 
-void TableWriter::refuse(const Rejection& rejection) const {
+void TableWriter::refuse(const mysql::Refusal& refusal) const {
   const std::string table = binding_.target_id().to_string();
-  if (is_collision(rejection) || is_foreign_key_fault(rejection)) {
-    throw Conflict(
-        "a row does not fit beside another in table {} of the target: {}. The target has a key, a "
-        "collation or a row that the source has not: remove that, and start again",
-        table, rejection.what());
+  if (is_conflict(refusal)) {
+    throw RowRejected(
+        binding_.source().id, RowRejected::Cause::kConflict,
+        fmt::format("a row does not fit beside another in table {} of the target: {}. The target "
+                    "has a key, a "
+                    "collation or a row that the source has not: remove that, and start again",
+                    table, refusal.what()));
   }
-  constexpr unsigned kTruncated = 1265;
-  if (rejection.code() == kTruncated &&
+  const bool may_lack_label =
+      refusal.code() == kDataTruncated &&
       std::ranges::any_of(binding_.source().columns, [](const Column& column) {
         return column.has_uncertain_labels() || !column.confirmed_labels.empty();
-      })) {
-    throw DeliveryError(
-        "cannot write to table {}: {}. The source prints an emoji in an ENUM or SET label as ?, so "
-        "the target may lack that label. Give the column its real labels there, with ALTER TABLE "
-        "... MODIFY, and start again",
-        table, rejection.what());
+      });
+  const std::string message = fmt::format(
+      "cannot write to table {}: {}. {}, and start again", table, refusal.what(),
+      may_lack_label
+          ? "The source prints an emoji in an ENUM or SET label as ?, so the target may lack that "
+            "label. Give the column its real labels there, with ALTER TABLE ... MODIFY"
+          : "Mend that on the target, or leave a column out with --skip-column");
+  // A missing grant is no fault of a row.
+  if (refusal.is_denial()) {
+    throw DeliveryError("{}", message);
   }
-  throw DeliveryError(
-      "cannot write to table {}: {}. Mend that on the target, or leave a column out with "
-      "--skip-column, and start again",
-      table, rejection.what());
+  throw RowRejected(binding_.source().id, RowRejected::Cause::kValue, message);
 }
 
 }  // namespace binwake::replica

@@ -5,24 +5,9 @@
 #include <vector>
 
 #include "destination/mysql/binding.h"
-#include "model/change.h"
+#include "destination/replica/replica_destination.h"
 
 namespace binwake::replica {
-
-// A row conflicts with the target's rows: it collides with another row, or is missing.
-class Conflict : public DeliveryError {
- public:
-  using DeliveryError::DeliveryError;
-};
-
-// What the caller knows about a change, which decides how strictly it is applied.
-struct WriteMode {
-  // The target may hold newer rows than this change. Any row that collides with it is replayed too.
-  bool is_replayed = false;
-  // A snapshot is still running, so the row may be missing.
-  bool may_lack_rows = false;
-  bool checks_foreign_keys = true;
-};
 
 // Buffers the net effect of many changes to one table, and writes it in a few statements.
 class TableWriter {
@@ -67,7 +52,9 @@ class TableWriter {
   // Builds one statement in `sql_` for each group of rows, and calls `write` for it.
   void for_each_statement(const Entries& entries, std::string_view verb, size_t rows_max,
                           const std::function<void(std::span<const Entry* const>)>& write);
-  [[noreturn]] void refuse(const Rejection& rejection) const;
+  bool write_unless_colliding(std::string_view sql, size_t invalid_labels);
+  void explain_refusal(const std::function<void()>& call) const;
+  [[noreturn]] void refuse(const mysql::Refusal& refusal) const;
 
   const Options& options_;
   Session& session_;

@@ -41,10 +41,6 @@ void TargetState::store_checkpoint(const Offset& offset) {
 
 void TargetState::read_history(const std::function<void(HistoryRecord)>& visit,
                                const std::function<void(const ColumnNote&)>& visit_note) {
-  // The operator starts anew by deleting the position, which leaves a stale history behind.
-  if (!stored_offset()) {
-    return;
-  }
   const auto read = [&](std::string_view text) {
     if (auto record = state::read_history_record(text, kHistoryName)) {
       visit(std::move(*record));
@@ -53,8 +49,11 @@ void TargetState::read_history(const std::function<void(HistoryRecord)>& visit,
     }
   };
   try {
-    table_.read_history(control_, read);
-    for (const auto& [part, text] : table_.read_parts(control_, kSkipPrefix)) {
+    // The operator starts anew by deleting the position, which leaves a stale history behind.
+    if (stored_offset()) {
+      table_.read_history(control_, read);
+    }
+    for (const std::string& text : table_.find_all(kSkipPrefix)) {
       read(text);
     }
   } catch (const DeliveryError&) {
@@ -143,8 +142,10 @@ void TargetState::append(std::string_view record) {
 }
 
 std::string TargetState::how_to_skip(BadEvent::Kind /*kind*/) const {
-  return "To go on without it, run binwake offsets skip with this apply's source, --to, --name and "
-         "--state-database. binwake verify then shows what the target lacks";
+  return fmt::format(
+      "To go on without it, run {} and start again. binwake verify then shows what the target "
+      "lacks",
+      options_.skip_command);
 }
 
 Error TargetState::unusable(std::string_view cause) const {
@@ -169,6 +170,9 @@ void TargetStateClient::store_offset(const std::string& /*key*/, const std::stri
 }
 
 void TargetStateClient::read_history(const std::function<void(std::string_view)>& consume) {
+  if (!table_.exists(session_)) {
+    return;
+  }
   // Requests are read first, so one that moves into the history meanwhile is not missed.
   const auto requests = table_.read_parts(session_, kRequestPrefix);
   table_.read_history(session_, consume);

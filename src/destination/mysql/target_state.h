@@ -9,7 +9,7 @@
 
 namespace binwake::replica {
 
-// The state of an apply from a server, in tables of the target. The checkpoint and the history join
+// The state of an apply, in tables of the target. The checkpoint and the history join
 // the transaction of `writer`. docs/apply.md has the format.
 class TargetState : public engine::StateStore {
  public:

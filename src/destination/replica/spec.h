@@ -61,6 +61,8 @@ struct Spec {
   std::set<Risk> accepted_risks;
   // Also refuse a connector that skips TRUNCATE.
   bool is_strict = false;
+  // The command line that lets this apply skip the event that it has stopped at. It has no secret.
+  std::string skip_command = "binwake offsets skip";
 
   [[nodiscard]] bool has_database(const std::string& database) const;
   [[nodiscard]] bool has_table(const TableId& id) const;

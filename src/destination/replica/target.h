@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "destination/replica/replica_destination.h"
 #include "destination/replica/spec.h"
-#include "engine/destination.h"
 #include "model/source_options.h"
 #include "state/stores.h"
 
@@ -47,10 +47,11 @@ class Target {
   // Called once, before the methods below. Asks for a password if the server wants one.
   virtual void log_in(const PasswordPrompt& ask, const std::stop_token& stop) = 0;
 
-  // Connects, and writes nothing yet. Called again for each restart.
-  virtual std::unique_ptr<engine::Destination> open_destination(const SourceOptions& source,
-                                                                const Clock& clock, Log& log,
-                                                                const std::stop_token& stop) = 0;
+  // Connects, and writes nothing yet. Called again for each restart. From a connector's topics,
+  // `source` has only the metrics, and no host.
+  virtual std::unique_ptr<ReplicaDestination> open_destination(const SourceOptions& source,
+                                                               const Clock& clock, Log& log,
+                                                               const std::stop_token& stop) = 0;
   // The client may outlive the target.
   virtual std::shared_ptr<StateClient> open_state(const std::stop_token& stop) = 0;
 
