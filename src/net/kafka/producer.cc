@@ -1,4 +1,4 @@
-#include "net/kafka/best_effort_producer.h"
+#include "net/kafka/producer.h"
 
 #include <librdkafka/rdkafka.h>
 
