@@ -35,7 +35,7 @@ const ClientSettings& consumer_defaults() {
       // Unlike Java's client, librdkafka would accept damaged records and skip lost ones.
       {"check.crcs", "true"},
       {"auto.offset.reset", "error"},
-      // A partition's end shows only after an empty fetch. See Fetch for tiered storage.
+      // A partition's end shows only after an empty fetch. See Consumer for tiered storage.
       {"fetch.wait.max.ms", "5"},
       {"queued.max.messages.kbytes", "16384"},
   };
@@ -185,6 +185,7 @@ void Client::throw_if_without_token() {
 }
 
 Client::~Client() {
+  topics_.clear();
   // A group member has already left its group, or has given up trying.
   rd_kafka_destroy_flags(handle_, is_member_ ? RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE : 0);
 }
@@ -205,12 +206,17 @@ TopicHandle Client::open_topic(const std::string& name) const {
   return topic;
 }
 
-int Client::produce(const std::string& topic, std::optional<int32_t> partition,
-                    std::string_view key, std::optional<std::string_view> value) const {
+rd_kafka_topic_t* Client::topic(const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  return topics_.try_emplace(name, open_topic(name)).first->second.get();
+}
+
+int Client::produce(const std::string& topic, std::optional<int32_t> partition, Bytes key, Bytes value) const {
+  const std::string_view key_bytes = key.value_or(std::string_view());
   const std::string_view bytes = value.value_or(std::string_view());
   return rd_kafka_producev(handle_, RD_KAFKA_VTYPE_TOPIC, topic.c_str(),                         //
                            RD_KAFKA_VTYPE_PARTITION, partition.value_or(RD_KAFKA_PARTITION_UA),  //
-                           RD_KAFKA_VTYPE_KEY, key.data(), key.size(),                           //
+                           RD_KAFKA_VTYPE_KEY, key_bytes.data(), key_bytes.size(),                           //
                            RD_KAFKA_VTYPE_VALUE, bytes.data(), bytes.size(),                     //
                            RD_KAFKA_VTYPE_MSGFLAGS, RD_KAFKA_MSG_F_COPY, RD_KAFKA_VTYPE_END);
 }
@@ -311,6 +317,12 @@ void Client::warn_if_long(Instant since, std::string_view cause) {
               std::chrono::duration_cast<std::chrono::seconds>(now - since).count(),
               last_error_clause(), cause);
   }
+}
+
+void Client::back_off(Instant since, Millis pause, std::string_view cause) {
+  poll(pause);
+  throw_if_broken();
+  warn_if_long(since, cause);
 }
 
 void Client::throw_if_broken() const {

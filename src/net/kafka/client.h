@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -20,6 +22,9 @@ struct rd_kafka_message_s;
 namespace binwake::kafka {
 
 using TopicHandle = std::unique_ptr<rd_kafka_topic_s, void (*)(rd_kafka_topic_s*)>;
+
+// A key or a value. Absent for null.
+using Bytes = std::optional<std::string_view>;
 
 // How long a cluster has to answer at startup. Once work has begun, waits have no limit.
 constexpr Millis kAnswerTimeout{15'000};
@@ -52,11 +57,12 @@ class Client {
   // Empty until a broker has answered.
   [[nodiscard]] std::string cluster_id() const;
   [[nodiscard]] TopicHandle open_topic(const std::string& name) const;
+  // A handle that stays open as long as the client. Thread-safe.
+  rd_kafka_topic_s* topic(const std::string& name);
 
   // Queues a copy of the record, or a tombstone if `value` is absent. Without a partition, the key
   // picks one. Returns librdkafka's error code.
-  [[nodiscard]] int produce(const std::string& topic, std::optional<int32_t> partition,
-                            std::string_view key, std::optional<std::string_view> value) const;
+  [[nodiscard]] int produce(const std::string& topic, std::optional<int32_t> partition, Bytes key, Bytes value) const;
 
   // Returns once a broker has answered.
   void connect(const std::stop_token& stop);
@@ -71,6 +77,9 @@ class Client {
   // Warns periodically about a wait that began at `since`; `cause` is a clause for the warning.
   // Every wait calls this, so it also throws Unreachable once the worker gives up.
   void warn_if_long(Instant since, std::string_view cause = "");
+  // The step between two attempts at a request: serves errors for up to `pause`, throws if the
+  // client cannot go on, and calls `warn_if_long`.
+  void back_off(Instant since, Millis pause, std::string_view cause = "");
 
  private:
   void on_error(int code, std::string_view reason);
@@ -94,6 +103,7 @@ class Client {
   bool is_token_failure_transient_ = false;  // guarded by mutex_
   std::mutex long_poll_mutex_;
   std::unique_ptr<Client> long_poll_client_;  // guarded by mutex_
+  std::map<std::string, TopicHandle> topics_;  // guarded by mutex_
   rd_kafka_s* handle_ = nullptr;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -15,8 +16,8 @@ namespace binwake::kafka {
 
 // A consumed record. Its views are valid as long as librdkafka's message.
 struct Message {
-  std::optional<std::string_view> key;
-  std::optional<std::string_view> value;
+  Bytes key;
+  Bytes value;
   int64_t offset = 0;
   int64_t epoch_millis = 0;
   int32_t partition = 0;
@@ -27,17 +28,72 @@ struct Message {
   }
 };
 
-// Non-blocking consumer of partition 0 of a topic, which need not exist yet.
+using MessageVisitor = std::function<void(const Message&)>;
+
+// Fetches a set of partitions into one queue, until it is destroyed. It joins no group. Every read
+// of records goes through this class. For one thread at a time; several may share a client.
+//
+// Kafka 3.6 and 3.7 abandon a read from tiered storage when the fetch's wait is over, so a short
+// wait never gets those records. If expected records do not arrive, the consumer switches to the
+// long-poll client.
+class Consumer {
+ public:
+  // A record, a partition's end or an error. It must not outlive the consumer.
+  using Fetched = std::unique_ptr<rd_kafka_message_s, void (*)(rd_kafka_message_s*)>;
+
+  explicit Consumer(Client& client);
+  Consumer(const Consumer&) = delete;
+  Consumer& operator=(const Consumer&) = delete;
+  ~Consumer();
+
+  // If the leader is not known yet, the start takes half a second.
+  void start(const Partition& partition, int64_t offset);
+  // Waits for the topic's leaders, and starts all its partitions. Returns their number.
+  int start_topic(const std::string& topic, int64_t offset);
+  void stop_partition_of(const rd_kafka_message_s& message);
+  [[nodiscard]] size_t size() const { return started_.size(); }
+
+  // Null on a timeout, and for a message of a partition that has been stopped.
+  Fetched next(Millis wait = Millis(100));
+  // Wakes another thread that is in `next`. Only for a client that is configured with a long wait.
+  void interrupt();
+  // Visits each partition's records up to the end that it had at its first fetch, or further.
+  // Waits out an outage or an open transaction, and calls `while_waiting` meanwhile.
+  void read_to_end(const std::stop_token& stop, const MessageVisitor& visit,
+                   const std::function<void()>& while_waiting = {});
+
+ private:
+  struct Started {
+    Partition partition;
+    // The next record's offset, or one of librdkafka's logical offsets.
+    int64_t offset = 0;
+    bool is_at_end = false;
+    std::optional<int64_t> first_end;
+  };
+
+  void start(Started started);
+  void stop_all();
+  void switch_to_long_poll();
+  bool has_reached_first_end(const rd_kafka_message_s& message);
+
+  Client& client_;
+  // `client_`, or its long-poll client.
+  Client* fetching_;
+  bool may_starve_;
+  // Time spent waiting for expected records since the last message.
+  Millis waited_{0};
+  std::unique_ptr<rd_kafka_queue_s, void (*)(rd_kafka_queue_s*)> queue_;
+  std::map<std::pair<rd_kafka_topic_s*, int32_t>, Started> started_;
+};
+
+// Non-blocking reader of partition 0 of a topic, which need not exist yet.
 class TopicTail {
  public:
   // Without `offset`, starts at the committed offset of the settings' group.
   TopicTail(const ClientSettings& settings, std::string name, std::optional<int64_t> offset,
             Log& log);
-  TopicTail(const TopicTail&) = delete;
-  TopicTail& operator=(const TopicTail&) = delete;
-  ~TopicTail();
 
-  void read(const std::function<void(const Message&)>& visit);
+  void read(const MessageVisitor& visit);
   // Commits the offset after the last record read to the group.
   void commit();
 
@@ -45,64 +101,13 @@ class TopicTail {
   std::string name_;
   Log& log_;
   Client client_;
-  TopicHandle topic_;
+  Consumer consumer_;
   std::optional<int64_t> uncommitted_;
 };
 
-// Fetches a set of partitions into one queue, until it is destroyed.
-//
-// Kafka 3.6 and 3.7 abandon a read from tiered storage when the fetch's wait is over, so a short
-// wait never gets those records. If expected records do not arrive, the fetch switches to the
-// long-poll client.
-class Fetch {
- public:
-  using Fetched = std::unique_ptr<rd_kafka_message_s, void (*)(rd_kafka_message_s*)>;
-
-  explicit Fetch(Client& client);
-  Fetch(const Fetch&) = delete;
-  Fetch& operator=(const Fetch&) = delete;
-  ~Fetch();
-
-  // `topic` must outlive the fetch. If the leader is not known yet, the start takes half a second.
-  void start(rd_kafka_topic_s* topic, int32_t partition, int64_t offset);
-  void stop(rd_kafka_topic_s* topic, int32_t partition);
-  [[nodiscard]] size_t size() const { return started_.size(); }
-  // Null on a timeout. The message must not outlive the fetch.
-  Fetched next(Millis wait = Millis(100));
-  // Like `next`, but null also for a message of a partition that has been stopped.
-  Fetched next_of_active();
-  // Wakes another thread that is in `next`. Only for a client that is configured with a long wait.
-  void interrupt();
-  // Whether the record reaches the end offset that its partition had at the first call. Under
-  // steady writes, a long-poll fetch never reports a partition's end.
-  bool reaches_first_end(const rd_kafka_message_s& record);
-  // The partition's high watermark as of the last fetch response, without asking the broker.
-  [[nodiscard]] int64_t cached_end(const char* topic, int32_t partition) const;
-
- private:
-  struct Started {
-    rd_kafka_topic_s* topic;
-    // The next record's offset, or one of librdkafka's logical offsets.
-    int64_t offset;
-    bool is_at_end = false;
-  };
-
-  [[nodiscard]] bool is_fetching(rd_kafka_topic_s* topic, int32_t partition) const;
-  void switch_to_long_poll();
-
-  Client& client_;
-  bool may_starve_;
-  // Time spent waiting for expected records since the last message.
-  Millis waited_{0};
-  Client* long_poll_client_ = nullptr;
-  std::map<std::string, TopicHandle> long_poll_topics_;
-  std::unique_ptr<rd_kafka_queue_s, void (*)(rd_kafka_queue_s*)> queue_;
-  // By the topic's name and the partition.
-  std::map<std::pair<std::string, int32_t>, Started> started_;
-  std::map<std::pair<std::string, int32_t>, int64_t> first_ends_;
-  // Caches the partition of the last message.
-  std::pair<int32_t, Started*> latest_ = {0, nullptr};
-};
+// Visits all records of a topic. Returns false if it does not exist.
+bool read_topic(Client& client, const std::string& topic, const std::stop_token& stop,
+                const MessageVisitor& visit);
 
 // Visits the last few committed records of each partition, for at most a few seconds. Skips topics
 // that do not exist.

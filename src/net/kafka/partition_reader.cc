@@ -92,46 +92,43 @@ TopicOffsets Fetcher::ask_offsets(Client& client, const std::map<std::string, in
 
 PartitionReader::PartitionReader(Fetcher& fetcher, std::string topic, int partition)
     : fetcher_(fetcher),
-      name_(std::move(topic)),
-      partition_(partition),
+      partition_{std::move(topic), partition},
       next_(nullptr, rd_kafka_message_destroy) {
-  auto found = fetcher.topics_.find(name_);
-  if (found == fetcher.topics_.end()) {
-    found = fetcher.topics_.emplace(name_, fetcher.client_.open_topic(name_)).first;
+  if (!fetcher.awaited_topics_.contains(partition_.topic)) {
     // A fetch that starts before its leader is known waits half a second.
-    await_topic(fetcher.client_, found->second.get());
+    await_topic(fetcher.client_, fetcher.client_.topic(partition_.topic));
+    fetcher.awaited_topics_.insert(partition_.topic);
   }
-  topic_ = found->second.get();
 }
 
 void PartitionReader::seek(int64_t offset) {
   next_.reset();
-  fetch_.reset();
+  consumer_.reset();
   position_ = offset;
 }
 
 const rd_kafka_message_s* PartitionReader::peek(int64_t end) {
   constexpr int kWaitsPerWarning = 100;
   for (int waits = 1; !next_ && position_ < end; ++waits) {
-    if (!fetch_) {
-      fetch_.emplace(fetcher_.client_).start(topic_, partition_, position_);
+    if (!consumer_) {
+      consumer_.emplace(fetcher_.client_).start(partition_, position_);
     }
     if (fetcher_.stop_.stop_requested()) {
       throw Stopped();
     }
-    next_ = fetch_->next();
+    next_ = consumer_->next();
     if (!next_) {
       if (waits % kWaitsPerWarning == 0) {
         fetcher_.log_.warn(
             "still waiting for partition {} of the topic {}: its broker is away, or a transaction "
             "is open",
-            partition_, name_);
+            partition_.number, partition_.topic);
       }
     } else if (next_->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
       position_ = std::max(position_, next_->offset);
       next_.reset();
     } else if (next_->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
-      throw_unreadable(name_, next_->err);
+      throw_unreadable(partition_.topic, next_->err);
     } else {
       position_ = next_->offset + 1;
     }

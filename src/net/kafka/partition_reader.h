@@ -12,7 +12,7 @@ namespace binwake::kafka {
 // An offset for each partition of each topic.
 using TopicOffsets = std::map<std::string, std::vector<int64_t>>;
 
-// Consumer of committed records that joins no group: the caller keeps the offsets.
+// The clients that PartitionReaders share, for committed records. The caller keeps the offsets.
 class Fetcher {
  public:
   Fetcher(const ClientSettings& settings, Log& log, std::stop_token stop);
@@ -39,16 +39,13 @@ class Fetcher {
   Client client_;
   // Reads uncommitted, so it sees past an open transaction.
   Client watcher_;
-  std::map<std::string, TopicHandle> topics_;
+  std::set<std::string> awaited_topics_;
 };
 
 // Reader of one partition. After construction, any one thread at a time may use it.
 class PartitionReader {
  public:
   PartitionReader(Fetcher& fetcher, std::string topic, int partition);
-  PartitionReader(const PartitionReader&) = delete;
-  PartitionReader& operator=(const PartitionReader&) = delete;
-  ~PartitionReader() = default;
 
   // Also frees the prefetched records. Fetching resumes at the next peek.
   void seek(int64_t offset);
@@ -59,13 +56,11 @@ class PartitionReader {
 
  private:
   Fetcher& fetcher_;
-  std::string name_;
-  int partition_;
-  rd_kafka_topic_s* topic_;
-  std::optional<Fetch> fetch_;
+  Partition partition_;
+  std::optional<Consumer> consumer_;
   // Every record before this offset has been fetched.
   int64_t position_ = 0;
-  Fetch::Fetched next_;
+  Consumer::Fetched next_;
 };
 
 std::vector<Header> headers_of(const rd_kafka_message_s& message);

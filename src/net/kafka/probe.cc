@@ -42,17 +42,10 @@ bool shows_absence(rd_kafka_resp_err_t code) {
 Probe::Probe(const ClientSettings& settings, Log& log, std::stop_token stop)
     : log_(log), stop_(std::move(stop)), client_(for_single_records(settings), log) {}
 
-rd_kafka_topic_t* Probe::open(const std::string& topic) {
-  if (!topics_.contains(topic)) {
-    topics_.emplace(topic, client_.open_topic(topic));
-  }
-  return topics_.at(topic).get();
-}
-
 EndOffsets Probe::read_ends(const std::set<std::string>& topics) {
   EndOffsets ends;
   for (const std::string& topic : topics) {
-    open(topic);
+    client_.topic(topic);
   }
   client_.poll(Millis(0));
   forbidden_.clear();
@@ -95,15 +88,15 @@ EndOffsets Probe::read_ends(const std::set<std::string>& topics) {
 LastRecords Probe::read_records(const std::map<Partition, int64_t>& offsets) {
   constexpr size_t kFetchesMax = 64;
   LastRecords records;
-  Fetch fetch(client_);
+  Consumer consumer(client_);
   auto next = offsets.begin();
   Instant last_answer = std::chrono::steady_clock::now();
-  while ((next != offsets.end() || fetch.size() > 0) && !stop_.stop_requested() &&
+  while ((next != offsets.end() || consumer.size() > 0) && !stop_.stop_requested() &&
          std::chrono::steady_clock::now() < last_answer + Millis(kProbeMillis)) {
-    for (; next != offsets.end() && fetch.size() < kFetchesMax; ++next) {
-      fetch.start(open(next->first.topic), next->first.number, next->second);
+    for (; next != offsets.end() && consumer.size() < kFetchesMax; ++next) {
+      consumer.start(next->first, next->second);
     }
-    const Fetch::Fetched message = fetch.next_of_active();
+    const Consumer::Fetched message = consumer.next();
     if (!message) {
       continue;
     }
@@ -120,7 +113,7 @@ LastRecords Probe::read_records(const std::map<Partition, int64_t>& offsets) {
     } else if (shows_absence(message->err)) {
       records[partition] = {offset};
     }
-    fetch.stop(message->rkt, message->partition);
+    consumer.stop_partition_of(*message);
   }
   return records;
 }

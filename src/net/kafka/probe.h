@@ -29,12 +29,9 @@ class Probe {
   LastRecords read_records(const std::map<Partition, int64_t>& offsets);
 
  private:
-  rd_kafka_topic_s* open(const std::string& topic);
-
   Log& log_;
   std::stop_token stop_;
   Client client_;
-  std::map<std::string, TopicHandle> topics_;
   std::set<std::string> forbidden_;
 };
 

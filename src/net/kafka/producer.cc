@@ -7,16 +7,38 @@
 namespace binwake::kafka {
 namespace {
 
+ClientSettings creating_no_topic(ClientSettings settings) {
+  settings["allow.auto.create.topics"] = "false";
+  return settings;
+}
+
 ClientSettings best_effort_settings(ClientSettings settings) {
   // A late record is out of date, and records must not pile up in an outage.
   settings["message.timeout.ms"] = "10000";
   settings["enable.idempotence"] = settings["enable.gapless.guarantee"] = "false";
   settings["max.in.flight"] = "1";
-  settings["allow.auto.create.topics"] = "false";
-  return settings;
+  return creating_no_topic(std::move(settings));
 }
 
 }  // namespace
+
+Producer::Producer(const ClientSettings& settings, Log& log, Client::DeliveryReport on_delivered)
+    : client_(creating_no_topic(settings), log,
+              [this, notify = std::move(on_delivered)](const rd_kafka_message_t& message) {
+                --unacknowledged_;
+                if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR) {
+                  notify(message);
+                } else if (failure_ == 0) {
+                  failure_ = message.err;
+                }
+              }) {}
+
+void Producer::send(const std::string& topic, int32_t partition, Bytes key, Bytes value) {
+  if (failure_ == 0) {
+    failure_ = client_.produce(topic, partition, key, value);
+    unacknowledged_ += failure_ == 0 ? 1 : 0;
+  }
+}
 
 BestEffortProducer::BestEffortProducer(const ClientSettings& settings, Log& log)
     : log_(log),
@@ -33,7 +55,7 @@ BestEffortProducer::~BestEffortProducer() {
 }
 
 void BestEffortProducer::send(const std::string& topic, std::optional<int32_t> partition,
-                              std::string_view key, std::optional<std::string_view> value) {
+                              Bytes key, Bytes value) {
   if (const int code = client_.produce(topic, partition, key, value)) {
     log_.warn_once("cannot write to the topic {}: {}", topic, error_text(code));
   }

@@ -3,40 +3,20 @@
 #include <librdkafka/rdkafka.h>
 
 #include "base/error.h"
-#include "net/kafka/client.h"
-#include "net/kafka/consumer.h"
 #include "net/kafka/handles.h"
 #include "net/kafka/probe.h"
 #include "net/kafka/topic_admin.h"
 
 namespace binwake::kafka {
-namespace {
-
-// The broker would recreate a deleted topic with settings that lose state.
-ClientSettings creating_no_topic(ClientSettings settings) {
-  settings["allow.auto.create.topics"] = "false";
-  return settings;
-}
-
-std::string describe_open_transaction(std::string_view topic,
-                                      const rd_kafka_message_t& readable_end) {
-  return fmt::format(
-      " (a transaction is open at offset {} in partition {} of the topic {}; if it outlasts its "
-      "time-out, run kafka-transactions.sh find-hanging)",
-      readable_end.offset, readable_end.partition, topic);
-}
-
-}  // namespace
 
 StateTopic::StateTopic(StateTopicOptions options, Log& log, const std::stop_token& stop)
     : options_(std::move(options)),
       log_(log),
       stop_(stop),
-      topic_(nullptr, rd_kafka_topic_destroy),
       first_reader_(std::make_unique<Client>(options_.reader, log)) {
   client().connect(stop);
   if (list_topics(client()).contains(name())) {
-    open();
+    partitions_ = await_topic(client(), client().topic(name()));
     return;
   }
   first_reader_.reset();
@@ -47,30 +27,22 @@ StateTopic::StateTopic(StateTopicOptions options, Log& log, const std::stop_toke
 
 Client& StateTopic::client() {
   if (!writer_) {
-    writer_.emplace(creating_no_topic(options_.writer), log_,
-                    [this](const rd_kafka_message_t& message) { on_report(message); });
-    if (partitions_ > 0) {
-      topic_ = writer_->open_topic(name());
-    }
+    writer_.emplace(options_.writer, log_, std::bind_front(&StateTopic::on_delivered, this));
   }
   last_use_ = std::chrono::steady_clock::now();
-  return *writer_;
+  return writer_->client();
 }
 
 void StateTopic::close_connections() {
   tail_.reset();
   first_reader_.reset();
-  if (unacknowledged_ == 0) {
-    topic_.reset();
+  if (writer_ && writer_->unacknowledged() == 0) {
     writer_.reset();
   }
 }
 
-void StateTopic::on_report(const rd_kafka_message_t& message) {
-  --unacknowledged_;
-  failure_ = failure_ != 0 ? failure_ : message.err;
-  if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR ||
-      !offset_validator_.is_real_offset(message.offset)) {
+void StateTopic::on_delivered(const rd_kafka_message_t& message) {
+  if (!offset_validator_.is_real_offset(message.offset)) {
     return;
   }
   const Message written = Message::of(message);
@@ -96,13 +68,8 @@ void StateTopic::throw_if_lost() const {
 void StateTopic::create_if_missing() {
   if (partitions_ == 0) {
     is_new_ = TopicCreator(client(), log_).create(name(), options_.spec, options_.replicas_setting);
-    open();
+    partitions_ = await_topic(client(), client().topic(name()));
   }
-}
-
-void StateTopic::open() {
-  topic_ = client().open_topic(name());
-  partitions_ = await_topic(client(), topic_.get());
 }
 
 std::map<std::string, std::string> StateTopic::settings() {
@@ -111,12 +78,7 @@ std::map<std::string, std::string> StateTopic::settings() {
              : read_topic_settings(client(), name());
 }
 
-void StateTopic::read(std::span<const int> partitions, const Visitor& visit) {
-  read_messages(partitions, [&](const Message& each) { visit(each.key, each.value); });
-}
-
-void StateTopic::read_messages(std::span<const int> partitions,
-                               const std::function<void(const Message&)>& visit) {
+void StateTopic::read(std::span<const int> partitions, const MessageVisitor& visit) {
   if (partitions_ == 0 || partitions.empty() || skip_first_read()) {
     return;
   }
@@ -126,50 +88,19 @@ void StateTopic::read_messages(std::span<const int> partitions,
   if (!has_written_) {
     reader.connect(stop_);
   }
-  const TopicHandle topic = reader.open_topic(name());
-  await_topic(reader, topic.get());
-  Fetch fetch(reader);
+  await_topic(reader, reader.topic(name()));
+  Consumer consumer(reader);
   for (const int partition : partitions) {
-    fetch.start(topic.get(), partition, RD_KAFKA_OFFSET_BEGINNING);
+    consumer.start({name(), partition}, RD_KAFKA_OFFSET_BEGINNING);
   }
-  std::set<int> unread(partitions.begin(), partitions.end());
-  std::map<int, int64_t> ends;
-  std::string hold;
-  Instant since = std::chrono::steady_clock::now();
-  while (!unread.empty()) {
-    if (stop_.stop_requested()) {
-      throw Stopped();
+  const auto take = [&](const Message& each) {
+    if (each.partition == 0 && !is_followed_) {
+      unread_offset_ = each.offset + 1;
     }
-    const auto message = fetch.next();
-    if (!message) {
-      reader.poll(Millis(0));
-      reader.warn_if_long(since, hold);
-      throw_if_lost();
-    } else if (message->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
-      // The readable end may be the start of another producer's open transaction, with our records
-      // behind it.
-      const int64_t end = fetch.cached_end(name().c_str(), message->partition);
-      if (message->offset >= ends.try_emplace(message->partition, end).first->second) {
-        unread.erase(message->partition);
-      } else {
-        hold = describe_open_transaction(name(), *message);
-      }
-    } else if (message->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
-      throw DeliveryError("cannot read the topic {}: {}. Check the broker and this user's ACLs",
-                          name(), rd_kafka_message_errstr(message.get()));
-    } else {
-      const Message each = Message::of(*message);
-      if (message->partition == 0 && !is_followed_) {
-        unread_offset_ = each.offset + 1;
-      }
-      show_to_observer(each);
-      visit(each);
-      if (fetch.reaches_first_end(*message)) {
-        unread.erase(message->partition);
-      }
-      since = std::chrono::steady_clock::now();
-    }
-  }
+    show_to_observer(each);
+    visit(each);
+  };
+  consumer.read_to_end(stop_, take, [this] { throw_if_lost(); });
 }
 
 bool StateTopic::may_have_new_records() const {
@@ -181,7 +112,7 @@ bool StateTopic::may_have_new_records() const {
   return !ends.empty() && !ends.at(name()).empty() && ends.at(name())[0] > unread_offset_;
 }
 
-void StateTopic::read_new(const Visitor& visit) {
+void StateTopic::read_new(const MessageVisitor& visit) {
   constexpr Millis kQuietTime{3000};
   const Instant now = std::chrono::steady_clock::now();
   is_followed_ = true;
@@ -198,29 +129,21 @@ void StateTopic::read_new(const Visitor& visit) {
   tail_->read([&](const Message& each) {
     unread_offset_ = each.offset + 1;
     show_to_observer(each);
-    visit(each.key, each.value);
+    visit(each);
   });
 }
 
-bool StateTopic::append(int partition, Text key, std::span<const Text> values,
+bool StateTopic::append(int partition, Bytes key, std::span<const Bytes> values,
                         std::optional<Millis> timeout) {
   is_new_ = false;
   has_written_ = true;
   first_reader_.reset();
   Client& writer = client();
-  for (const Text& value : values) {
-    // librdkafka copies the value, and only its signature asks for a mutable one.
-    void* bytes = value ? const_cast<char*>(value->data()) : nullptr;
-    if (failure_ == 0 && rd_kafka_produce(topic_.get(), partition, RD_KAFKA_MSG_F_COPY, bytes,
-                                          value ? value->size() : 0, key ? key->data() : nullptr,
-                                          key ? key->size() : 0, nullptr) == 0) {
-      ++unacknowledged_;
-    } else if (failure_ == 0) {
-      failure_ = rd_kafka_last_error();
-    }
+  for (const Bytes& value : values) {
+    writer_->send(name(), partition, key, value);
   }
   const Instant since = std::chrono::steady_clock::now();
-  while (unacknowledged_ > 0 && failure_ == 0) {
+  while (writer_->unacknowledged() > 0 && writer_->failure() == 0) {
     if (timeout && std::chrono::steady_clock::now() - since >= *timeout) {
       return false;
     }
@@ -228,12 +151,12 @@ bool StateTopic::append(int partition, Text key, std::span<const Text> values,
     throw_if_lost();
     writer.throw_if_broken();
   }
-  if (failure_ != 0) {
-    throw_if_topic_is_missing(failure_, name());
+  if (const int failure = writer_->failure()) {
+    throw_if_topic_is_missing(failure, name());
     writer.throw_if_broken();
     throw DeliveryError(
         "cannot write to the topic {}: {}. Check the topic's limits and this user's ACLs", name(),
-        error_text(failure_));
+        error_text(failure));
   }
   return true;
 }

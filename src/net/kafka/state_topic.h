@@ -4,17 +4,14 @@
 #include <span>
 #include <utility>
 
-#include "net/kafka/client.h"
 #include "net/kafka/consumer.h"
+#include "net/kafka/producer.h"
 
 namespace binwake::kafka {
 
 // A topic that holds state: created if it is missing, read whole, and written synchronously.
 class StateTopic {
  public:
-  using Text = std::optional<std::string_view>;
-  using Visitor = std::function<void(Text key, Text value)>;
-
   StateTopic(StateTopicOptions options, Log& log, const std::stop_token& stop);
 
   [[nodiscard]] const std::string& name() const { return options_.name; }
@@ -33,30 +30,24 @@ class StateTopic {
   // written to the topic, such as the one that commits offsets under exactly once.
   bool skip_first_read() { return std::exchange(is_new_, false); }
   // Reads from the start to the present end.
-  void read(std::span<const int> partitions, const Visitor& visit);
-  void read_messages(std::span<const int> partitions,
-                     const std::function<void(const Message&)>& visit);
+  void read(std::span<const int> partitions, const MessageVisitor& visit);
   // Continues in partition 0 where `read` stopped. Does not block.
-  void read_new(const Visitor& visit);
+  void read_new(const MessageVisitor& visit);
   // Returns true once all values are acknowledged, or false after `timeout`.
-  bool append(int partition, Text key, std::span<const Text> values,
+  bool append(int partition, Bytes key, std::span<const Bytes> values,
               std::optional<Millis> timeout = std::nullopt);
 
  private:
-  void open();
   [[nodiscard]] bool may_have_new_records() const;
-  void on_report(const rd_kafka_message_s& message);
+  void on_delivered(const rd_kafka_message_s& message);
   void show_to_observer(const Message& message) const;
   void throw_if_lost() const;
 
   StateTopicOptions options_;
   Log& log_;
   std::stop_token stop_;
-  size_t unacknowledged_ = 0;
-  int failure_ = 0;
   OffsetValidator offset_validator_;
-  std::optional<Client> writer_;
-  TopicHandle topic_;
+  std::optional<Producer> writer_;
   // Created along with the writer, because a new client needs some time to connect.
   std::unique_ptr<Client> first_reader_;
   int partitions_ = 0;

@@ -22,9 +22,7 @@ Owned<const rd_kafka_metadata_t> read_metadata(Client& client, rd_kafka_topic_t*
   const rd_kafka_metadata_t* metadata = nullptr;
   while (rd_kafka_metadata(client.handle(), topic == nullptr ? 1 : 0, topic, &metadata,
                            kRequestMillis) != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    client.poll(Millis(100));
-    client.throw_if_broken();
-    client.warn_if_long(since);
+    client.back_off(since, Millis(100));
   }
   return {metadata, rd_kafka_metadata_destroy};
 }
@@ -44,13 +42,37 @@ Owned<rd_kafka_NewTopic_t> describe(const std::string& name, const TopicSpec& sp
   return topic;
 }
 
-Owned<rd_kafka_event_t> request_creation(Client& client, std::vector<rd_kafka_NewTopic_t*> topics) {
+// Sends one CreateTopics request.
+std::vector<CreationResult> request_topics(Client& client, std::span<const std::string> names,
+                                           const TopicSpec& spec) {
+  std::vector<Owned<rd_kafka_NewTopic_t>> owned;
+  std::vector<rd_kafka_NewTopic_t*> topics;
+  for (const std::string& name : names) {
+    topics.push_back(owned.emplace_back(describe(name, spec)).get());
+  }
   const AdminRequest request(client, RD_KAFKA_ADMIN_OP_CREATETOPICS);
   request.set_timeout(2 * kRequestMillis);
   rd_kafka_AdminOptions_set_operation_timeout(request.options(), kRequestMillis, nullptr, 0);
   rd_kafka_CreateTopics(client.handle(), topics.data(), topics.size(), request.options(),
                         request.queue());
-  return request.await_result();
+  const auto event = request.await_result();
+  std::vector<CreationResult> results;
+  const auto add = [&](const std::string& name, rd_kafka_resp_err_t code, const char* reason) {
+    results.push_back({name, code, reason != nullptr ? reason : rd_kafka_err2str(code)});
+  };
+  if (const auto code = rd_kafka_event_error(event.get()); code != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    for (const std::string& name : names) {
+      add(name, code, rd_kafka_event_error_string(event.get()));
+    }
+    return results;
+  }
+  size_t count = 0;
+  const auto** replies = rd_kafka_CreateTopics_result_topics(event.get(), &count);
+  for (const rd_kafka_topic_result_t* reply : std::span(replies, count)) {
+    add(rd_kafka_topic_result_name(reply), rd_kafka_topic_result_error(reply),
+        rd_kafka_topic_result_error_string(reply));
+  }
+  return results;
 }
 
 // Explains a name collision, since the broker does not say why it creates no topic.
@@ -91,66 +113,6 @@ void require_created(const CreationResult& result, std::string_view advice) {
   }
 }
 
-}  // namespace
-
-std::set<std::string> list_topics(Client& client) {
-  const auto metadata = read_metadata(client, nullptr);
-  std::set<std::string> names;
-  for (const rd_kafka_metadata_topic_t& topic : std::span(metadata->topics, metadata->topic_cnt)) {
-    names.insert(topic.topic);
-  }
-  return names;
-}
-
-std::vector<CreationResult> request_topics(Client& client, std::span<const std::string> names,
-                                           const TopicSpec& spec) {
-  std::vector<Owned<rd_kafka_NewTopic_t>> owned;
-  std::vector<rd_kafka_NewTopic_t*> topics;
-  for (const std::string& name : names) {
-    topics.push_back(owned.emplace_back(describe(name, spec)).get());
-  }
-  const auto event = request_creation(client, std::move(topics));
-  std::vector<CreationResult> results;
-  const auto add = [&](const std::string& name, rd_kafka_resp_err_t code, const char* reason) {
-    results.push_back({name, code, reason != nullptr ? reason : rd_kafka_err2str(code)});
-  };
-  if (const auto code = rd_kafka_event_error(event.get()); code != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    for (const std::string& name : names) {
-      add(name, code, rd_kafka_event_error_string(event.get()));
-    }
-    return results;
-  }
-  size_t count = 0;
-  const auto** replies = rd_kafka_CreateTopics_result_topics(event.get(), &count);
-  for (const rd_kafka_topic_result_t* reply : std::span(replies, count)) {
-    add(rd_kafka_topic_result_name(reply), rd_kafka_topic_result_error(reply),
-        rd_kafka_topic_result_error_string(reply));
-  }
-  return results;
-}
-
-ClusterLayout read_layout(Client& client) {
-  const auto metadata = read_metadata(client, nullptr);
-  ClusterLayout cluster;
-  for (const rd_kafka_metadata_broker_t& broker :
-       std::span(metadata->brokers, metadata->broker_cnt)) {
-    cluster.brokers.push_back(broker.id);
-  }
-  for (const rd_kafka_metadata_topic_t& topic : std::span(metadata->topics, metadata->topic_cnt)) {
-    for (const rd_kafka_metadata_partition_t& partition :
-         std::span(topic.partitions, topic.partition_cnt)) {
-      TopicLayout& layout = cluster.topics[topic.topic];
-      layout = {topic.partition_cnt, std::min(layout.replicas, partition.replica_cnt),
-                std::min(layout.in_sync, partition.isr_cnt)};
-      const std::span replicas(partition.replicas, partition.replica_cnt);
-      cluster.replica_holders.insert(replicas.begin(), replicas.end());
-    }
-  }
-  return cluster;
-}
-
-namespace {
-
 using Settings = std::map<std::string, std::string>;
 
 // Absent if the broker does not report them.
@@ -188,6 +150,35 @@ std::optional<Settings> read_settings(Client& client, rd_kafka_ResourceType_t ty
 }
 
 }  // namespace
+
+std::set<std::string> list_topics(Client& client) {
+  const auto metadata = read_metadata(client, nullptr);
+  std::set<std::string> names;
+  for (const rd_kafka_metadata_topic_t& topic : std::span(metadata->topics, metadata->topic_cnt)) {
+    names.insert(topic.topic);
+  }
+  return names;
+}
+
+ClusterLayout read_layout(Client& client) {
+  const auto metadata = read_metadata(client, nullptr);
+  ClusterLayout cluster;
+  for (const rd_kafka_metadata_broker_t& broker :
+       std::span(metadata->brokers, metadata->broker_cnt)) {
+    cluster.brokers.push_back(broker.id);
+  }
+  for (const rd_kafka_metadata_topic_t& topic : std::span(metadata->topics, metadata->topic_cnt)) {
+    for (const rd_kafka_metadata_partition_t& partition :
+         std::span(topic.partitions, topic.partition_cnt)) {
+      TopicLayout& layout = cluster.topics[topic.topic];
+      layout = {topic.partition_cnt, std::min(layout.replicas, partition.replica_cnt),
+                std::min(layout.in_sync, partition.isr_cnt)};
+      const std::span replicas(partition.replicas, partition.replica_cnt);
+      cluster.replica_holders.insert(replicas.begin(), replicas.end());
+    }
+  }
+  return cluster;
+}
 
 std::map<std::string, std::string> read_topic_settings(Client& client, const std::string& name) {
   return read_settings(client, RD_KAFKA_RESOURCE_TOPIC, name).value_or(Settings());
@@ -329,8 +320,7 @@ std::vector<CreationResult> TopicCreator::request(const std::vector<std::string>
       results.push_back(std::move(reply));
     }
     if (!cause.empty()) {
-      client_.poll(Millis(100));
-      client_.warn_if_long(since, cause);
+      client_.back_off(since, Millis(100), cause);
     }
   }
   return results;

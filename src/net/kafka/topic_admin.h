@@ -20,10 +20,6 @@ struct CreationResult {
   std::string reason;
 };
 
-// Sends one CreateTopics request. TopicCreator does the retries.
-std::vector<CreationResult> request_topics(Client& client, std::span<const std::string> names,
-                                           const TopicSpec& spec);
-
 // The topic's effective settings. Empty if unavailable, as without the right to describe them.
 std::map<std::string, std::string> read_topic_settings(Client& client, const std::string& name);
 

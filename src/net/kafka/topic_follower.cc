@@ -20,15 +20,14 @@ ClientSettings for_following(ClientSettings settings) {
 TopicFollower::TopicFollower(const ClientSettings& settings,
                              const std::vector<Subscription>& topics, Log& log,
                              const std::stop_token& stop, Visitor visit)
-    : log_(log), visit_(std::move(visit)), client_(for_following(settings), log), fetch_(client_) {
+    : log_(log), visit_(std::move(visit)), client_(for_following(settings), log), topics_(topics), consumer_(client_) {
   client_.connect(stop);
   for (const Subscription& topic : topics) {
-    rd_kafka_topic_t* handle = topics_.emplace_back(client_.open_topic(topic.name)).get();
-    const int partitions = await_topic(client_, handle);
+    const int partitions = await_topic(client_, client_.topic(topic.name));
     for (int32_t each = 0; each < (topic.partitions > 0 ? topic.partitions : partitions); ++each) {
-      fetch_.start(handle, each,
+      consumer_.start({topic.name, each},
                    topic.from_beginning ? RD_KAFKA_OFFSET_BEGINNING : RD_KAFKA_OFFSET_END);
-      unread_.emplace(topics_.size() - 1, each);
+      unread_.insert({topic.name, each});
     }
   }
   reader_ = std::jthread([this](const std::stop_token& ended) { follow(ended); });
@@ -43,7 +42,7 @@ void TopicFollower::await_start(const std::stop_token& stop) {
       throw Stopped();
     }
     log_.warn("still reading the topic {}",
-              rd_kafka_topic_name(topics_[unread_.begin()->first].get()));
+              unread_.begin()->topic);
   }
   if (!refusal_.empty()) {
     throw DeliveryError("{}", refusal_);
@@ -56,9 +55,9 @@ bool TopicFollower::await(int64_t offset, Millis timeout) {
 }
 
 void TopicFollower::follow(const std::stop_token& stop) {
-  const std::stop_callback wake(stop, [this] { fetch_.interrupt(); });
+  const std::stop_callback wake(stop, [this] { consumer_.interrupt(); });
   while (!stop.stop_requested()) {
-    if (const Fetch::Fetched message = fetch_.next(Millis(1000))) {
+    if (const Consumer::Fetched message = consumer_.next(Millis(1000))) {
       take(*message);
     }
     client_.poll(Millis(0));
@@ -66,12 +65,9 @@ void TopicFollower::follow(const std::stop_token& stop) {
 }
 
 void TopicFollower::take(const rd_kafka_message_t& message) {
-  const auto topic = static_cast<size_t>(
-      std::ranges::find(topics_, message.rkt, &TopicHandle::get) - topics_.begin());
+  const std::string name = rd_kafka_topic_name(message.rkt);
+  const auto topic = static_cast<size_t>(std::ranges::find(topics_, name, &Subscription::name) - topics_.begin());
   const bool is_end = message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF;
-  if (topic == topics_.size()) {
-    return;
-  }
   if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR) {
     visit_(topic, Message::of(message));
   }
@@ -79,7 +75,7 @@ void TopicFollower::take(const rd_kafka_message_t& message) {
   if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR && !is_end) {
     const std::string problem =
         fmt::format("cannot read the topic {}: {}. Check it on the broker, and this user's ACLs",
-                    rd_kafka_topic_name(message.rkt), rd_kafka_message_errstr(&message));
+                    name, rd_kafka_message_errstr(&message));
     log_.warn_once("{}", problem);
     // librdkafka continues after a damaged batch.
     if (message.err == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED ||
@@ -92,7 +88,7 @@ void TopicFollower::take(const rd_kafka_message_t& message) {
     position_ = message.offset + (is_end ? 0 : 1);
   }
   if (is_end) {
-    unread_.erase({topic, message.partition});
+    unread_.erase({name, message.partition});
   }
   advanced_.notify_all();
 }

@@ -7,7 +7,7 @@
 
 namespace binwake::kafka {
 
-// Consumer that follows topics on its own thread, and tracks its position.
+// Reader that follows topics on its own thread, and tracks its position.
 class TopicFollower {
  public:
   struct Subscription {
@@ -36,12 +36,12 @@ class TopicFollower {
   Log& log_;
   Visitor visit_;
   Client client_;
-  std::vector<TopicHandle> topics_;
-  Fetch fetch_;
+  std::vector<Subscription> topics_;
+  Consumer consumer_;
 
   std::mutex mutex_;
   std::condition_variable_any advanced_;
-  std::set<std::pair<size_t, int32_t>> unread_;  // guarded by mutex_
+  std::set<Partition> unread_;  // guarded by mutex_
   int64_t position_ = 0;                         // guarded by mutex_
   // Damaged records were skipped. The position stays before them, so that nothing is decided
   // without those records.

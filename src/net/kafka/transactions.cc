@@ -33,7 +33,6 @@ ClientSettings transactional_settings(ClientSettings settings,
   settings["transaction.timeout.ms"] = settings["message.timeout.ms"] =
       std::to_string(kWriteTimeMax.count());
   settings["enable.gapless.guarantee"] = "false";
-  settings["allow.auto.create.topics"] = "false";
   return settings;
 }
 
@@ -62,8 +61,7 @@ void Transactions::start(const std::stop_token& stop) {
       throw Stopped();
     }
     // Some failures return at once, and only a poll delivers their causes.
-    client_.poll(Millis(10));
-    client_.warn_if_long(since);
+    client_.back_off(since, Millis(10));
   }
 }
 
@@ -97,33 +95,28 @@ void Transactions::commit() {
 
 FencedProducer::FencedProducer(const ClientSettings& settings, const std::string& transactional_id,
                                Log& log, const std::stop_token& stop)
-    : client_(transactional_settings(settings, transactional_id), log,
-              [this](const rd_kafka_message_t& message) { on_report(message); }),
-      transactions_(client_, kWriteTimeMax) {
-  client_.connect(stop);
+    : producer_(transactional_settings(settings, transactional_id), log,
+              [this](const rd_kafka_message_t& message) { end_ = std::max(end_, message.offset + 1); }),
+      transactions_(producer_.client(), kWriteTimeMax) {
+  producer_.client().connect(stop);
   transactions_.start(stop);
-}
-
-void FencedProducer::on_report(const rd_kafka_message_t& message) {
-  failure_ = failure_ != 0 ? failure_ : message.err;
-  end_ = std::max(end_, message.offset + 1);
 }
 
 int64_t FencedProducer::write(const std::string& topic, std::span<const KeyValue> records) {
   transactions_.begin_if_none();
   for (const KeyValue& record : records) {
-    const int code = client_.produce(topic, 0, record.key, record.value);
-    failure_ = failure_ != 0 ? failure_ : code;
+    producer_.send(topic, 0, record.key, record.value);
   }
-  rd_kafka_flush(client_.handle(), static_cast<int>(kWriteTimeMax.count()));
-  if (failure_ == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED ||
-      failure_ == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE) {
+  rd_kafka_flush(producer_.client().handle(), static_cast<int>(kWriteTimeMax.count()));
+  const int failure = producer_.failure();
+  if (failure == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED ||
+      failure == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE) {
     throw DeliveryError("cannot write to the topic {}: {}. Check its limits, and this user's ACLs",
-                        topic, error_text(failure_));
+                        topic, error_text(failure));
   }
-  if (failure_ != 0) {
+  if (failure != 0) {
     transactions_.throw_if_refused();
-    throw Uncommitted("cannot write to the topic {}: {}", topic, error_text(failure_));
+    throw Uncommitted("cannot write to the topic {}: {}", topic, error_text(failure));
   }
   transactions_.commit();
   return end_;

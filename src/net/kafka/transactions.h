@@ -3,7 +3,7 @@
 #include <span>
 
 #include "base/error.h"
-#include "net/kafka/client.h"
+#include "net/kafka/producer.h"
 
 namespace binwake::kafka {
 
@@ -56,11 +56,8 @@ class FencedProducer {
   int64_t write(const std::string& topic, std::span<const KeyValue> records);
 
  private:
-  void on_report(const rd_kafka_message_s& message);
-
   int64_t end_ = 0;
-  int failure_ = 0;
-  Client client_;
+  Producer producer_;
   Transactions transactions_;
 };
 

@@ -2,30 +2,10 @@
 
 #include <librdkafka/rdkafka.h>
 
-#include <numeric>
-
 #include "net/kafka/handles.h"
-#include "net/kafka/state_topic.h"
+#include "net/kafka/consumer.h"
 
 namespace binwake::kafka {
-namespace {
-
-void read_statuses(StateTopic& topic, const std::string& connector, WorkerStatus& status) {
-  const std::string connector_key = "status-connector-" + connector;
-  const std::string task_key = "status-task-" + connector + "-0";
-  std::vector<int> partitions(static_cast<size_t>(topic.partitions()));
-  std::iota(partitions.begin(), partitions.end(), 0);
-  topic.read(partitions, [&](StateTopic::Text key, StateTopic::Text value) {
-    if (key == connector_key) {
-      status.connector = value;
-    } else if (key == task_key) {
-      status.task = value;
-    }
-  });
-  status.has_status_topic = !partitions.empty();
-}
-
-}  // namespace
 
 std::optional<int> count_members(Client& client, const std::string& group,
                                  std::optional<int> if_unlisted) {
@@ -52,20 +32,25 @@ WorkerStatus read_worker_status(const WorkerOptions& options, const std::string&
   if (options.group.empty() && options.status_topic.empty()) {
     return status;
   }
-  StateTopic topic({.name = options.status_topic,
-                    .writer = options.link,
-                    .reader = options.link,
-                    .creates_at_once = false},
-                   log, stop);
+  Client client(options.link, log);
+  client.connect(stop);
   if (!options.group.empty()) {
-    status.workers = count_members(topic.client(), options.group);
-    const std::optional<int> own = count_members(topic.client(), options.own_group());
+    status.workers = count_members(client, options.group);
+    const std::optional<int> own = count_members(client, options.own_group());
     if (own && status.workers.value_or(0) == 0) {
       status.workers = own;
       status.are_binwake_workers = own > 0;
     }
   }
-  read_statuses(topic, connector, status);
+  const std::string connector_key = "status-connector-" + connector;
+  const std::string task_key = "status-task-" + connector + "-0";
+  status.has_status_topic = read_topic(client, options.status_topic, stop, [&](const Message& record) {
+    if (record.key == connector_key) {
+      status.connector = record.value;
+    } else if (record.key == task_key) {
+      status.task = record.value;
+    }
+  });
   return status;
 }
 

@@ -1,7 +1,6 @@
 #include "runtime/recovery/repair.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/text.h"
 #include "encode/debezium/deletion.h"
@@ -17,14 +16,10 @@ namespace binwake::recovery {
 namespace {
 
 void read_topic(const RecoveryContext& context, const std::string& name,
-                const std::function<void(const kafka::Message&)>& visit) {
-  const kafka::ClientSettings& client = context.kafka().reader;
-  kafka::StateTopic topic(
-      {.name = name, .writer = client, .reader = client, .creates_at_once = false}, context.log(),
-      context.stop());
-  std::vector<int> partitions(static_cast<size_t>(topic.partitions()));
-  std::iota(partitions.begin(), partitions.end(), 0);
-  topic.read_messages(partitions, visit);
+                const kafka::MessageVisitor& visit) {
+  kafka::Client client(context.kafka().reader, context.log());
+  client.connect(context.stop());
+  kafka::read_topic(client, name, context.stop(), visit);
 }
 
 Slice append(RecordBatch& batch, std::string_view text) {

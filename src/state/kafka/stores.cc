@@ -8,10 +8,10 @@
 namespace binwake::kafka {
 namespace {
 
-StateTopic::Visitor values_to(const std::function<void(std::string_view)>& consume) {
-  return [&consume](StateTopic::Text /*key*/, StateTopic::Text value) {
-    if (value && !value->empty()) {
-      consume(*value);
+MessageVisitor values_to(const std::function<void(std::string_view)>& consume) {
+  return [&consume](const Message& record) {
+    if (record.value && !record.value->empty()) {
+      consume(*record.value);
     }
   };
 }
@@ -58,10 +58,10 @@ std::optional<std::string> OffsetTopic::load_offset(const std::string& key) {
   }
   has_found_key_ = false;
   std::optional<std::string> latest;
-  const auto visit = [&](StateTopic::Text each_key, StateTopic::Text value) {
-    if (each_key == key) {
+  const auto visit = [&](const Message& record) {
+    if (record.key == key) {
       has_found_key_ = true;
-      latest = value;
+      latest = record.value;
     }
   };
   const int home = partition_of(key, topic_.partitions());
@@ -90,7 +90,7 @@ void OffsetTopic::erase_offset(const std::string& key) {
   write(key, std::nullopt, std::nullopt);
 }
 
-bool OffsetTopic::write(const std::string& key, StateTopic::Text value,
+bool OffsetTopic::write(const std::string& key, Bytes value,
                         std::optional<Millis> timeout) {
   topic_.create_if_missing();
   return topic_.append(partition_of(key, topic_.partitions()), key, {&value, 1}, timeout);
@@ -106,7 +106,7 @@ void HistoryTopic::read_new_history(const std::function<void(std::string_view)>&
 
 void HistoryTopic::append_history(std::span<const std::string> records) {
   topic_.create_if_missing();
-  topic_.append(0, std::nullopt, std::vector<StateTopic::Text>(records.begin(), records.end()));
+  topic_.append(0, std::nullopt, std::vector<Bytes>(records.begin(), records.end()));
 }
 
 }  // namespace binwake::kafka

@@ -24,7 +24,7 @@ class OffsetTopic : public state::OffsetStore {
   [[nodiscard]] bool has_found_key() const { return has_found_key_; }
 
  private:
-  bool write(const std::string& key, StateTopic::Text value, std::optional<Millis> timeout);
+  bool write(const std::string& key, Bytes value, std::optional<Millis> timeout);
 
   StateTopic topic_;
   bool has_found_key_ = false;
