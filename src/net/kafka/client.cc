@@ -211,12 +211,13 @@ rd_kafka_topic_t* Client::topic(const std::string& name) {
   return topics_.try_emplace(name, open_topic(name)).first->second.get();
 }
 
-int Client::produce(const std::string& topic, std::optional<int32_t> partition, Bytes key, Bytes value) const {
+int Client::produce(const std::string& topic, std::optional<int32_t> partition, Bytes key,
+                    Bytes value) const {
   const std::string_view key_bytes = key.value_or(std::string_view());
   const std::string_view bytes = value.value_or(std::string_view());
   return rd_kafka_producev(handle_, RD_KAFKA_VTYPE_TOPIC, topic.c_str(),                         //
                            RD_KAFKA_VTYPE_PARTITION, partition.value_or(RD_KAFKA_PARTITION_UA),  //
-                           RD_KAFKA_VTYPE_KEY, key_bytes.data(), key_bytes.size(),                           //
+                           RD_KAFKA_VTYPE_KEY, key_bytes.data(), key_bytes.size(),               //
                            RD_KAFKA_VTYPE_VALUE, bytes.data(), bytes.size(),                     //
                            RD_KAFKA_VTYPE_MSGFLAGS, RD_KAFKA_MSG_F_COPY, RD_KAFKA_VTYPE_END);
 }

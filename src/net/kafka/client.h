@@ -62,7 +62,8 @@ class Client {
 
   // Queues a copy of the record, or a tombstone if `value` is absent. Without a partition, the key
   // picks one. Returns librdkafka's error code.
-  [[nodiscard]] int produce(const std::string& topic, std::optional<int32_t> partition, Bytes key, Bytes value) const;
+  [[nodiscard]] int produce(const std::string& topic, std::optional<int32_t> partition, Bytes key,
+                            Bytes value) const;
 
   // Returns once a broker has answered.
   void connect(const std::stop_token& stop);
@@ -102,7 +103,7 @@ class Client {
   std::string token_failure_;                // guarded by mutex_
   bool is_token_failure_transient_ = false;  // guarded by mutex_
   std::mutex long_poll_mutex_;
-  std::unique_ptr<Client> long_poll_client_;  // guarded by mutex_
+  std::unique_ptr<Client> long_poll_client_;   // guarded by mutex_
   std::map<std::string, TopicHandle> topics_;  // guarded by mutex_
   rd_kafka_s* handle_ = nullptr;
 };

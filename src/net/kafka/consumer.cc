@@ -125,8 +125,9 @@ void Consumer::interrupt() {
   rd_kafka_queue_yield(queue_.get());
 }
 
-// librdkafka's own end of a partition does not serve: it may be the start of another producer's open
-// transaction, with our records behind it, and under steady writes a long poll never reports one.
+// librdkafka's own end of a partition does not serve: it may be the start of another producer's
+// open transaction, with our records behind it, and under steady writes a long poll never reports
+// one.
 bool Consumer::has_reached_first_end(const rd_kafka_message_t& message) {
   Started& started = started_.at({message.rkt, message.partition});
   if (!started.first_end) {
@@ -171,7 +172,8 @@ void Consumer::read_to_end(const std::stop_token& stop, const MessageVisitor& vi
       stop_partition_of(*message);
     } else if (message->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
       cause = fmt::format(
-          " (a transaction is open at offset {} in partition {} of the topic {}; if it outlasts its "
+          " (a transaction is open at offset {} in partition {} of the topic {}; if it outlasts "
+          "its "
           "time-out, run kafka-transactions.sh find-hanging)",
           message->offset, message->partition, topic);
     }
@@ -180,7 +182,10 @@ void Consumer::read_to_end(const std::stop_token& stop, const MessageVisitor& vi
 
 TopicTail::TopicTail(const ClientSettings& settings, std::string name,
                      std::optional<int64_t> offset, Log& log)
-    : name_(std::move(name)), log_(log), client_(for_long_waits(settings), log), consumer_(client_) {
+    : name_(std::move(name)),
+      log_(log),
+      client_(for_long_waits(settings), log),
+      consumer_(client_) {
   consumer_.start({name_, 0}, offset.value_or(RD_KAFKA_OFFSET_STORED));
 }
 

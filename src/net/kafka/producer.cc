@@ -54,8 +54,8 @@ BestEffortProducer::~BestEffortProducer() {
   rd_kafka_flush(client_.handle(), kLastRecordsMillis);
 }
 
-void BestEffortProducer::send(const std::string& topic, std::optional<int32_t> partition,
-                              Bytes key, Bytes value) {
+void BestEffortProducer::send(const std::string& topic, std::optional<int32_t> partition, Bytes key,
+                              Bytes value) {
   if (const int code = client_.produce(topic, partition, key, value)) {
     log_.warn_once("cannot write to the topic {}: {}", topic, error_text(code));
   }

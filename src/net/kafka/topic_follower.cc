@@ -20,13 +20,17 @@ ClientSettings for_following(ClientSettings settings) {
 TopicFollower::TopicFollower(const ClientSettings& settings,
                              const std::vector<Subscription>& topics, Log& log,
                              const std::stop_token& stop, Visitor visit)
-    : log_(log), visit_(std::move(visit)), client_(for_following(settings), log), topics_(topics), consumer_(client_) {
+    : log_(log),
+      visit_(std::move(visit)),
+      client_(for_following(settings), log),
+      topics_(topics),
+      consumer_(client_) {
   client_.connect(stop);
   for (const Subscription& topic : topics) {
     const int partitions = await_topic(client_, client_.topic(topic.name));
     for (int32_t each = 0; each < (topic.partitions > 0 ? topic.partitions : partitions); ++each) {
       consumer_.start({topic.name, each},
-                   topic.from_beginning ? RD_KAFKA_OFFSET_BEGINNING : RD_KAFKA_OFFSET_END);
+                      topic.from_beginning ? RD_KAFKA_OFFSET_BEGINNING : RD_KAFKA_OFFSET_END);
       unread_.insert({topic.name, each});
     }
   }
@@ -41,8 +45,7 @@ void TopicFollower::await_start(const std::stop_token& stop) {
     if (stop.stop_requested()) {
       throw Stopped();
     }
-    log_.warn("still reading the topic {}",
-              unread_.begin()->topic);
+    log_.warn("still reading the topic {}", unread_.begin()->topic);
   }
   if (!refusal_.empty()) {
     throw DeliveryError("{}", refusal_);
@@ -66,7 +69,8 @@ void TopicFollower::follow(const std::stop_token& stop) {
 
 void TopicFollower::take(const rd_kafka_message_t& message) {
   const std::string name = rd_kafka_topic_name(message.rkt);
-  const auto topic = static_cast<size_t>(std::ranges::find(topics_, name, &Subscription::name) - topics_.begin());
+  const auto topic =
+      static_cast<size_t>(std::ranges::find(topics_, name, &Subscription::name) - topics_.begin());
   const bool is_end = message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF;
   if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR) {
     visit_(topic, Message::of(message));

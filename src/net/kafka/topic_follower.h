@@ -42,7 +42,7 @@ class TopicFollower {
   std::mutex mutex_;
   std::condition_variable_any advanced_;
   std::set<Partition> unread_;  // guarded by mutex_
-  int64_t position_ = 0;                         // guarded by mutex_
+  int64_t position_ = 0;        // guarded by mutex_
   // Damaged records were skipped. The position stays before them, so that nothing is decided
   // without those records.
   bool has_gap_ = false;  // guarded by mutex_

@@ -95,8 +95,9 @@ void Transactions::commit() {
 
 FencedProducer::FencedProducer(const ClientSettings& settings, const std::string& transactional_id,
                                Log& log, const std::stop_token& stop)
-    : producer_(transactional_settings(settings, transactional_id), log,
-              [this](const rd_kafka_message_t& message) { end_ = std::max(end_, message.offset + 1); }),
+    : producer_(
+          transactional_settings(settings, transactional_id), log,
+          [this](const rd_kafka_message_t& message) { end_ = std::max(end_, message.offset + 1); }),
       transactions_(producer_.client(), kWriteTimeMax) {
   producer_.client().connect(stop);
   transactions_.start(stop);

@@ -2,8 +2,8 @@
 
 #include <librdkafka/rdkafka.h>
 
-#include "net/kafka/handles.h"
 #include "net/kafka/consumer.h"
+#include "net/kafka/handles.h"
 
 namespace binwake::kafka {
 
@@ -44,13 +44,14 @@ WorkerStatus read_worker_status(const WorkerOptions& options, const std::string&
   }
   const std::string connector_key = "status-connector-" + connector;
   const std::string task_key = "status-task-" + connector + "-0";
-  status.has_status_topic = read_topic(client, options.status_topic, stop, [&](const Message& record) {
-    if (record.key == connector_key) {
-      status.connector = record.value;
-    } else if (record.key == task_key) {
-      status.task = record.value;
-    }
-  });
+  status.has_status_topic =
+      read_topic(client, options.status_topic, stop, [&](const Message& record) {
+        if (record.key == connector_key) {
+          status.connector = record.value;
+        } else if (record.key == task_key) {
+          status.task = record.value;
+        }
+      });
   return status;
 }
 

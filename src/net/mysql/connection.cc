@@ -13,9 +13,9 @@
 #include <mutex>
 #include <thread>
 
+#include "net/mysql/connector_c.h"
 #include "net/mysql/session_settings.h"
 #include "net/mysql/system_trust.h"
-#include "net/mysql/tls.h"
 
 namespace binwake::mysql {
 namespace {

@@ -90,8 +90,7 @@ void OffsetTopic::erase_offset(const std::string& key) {
   write(key, std::nullopt, std::nullopt);
 }
 
-bool OffsetTopic::write(const std::string& key, Bytes value,
-                        std::optional<Millis> timeout) {
+bool OffsetTopic::write(const std::string& key, Bytes value, std::optional<Millis> timeout) {
   topic_.create_if_missing();
   return topic_.append(partition_of(key, topic_.partitions()), key, {&value, 1}, timeout);
 }

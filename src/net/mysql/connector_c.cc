@@ -1,4 +1,4 @@
-#include "net/mysql/tls.h"
+#include "net/mysql/connector_c.h"
 
 #include <errmsg.h>
 #include <mysql.h>
