@@ -13,12 +13,18 @@ find_library(CCTZ cctz REQUIRED)
 
 pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.87)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
-pkg_check_modules(mariadb REQUIRED IMPORTED_TARGET libmariadb)
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# src/net/mysql/connector_c.cc relies on the internals of these releases.
+pkg_check_modules(mariadb REQUIRED IMPORTED_TARGET libmariadb>=3.3)
+if(mariadb_VERSION VERSION_GREATER_EQUAL 3.5)
+  message(FATAL_ERROR "binwake needs MariaDB Connector/C 3.3 or 3.4, and found ${mariadb_VERSION}. "
+    "Name the prefix of such a release with -DCMAKE_PREFIX_PATH=DIR")
+endif()
 
 # Older releases cannot log in to Kafka 4 with SCRAM. scripts/install-librdkafka fills this prefix.
 set(pinned_librdkafka ${PROJECT_SOURCE_DIR}/build/librdkafka)

@@ -15,7 +15,6 @@
 
 #include "net/mysql/connector_c.h"
 #include "net/mysql/session_settings.h"
-#include "net/mysql/system_trust.h"
 
 namespace binwake::mysql {
 namespace {
@@ -122,6 +121,25 @@ bool skip_further_results(MYSQL* handle) {
   return mysql_errno(handle) == 0;
 }
 
+// Executes a query with no parameters, and reads up to its first row. The server's column
+// definitions replace `types`; MariaDB sends none if they are still as prepared.
+void execute_prepared(Connection& connection, uint32_t id, WireTypes& types) {
+  constexpr char kEndOfDefinitions = '\xFE';
+  // The type, the flags, the decimals and a filler end a definition.
+  constexpr size_t kTypeFromEnd = 6;
+  std::string arguments;
+  append_little(arguments, id, 4);
+  append_little(arguments, CURSOR_TYPE_NO_CURSOR, 1);
+  append_little(arguments, 1, 4);  // the iteration count
+  connection.send_command(COM_STMT_EXECUTE, arguments);
+  types.resize(Cursor(connection.read_packet()).packed());
+  size_t column = 0;
+  for (std::string_view packet = connection.read_packet(); packet[0] != kEndOfDefinitions;
+       packet = connection.read_packet()) {
+    types.at(column++) = static_cast<uint8_t>(packet.at(packet.size() - kTypeFromEnd));
+  }
+}
+
 MYSQL* new_handle() {
   static std::once_flag initialised;
   std::call_once(initialised, start_library);
@@ -130,6 +148,12 @@ MYSQL* new_handle() {
     throw std::bad_alloc();
   }
   return handle;
+}
+
+bool offers_tls(MYSQL* handle) {
+  unsigned long capabilities = 0;
+  mariadb_get_infov(handle, MARIADB_CONNECTION_SERVER_CAPABILITIES, &capabilities);
+  return (capabilities & CLIENT_SSL) != 0;
 }
 
 // TCP keepalive: a restarted host answers a probe with a reset, which ends a blocked read.
@@ -169,25 +193,6 @@ bool Refusal::is_read_only() const {
                                   : std::ranges::count(kOthers, code_) > 0;
 }
 
-void throw_failure(const Endpoint& endpoint, unsigned code, std::string_view message,
-                   bool is_login) {
-  if (is_login) {
-    try {
-      throw_login_failure(endpoint, code, message);
-    } catch (const Refusal& refusal) {
-      if (*endpoint.has_logged_in) {
-        throw TransientError("{}", refusal.what());
-      }
-      throw;
-    }
-  }
-  if (is_outage(code)) {
-    throw TransientError("lost the connection to MySQL at {}: {}", endpoint.address(), message);
-  }
-  throw Refusal(code,
-                fmt::format("MySQL at {} says: {} (error {})", endpoint.address(), message, code));
-}
-
 Connection::Connection(const Endpoint& endpoint, Millis read_timeout, const std::stop_token& stop)
     : endpoint_(endpoint), stop_(stop) {
   Endpoint login = endpoint;
@@ -196,8 +201,7 @@ Connection::Connection(const Endpoint& endpoint, Millis read_timeout, const std:
   }
   // The library's own fallback from TLS would send the password in the clear.
   bool is_in = log_in(login, read_timeout, endpoint.ssl_mode != SslMode::kDisabled);
-  if (!is_in && endpoint.ssl_mode == SslMode::kPreferred &&
-      (handle_->server_capabilities & CLIENT_SSL) == 0 &&
+  if (!is_in && endpoint.ssl_mode == SslMode::kPreferred && !offers_tls(handle_.get()) &&
       mysql_errno(handle_.get()) == CR_SSL_CONNECTION_ERROR) {
     is_in = log_in(login, read_timeout, false);
   }
@@ -219,7 +223,9 @@ Connection::Connection(const Endpoint& endpoint, Millis read_timeout, const std:
   }
 }
 
-void Connection::set_options(const Endpoint& login, Millis read_timeout, bool with_tls) {
+// Connects on a separate thread, so that a stop need not wait for a host that never answers.
+bool Connection::log_in(const Endpoint& login, Millis read_timeout, bool with_tls) {
+  handle_.reset(new_handle(), mysql_close);
   MYSQL* handle = handle_.get();
   const auto set = [&](mysql_option option, const auto& value) {
     mysql_optionsv(handle, option, &value);
@@ -232,24 +238,9 @@ void Connection::set_options(const Endpoint& login, Millis read_timeout, bool wi
   set(MYSQL_OPT_WRITE_TIMEOUT, whole_seconds(read_timeout));
   mysql_optionsv(handle, MYSQL_SET_CHARSET_NAME, "utf8mb4");
   mysql_optionsv(handle, MYSQL_OPT_CONNECT_ATTR_ADD, "program_name", "binwake");
-  if (with_tls) {
-    require_tls(handle, login);
-  } else {
-    forbid_tls(handle);
-  }
-}
 
-// Connects on a separate thread, so that a stop need not wait for a host that never answers.
-bool Connection::log_in(const Endpoint& login, Millis read_timeout, bool with_tls) {
-  handle_.reset(new_handle(), mysql_close);
-  set_options(login, read_timeout, with_tls);
-  std::packaged_task<bool()> attempt([handle = handle_, to = login] {
-    if (to.ssl_mode < SslMode::kVerifyCa) {
-      skip_system_trust();
-    }
-    return mysql_real_connect(handle.get(), to.host.c_str(), to.user.c_str(), to.password.c_str(),
-                              nullptr, to.port, nullptr, 0) != nullptr;
-  });
+  std::packaged_task<bool()> attempt(
+      [owner = handle_, login, with_tls] { return connect_handle(owner.get(), login, with_tls); });
   std::future<bool> connected = attempt.get_future();
   std::thread(std::move(attempt)).detach();
   while (connected.wait_for(Millis(20)) != std::future_status::ready) {
@@ -332,17 +323,12 @@ bool Connection::stream_binary(std::string_view sql, WireTypes& types,
       mysql_stmt_param_count(statement.get()) != 0) {
     return false;
   }
-  if (mysql_stmt_execute(statement.get()) != 0) {
-    fail();
-  }
   types.clear();
-  for (const MYSQL_FIELD& field : std::span(statement->fields, statement->field_count)) {
+  for (const MYSQL_FIELD& field : std::span(mariadb_stmt_fetch_fields(statement.get()),
+                                            mysql_stmt_field_count(statement.get()))) {
     types.push_back(static_cast<uint8_t>(field.type));
   }
-  // Reading the rows as raw packets spares a copy of each cell. So tell the library that no rows
-  // are left for it.
-  statement->state = MYSQL_STMT_FETCH_DONE;
-  handle->status = MYSQL_STATUS_READY;
+  execute_prepared(*this, statement_id(statement.get()), types);
   for (std::string_view packet = read_packet(); packet[0] == 0; packet = read_packet()) {
     try {
       consume(packet.substr(1));
@@ -355,9 +341,7 @@ bool Connection::stream_binary(std::string_view sql, WireTypes& types,
 }
 
 void Connection::send_command(uint8_t command, std::string_view arguments) {
-  MYSQL* handle = handle_.get();
-  if (handle->methods->db_command(handle, static_cast<enum_server_command>(command),
-                                  arguments.data(), arguments.size(), 1, nullptr) != 0) {
+  if (!send_raw_command(handle_.get(), command, arguments)) {
     fail();
   }
 }
@@ -367,7 +351,7 @@ std::string_view Connection::read_packet() {
   if (size == 0 || size > kPacketBytesMax) {
     fail();
   }
-  return {reinterpret_cast<const char*>(handle_->net.read_pos), size};
+  return {last_packet(handle_.get()), size};
 }
 
 void Connection::limit_read_ahead(int bytes) const {
@@ -382,7 +366,23 @@ void Connection::fail(bool is_login) const {
   if (stop_.stop_requested()) {
     throw Stopped();
   }
-  throw_failure(endpoint_, mysql_errno(handle_.get()), mysql_error(handle_.get()), is_login);
+  const unsigned code = mysql_errno(handle_.get());
+  const std::string_view message = mysql_error(handle_.get());
+  if (is_login) {
+    try {
+      throw_login_failure(endpoint_, code, message);
+    } catch (const Refusal& refusal) {
+      if (*endpoint_.has_logged_in) {
+        throw TransientError("{}", refusal.what());
+      }
+      throw;
+    }
+  }
+  if (is_outage(code)) {
+    throw TransientError("lost the connection to MySQL at {}: {}", endpoint_.address(), message);
+  }
+  throw Refusal(code,
+                fmt::format("MySQL at {} says: {} (error {})", endpoint_.address(), message, code));
 }
 
 std::string_view library_version() {

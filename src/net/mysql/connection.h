@@ -57,10 +57,6 @@ class ConnectionLimit : public TransientError {
   using TransientError::TransientError;
 };
 
-// Throws a TransientError or a Refusal for the client library's error, with advice for the user.
-[[noreturn]] void throw_failure(const Endpoint& endpoint, unsigned code, std::string_view message,
-                                bool is_login);
-
 // A row as the text protocol gives it. NULL is a view with no data pointer.
 using TextRow = std::span<const std::string_view>;
 
@@ -80,12 +76,12 @@ class Connection {
   // Holds one row at a time. If `consume` throws, the connection cannot be used again.
   void stream(std::string_view sql, const std::function<void(TextRow)>& consume);
 
-  // Like `stream`, with rows for BinaryRow; sets `types` first. Returns false, having read nothing,
-  // if the server will not prepare the statement.
+  // Like `stream`, for a SELECT, with rows for BinaryRow; sets `types` first. Returns false, having
+  // read nothing, if the server will not prepare the statement.
   bool stream_binary(std::string_view sql, WireTypes& types,
                      const std::function<void(std::string_view)>& consume);
 
-  // For the replication protocol. A packet is valid until the next read.
+  // For raw commands, such as those of replication. A packet is valid until the next read.
   void send_command(uint8_t command, std::string_view arguments);
   std::string_view read_packet();
 
@@ -103,7 +99,6 @@ class Connection {
 
  private:
   bool log_in(const Endpoint& login, Millis read_timeout, bool with_tls);
-  void set_options(const Endpoint& login, Millis read_timeout, bool with_tls);
   [[noreturn]] void fail(bool is_login = false) const;
 
   const Endpoint& endpoint_;

@@ -12,6 +12,11 @@
 namespace binwake::mysql {
 namespace {
 
+// Given no CA, Connector/C loads all of the system's for each login. That takes most of the login's
+// time, and 1.6 MiB for the life of the connection. Release 3.3 verifies the server as soon as it
+// is given any CA file or folder, so an empty one is no way out.
+thread_local bool skips_system_trust = false;
+
 // Connector/C 3.4 checks either nothing or all of a certificate, and no name for a loopback
 // address. So there the check is ours, through a callback. One binary may meet either release, and
 // 3.3's headers have none of these three names.
@@ -84,12 +89,11 @@ void set_text(MYSQL* handle, mysql_option option, const std::string& text) {
   }
 }
 
-}  // namespace
-
 void require_tls(MYSQL* handle, const Endpoint& endpoint) {
   using enum SslMode;
   static const bool has_callback = has_verification_callback();
   const SslMode mode = endpoint.ssl_mode;
+  skips_system_trust = mode < kVerifyCa;
   set_flag(handle, MYSQL_OPT_SSL_ENFORCE, true);
   set_text(handle, MYSQL_OPT_SSL_CERT, endpoint.ssl_certificate);
   set_text(handle, MYSQL_OPT_SSL_KEY, endpoint.ssl_key);
@@ -115,9 +119,38 @@ void require_tls(MYSQL* handle, const Endpoint& endpoint) {
   }
 }
 
-void forbid_tls(MYSQL* handle) {
-  set_flag(handle, MYSQL_OPT_SSL_ENFORCE, false);
-  set_flag(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, false);
+}  // namespace
+
+bool connect_handle(MYSQL* handle, const Endpoint& endpoint, bool with_tls) {
+  if (with_tls) {
+    require_tls(handle, endpoint);
+  } else {
+    set_flag(handle, MYSQL_OPT_SSL_ENFORCE, false);
+    set_flag(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, false);
+  }
+  return mysql_real_connect(handle, endpoint.host.c_str(), endpoint.user.c_str(),
+                            endpoint.password.c_str(), nullptr, endpoint.port, nullptr,
+                            0) != nullptr;
+}
+
+bool send_raw_command(MYSQL* handle, uint8_t command, std::string_view arguments) {
+  return handle->methods->db_command(handle, static_cast<enum_server_command>(command),
+                                     arguments.data(), arguments.size(), 1, nullptr) == 0;
+}
+
+const char* last_packet(const MYSQL* handle) {
+  return reinterpret_cast<const char*>(handle->net.read_pos);
+}
+
+uint32_t statement_id(const MYSQL_STMT* statement) {
+  return static_cast<uint32_t>(statement->stmt_id);
 }
 
 }  // namespace binwake::mysql
+
+// Interposes OpenSSL's function; see skips_system_trust. Other threads get OpenSSL's behaviour.
+extern "C" int SSL_CTX_set_default_verify_paths(SSL_CTX* ctx) {
+  return binwake::mysql::skips_system_trust
+             ? 1
+             : X509_STORE_set_default_paths(SSL_CTX_get_cert_store(ctx));
+}
