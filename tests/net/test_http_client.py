@@ -1,9 +1,10 @@
-"""The HTTP client, as `--connect` and a schema registry's converter use it, on stub servers."""
+"""The HTTP client, as `--connect`, a schema registry and token logins use it, on stub servers."""
 
 import base64
 import socket
 import ssl
 import threading
+import time
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -32,6 +33,9 @@ class Handler(BaseHTTPRequestHandler):
         request = Request(self.client_address[1], self.path, self.headers["Authorization"])
         self.server.requests.append(request)
         self.server.answer(self)
+
+    def do_POST(self):
+        self.do_GET()
 
     def reply(self, status, body, **headers):
         self.send_response(status)
@@ -207,3 +211,42 @@ def test_stop_cancels_a_request(with_registry):
         run.until("the request", lambda: stub.requests)
         # A stop that has to wait for the request ends with status 1.
         run.stop()
+
+
+def assert_stop_cancels(run, stub):
+    run.until("the request", lambda: stub.requests)
+    began = time.monotonic()
+    run.stop()
+    # The shortest timeout of a request is 5 s.
+    assert time.monotonic() - began < 3
+
+
+def test_stop_cancels_a_request_to_connect(show):
+    with Stub(Handler.stay_silent) as stub:
+        assert_stop_cancels(show(stub.url), stub)
+
+
+@pytest.mark.parametrize("issuer", ["oauth", "sts", "container"])
+def test_stop_cancels_a_request_for_a_token(connector, mysql, kafka, tmp_path, issuer):
+    (tmp_path / "token").write_text(PASSWORD)
+    made = connector(mysql, kafka)
+    made.worker |= {"security.protocol": "SASL_PLAINTEXT"}
+    with Stub(Handler.stay_silent) as stub:
+        if issuer == "oauth":
+            made.worker |= {
+                "sasl.mechanism": "OAUTHBEARER",
+                "sasl.oauthbearer.token.endpoint.url": stub.url,
+                "sasl.oauthbearer.client.credentials.client.id": "app",
+                "sasl.oauthbearer.client.credentials.client.secret": PASSWORD,
+            }
+        else:
+            made.worker |= {"sasl.mechanism": "AWS_MSK_IAM"}
+        environment = {
+            "oauth": {},
+            "sts": {
+                "AWS_WEB_IDENTITY_TOKEN_FILE": str(tmp_path / "token"),
+                "AWS_ENDPOINT_URL_STS": stub.url,
+            },
+            "container": {"AWS_CONTAINER_CREDENTIALS_FULL_URI": stub.url},
+        }[issuer]
+        assert_stop_cancels(made.start(env=environment | {"AWS_REGION": "eu-north-1"}), stub)

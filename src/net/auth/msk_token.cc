@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <ctime>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "base/binary_text.h"
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/error.h"
-#include "base/file.h"
 #include "base/pattern.h"
 #include "base/process.h"
 #include "base/text.h"
@@ -20,10 +20,12 @@
 namespace binwake::auth {
 namespace {
 
-std::string read_secret_file(const std::string& path) {
-  constexpr size_t kBytesMax = size_t{1} << 20;
-  return std::string(trim(without_byte_order_mark(read_small_file(path, kBytesMax))));
-}
+struct AwsCredentials {
+  std::string key_id;
+  std::string secret;
+  std::string session_token;
+  std::optional<int64_t> expiry_epoch_seconds;
+};
 
 std::string first_set(std::initializer_list<const char*> names, const std::string& fallback) {
   for (const char* name : names) {
@@ -47,7 +49,8 @@ AwsCredentials read_reply(std::string_view service, const char* token_name,
   return found;
 }
 
-AwsCredentials assume_role(const std::string& token_file, const std::string& region) {
+AwsCredentials assume_role(const std::string& token_file, const std::string& region,
+                           const std::stop_token& stop) {
   const std::string url = first_set({"AWS_ENDPOINT_URL_STS", "AWS_ENDPOINT_URL"},
                                     fmt::format("https://sts.{}.amazonaws.com{}", region,
                                                 region.starts_with("cn-") ? ".cn" : ""));
@@ -55,15 +58,15 @@ AwsCredentials assume_role(const std::string& token_file, const std::string& reg
                              {"Version", "2011-06-15"},
                              {"RoleArn", environment_variable("AWS_ROLE_ARN")},
                              {"RoleSessionName", first_set({"AWS_ROLE_SESSION_NAME"}, "binwake")},
-                             {"WebIdentityToken", read_secret_file(token_file)}};
-  const std::string reply = http::fetch({"AWS STS"}, http::form_post(url, form));
+                             {"WebIdentityToken", read_token_file(token_file)}};
+  const std::string reply = http::fetch({"AWS STS"}, http::form_post(url, form), stop);
   return read_reply("AWS STS", "SessionToken", [&](const char* name) {
     const auto found = Pattern(fmt::format(R"((?s).*?<{0}>([^<]*)</{0}>.*)", name)).groups(reply);
     return found ? std::string(trim(found->at(0))) : "";
   });
 }
 
-AwsCredentials ask_container(const std::string& url) {
+AwsCredentials ask_container(const std::string& url, const std::stop_token& stop) {
   // As in AWS's tools, the authorization token is sent over plain HTTP only to these hosts.
   static const Pattern own_host(
       R"(localhost|127(\.\d{1,3}){3}|\[::1\]|169\.254\.170\.23?|\[fd00:ec2::23\])");
@@ -76,11 +79,11 @@ AwsCredentials ask_container(const std::string& url) {
   const std::string token_file = environment_variable("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE");
   const std::string token = token_file.empty()
                                 ? environment_variable("AWS_CONTAINER_AUTHORIZATION_TOKEN")
-                                : read_secret_file(token_file);
+                                : read_token_file(token_file);
   if (!token.empty()) {
     request.headers["Authorization"] = token;
   }
-  const auto reply = nlohmann::json::parse(http::fetch(options, request), nullptr, false);
+  const auto reply = nlohmann::json::parse(http::fetch(options, request, stop), nullptr, false);
   return read_reply(options.service, "Token", [&](const char* name) {
     return reply.contains(name) && reply.at(name).is_string() ? reply.at(name).get<std::string>()
                                                               : "";
@@ -96,9 +99,9 @@ std::string hex(std::string_view bytes) {
   return to_lower(text.view());
 }
 
-}  // namespace
-
-AwsCredentials find_aws_credentials(const std::string& region) {
+// From the environment's keys, a web identity or the container's endpoint, in the order of AWS's
+// own tools.
+AwsCredentials find_aws_credentials(const std::string& region, const std::stop_token& stop) {
   AwsCredentials own{environment_variable("AWS_ACCESS_KEY_ID"),
                      environment_variable("AWS_SECRET_ACCESS_KEY"),
                      environment_variable("AWS_SESSION_TOKEN")};
@@ -106,22 +109,24 @@ AwsCredentials find_aws_credentials(const std::string& region) {
     return own;
   }
   if (const auto file = environment_variable("AWS_WEB_IDENTITY_TOKEN_FILE"); !file.empty()) {
-    return assume_role(file, region);
+    return assume_role(file, region, stop);
   }
   if (const auto path = environment_variable("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI");
       !path.empty()) {
-    return ask_container("http://169.254.170.2" + path);
+    return ask_container("http://169.254.170.2" + path, stop);
   }
   if (const auto url = environment_variable("AWS_CONTAINER_CREDENTIALS_FULL_URI"); !url.empty()) {
-    return ask_container(url);
+    return ask_container(url, stop);
   }
   throw Error(
       "there are no AWS credentials. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or "
       "AWS_WEB_IDENTITY_TOKEN_FILE and AWS_ROLE_ARN, or run in a container that has a role");
 }
 
-Token make_msk_token(const std::string& region) {
-  const AwsCredentials credentials = find_aws_credentials(region);
+}  // namespace
+
+Token make_msk_token(const std::string& region, const std::stop_token& stop) {
+  const AwsCredentials credentials = find_aws_credentials(region, stop);
   const int64_t now = Clock().epoch_nanos() / 1'000'000'000;
   const std::string time = fmt::format("{:%Y%m%dT%H%M%SZ}", fmt::gmtime(now));
   const std::vector<std::string> scope = {time.substr(0, time.find('T')), region, "kafka-cluster",

@@ -16,7 +16,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr size_t kTokenBytesMax = size_t{1} << 20;
 // For a token that states no expiry.
 constexpr int64_t kDefaultLifetimeSeconds = 300;
 
@@ -56,7 +55,7 @@ Token token_lasting(std::string value, std::optional<int64_t> seconds = std::nul
   return {std::move(value), expiry * 1000};
 }
 
-Token token_from(const OAuthClient& client) {
+Token request_token(const OAuthClient& client, const std::stop_token& stop) {
   http::Fields form = client.form;
   form["grant_type"] = "client_credentials";
   http::HttpRequest request = http::form_post(client.url, form);
@@ -64,8 +63,8 @@ Token token_from(const OAuthClient& client) {
   request.headers["Authorization"] = http::basic_authorization(
       client.escapes_login ? percent_encoded(client.id) + ':' + percent_encoded(client.secret)
                            : client.id + ':' + client.secret);
-  const Json reply =
-      Json::parse(http::fetch({"the token endpoint", client.authorities}, request), nullptr, false);
+  const Json reply = Json::parse(
+      http::fetch({"the token endpoint", client.authorities}, request, stop), nullptr, false);
   if (!reply.is_object() || !reply.contains("access_token") ||
       !reply.at("access_token").is_string()) {
     throw Error("the token endpoint gave no access_token. Check its URL");
@@ -73,16 +72,7 @@ Token token_from(const OAuthClient& client) {
   return token_lasting(reply.at("access_token"), seconds_in(reply, "expires_in"));
 }
 
-Token token_from(const TokenFile& file) {
-  return token_lasting(
-      std::string(trim(without_byte_order_mark(read_small_file(file.path, kTokenBytesMax)))));
-}
-
-Token token_from(const StaticToken& token) {
-  return token_lasting(token.value);
-}
-
-Token token_from(const UnsecuredToken& token) {
+Token unsecured_token(const UnsecuredToken& token) {
   Json body = token.claims;
   body["iat"] = now_epoch_seconds();
   body["exp"] = now_epoch_seconds() + token.lifetime_seconds;
@@ -90,14 +80,27 @@ Token token_from(const UnsecuredToken& token) {
       fmt::format("{}.{}.", http::base64_url(R"({"alg":"none"})"), http::base64_url(body.dump())));
 }
 
-Token token_from(const MskIam& iam) {
-  return make_msk_token(iam.region);
-}
-
 }  // namespace
 
-Token fetch_token(const TokenSource& source) {
-  return std::visit([](const auto& issuer) { return token_from(issuer); }, source.issuer);
+std::string read_token_file(const std::string& path) {
+  constexpr size_t kBytesMax = size_t{1} << 20;
+  return std::string(trim(without_byte_order_mark(read_small_file(path, kBytesMax))));
+}
+
+Token fetch_token(const TokenSource& source, const std::stop_token& stop) {
+  if (const auto* client = std::get_if<OAuthClient>(&source.issuer)) {
+    return request_token(*client, stop);
+  }
+  if (const auto* iam = std::get_if<MskIam>(&source.issuer)) {
+    return make_msk_token(iam->region, stop);
+  }
+  if (const auto* file = std::get_if<TokenFile>(&source.issuer)) {
+    return token_lasting(read_token_file(file->path));
+  }
+  if (const auto* token = std::get_if<UnsecuredToken>(&source.issuer)) {
+    return unsecured_token(*token);
+  }
+  return token_lasting(std::get<StaticToken>(source.issuer).value);
 }
 
 }  // namespace binwake::auth

@@ -9,7 +9,7 @@ namespace {
 
 TEST(TokenFile, MayStartWithAByteOrderMark) {
   const File file = File::in_memory("\uFEFFtoken\r\n");
-  EXPECT_EQ(fetch_token({TokenFile{file.own_path()}}).value, "token");
+  EXPECT_EQ(fetch_token({TokenFile{file.own_path()}}, {}).value, "token");
 }
 
 }  // namespace

@@ -240,10 +240,11 @@ HttpReply HttpClient::send(const HttpRequest& request, const std::stop_token& st
                                        options_.service, origin));
 }
 
-std::string fetch(const HttpOptions& options, const HttpRequest& request) {
+std::string fetch(const HttpOptions& options, const HttpRequest& request,
+                  const std::stop_token& stop) {
   HttpReply reply;
   try {
-    reply = HttpClient(options).send(request);
+    reply = HttpClient(options).send(request, stop);
   } catch (const HttpError& error) {
     if (error.failure() == HttpFailure::kUntrustedCertificate) {
       throw;

@@ -74,7 +74,7 @@ class HttpClient {
 
   // Returns a reply of any status. Throws HttpError if none comes, Error for a malformed request,
   // and Stopped as soon as `stop` is requested.
-  HttpReply send(const HttpRequest& request, const std::stop_token& stop = {});
+  HttpReply send(const HttpRequest& request, const std::stop_token& stop);
 
  private:
   struct CloseConnections {
@@ -89,7 +89,8 @@ class HttpClient {
 
 // One request for credentials. Returns the reply's body. Throws as `fetch_token` does, and never
 // quotes a secret.
-std::string fetch(const HttpOptions& options, const HttpRequest& request);
+std::string fetch(const HttpOptions& options, const HttpRequest& request,
+                  const std::stop_token& stop);
 
 HttpRequest form_post(std::string url, const Fields& form);
 // The value of an Authorization header, for `user:password`.

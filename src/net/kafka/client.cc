@@ -146,7 +146,7 @@ void Client::supply_token(rd_kafka_s* handle) {
     const ClientSettings fresh =
         settings_.read_login_again ? settings_.read_login_again() : ClientSettings();
     const auth::TokenSource& source = (fresh.token_source ? fresh : settings_).token_source.value();
-    const auth::Token token = auth::fetch_token(source);
+    const auth::Token token = auth::fetch_token(source, closing_.get_token());
     std::vector<const char*> extensions;
     for (const auto& [name, value] : source.extensions) {
       extensions.insert(extensions.end(), {name.c_str(), value.c_str()});
@@ -185,6 +185,7 @@ void Client::throw_if_without_token() {
 }
 
 Client::~Client() {
+  closing_.request_stop();
   topics_.clear();
   // A group member has already left its group, or has given up trying.
   rd_kafka_destroy_flags(handle_, is_member_ ? RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE : 0);

@@ -99,6 +99,8 @@ class Client {
   bool login_refused_ = false;
   bool tls_failed_ = false;
   const bool is_member_;
+  // Cancels a token request, which librdkafka would wait for as it closes.
+  std::stop_source closing_;
   std::mutex mutex_;
   std::string token_failure_;                // guarded by mutex_
   bool is_token_failure_transient_ = false;  // guarded by mutex_

@@ -137,7 +137,7 @@ void StoredConnector::open_cluster(const StateArguments& arguments) {
   if (name.empty()) {
     name = config::read_connector_name(request, log_);
   }
-  cluster_ = std::make_shared<connect::ClusterConnector>(std::move(client), name);
+  cluster_ = std::make_shared<connect::ClusterConnector>(std::move(client), name, stop_);
   config_ = config::load_cluster_config(request, name, cluster_->read_config(), log_);
   try {
     remote_ = open_topics(*config_.topics, false, log_, stop_);

@@ -53,12 +53,13 @@ bool Status::is_active() const {
   return !is_down && task != "FAILED";
 }
 
-ClusterConnector::ClusterConnector(RestClient client, std::string name)
+ClusterConnector::ClusterConnector(RestClient client, std::string name, std::stop_token stop)
     : client_(std::move(client)),
       name_(std::move(name)),
-      path_("/connectors/" + percent_encoded(name_)) {
+      path_("/connectors/" + percent_encoded(name_)),
+      stop_(std::move(stop)) {
   std::vector<std::string> names;
-  for (const Json& each : client_.request("GET", "/connectors")) {
+  for (const Json& each : get("/connectors")) {
     names.push_back(text_of(each));
   }
   if (std::ranges::count(names, name_) == 0) {
@@ -70,17 +71,21 @@ ClusterConnector::ClusterConnector(RestClient client, std::string name)
   }
 }
 
+Json ClusterConnector::get(const std::string& path) const {
+  return client_.request("GET", path, nullptr, stop_);
+}
+
 std::map<std::string, std::string> ClusterConnector::read_config() const {
   std::map<std::string, std::string> settings;
-  const Json config = client_.request("GET", path_ + "/config");
+  const Json config = get(path_ + "/config");
   for (const auto& [key, value] : config.items()) {
     settings[key] = text_of(value);
   }
   return settings;
 }
 
-Status ClusterConnector::read_status(const std::stop_token& stop) const {
-  const Json reply = client_.request("GET", path_ + "/status", nullptr, stop);
+Status ClusterConnector::read_status() const {
+  const Json reply = get(path_ + "/status");
   Status status{text_of(part(part(reply, "connector"), "state"))};
   for (const Json& task : part(reply, "tasks")) {
     status.task = text_of(part(task, "state"));
@@ -100,16 +105,13 @@ void ClusterConnector::stop(const std::stop_token& stop) const {
   }
   Clock clock;
   const Instant deadline = clock.now() + kStopTimeMax;
-  for (Status status = read_status(stop); status.connector != "STOPPED" || !status.task.empty();
-       status = read_status(stop)) {
+  for (Status status = read_status(); status.connector != "STOPPED" || !status.task.empty();
+       status = read_status()) {
     if (clock.now() >= deadline) {
       throw DeliveryError("connector {} is still {} after {} s. Look at its worker's log", name_,
                           status.word(), kStopTimeMax.count() / 1000);
     }
     clock.sleep(Millis(100), stop);
-    if (stop.stop_requested()) {
-      throw Stopped();
-    }
   }
 }
 
@@ -122,7 +124,7 @@ void ClusterConnector::pause() const {
 }
 
 std::optional<std::string> ClusterConnector::load_offset(const std::string& key) {
-  for (const Json& each : part(client_.request("GET", path_ + "/offsets"), "offsets")) {
+  for (const Json& each : part(get(path_ + "/offsets"), "offsets")) {
     if (part(each, "partition") == partition_in(key) && !part(each, "offset").is_null()) {
       return to_text(each.at("offset"));
     }
@@ -138,7 +140,8 @@ void ClusterConnector::erase_offset(const std::string& key) {
   alter_offset(key, nullptr);
 }
 
-void ClusterConnector::alter_offset(const std::string& key, const Json& offset) const {
+void ClusterConnector::alter_offset(const std::string& key, const Json& offset) {
+  stop_ = {};
   const Json entry = {{"partition", partition_in(key)}, {"offset", offset}};
   client_.request("PATCH", path_ + "/offsets", {{"offsets", Json::array({entry})}});
 }

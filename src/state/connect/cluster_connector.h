@@ -26,14 +26,15 @@ struct Status {
 };
 
 // One connector on a Kafka Connect cluster, with its offset, through the REST API. Needs Kafka 3.6
-// or later.
+// or later. A stop cancels a read with Stopped. It cancels no write, whose outcome would be
+// unknown, and nothing once the offset has been altered, so that a move is finished.
 class ClusterConnector : public state::OffsetStore {
  public:
   // Throws UsageError, listing the cluster's connectors, if none has this name.
-  ClusterConnector(RestClient client, std::string name);
+  ClusterConnector(RestClient client, std::string name, std::stop_token stop);
 
   [[nodiscard]] std::map<std::string, std::string> read_config() const;
-  [[nodiscard]] Status read_status(const std::stop_token& stop = {}) const;
+  [[nodiscard]] Status read_status() const;
   // Returns once the connector's task has ended.
   void stop(const std::stop_token& stop) const;
   void resume() const;
@@ -47,11 +48,13 @@ class ClusterConnector : public state::OffsetStore {
   }
 
  private:
-  void alter_offset(const std::string& key, const Json& offset) const;
+  [[nodiscard]] Json get(const std::string& path) const;
+  void alter_offset(const std::string& key, const Json& offset);
 
   RestClient client_;
   std::string name_;
   std::string path_;
+  std::stop_token stop_;
 };
 
 }  // namespace binwake::connect
