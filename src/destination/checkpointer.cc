@@ -1,6 +1,6 @@
 #include "destination/checkpointer.h"
 
-#include "state/leased_offsets.h"
+#include "state/offset_lease.h"
 
 namespace binwake::destination {
 

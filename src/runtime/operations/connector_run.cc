@@ -17,7 +17,7 @@
 #include "state/connect/cluster_connector.h"
 #include "state/kafka/signal_topic.h"
 #include "state/kafka/stores.h"
-#include "state/leased_offsets.h"
+#include "state/offset_lease.h"
 #include "state/sqlite_store.h"
 
 namespace binwake::operations {

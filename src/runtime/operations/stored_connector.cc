@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "runtime/operations/options.h"
 #include "state/connect/cluster_connector.h"
-#include "state/leased_offsets.h"
+#include "state/offset_lease.h"
 
 namespace binwake::operations {
 namespace {

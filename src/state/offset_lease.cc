@@ -1,4 +1,4 @@
-#include "state/leased_offsets.h"
+#include "state/offset_lease.h"
 
 #include "base/error.h"
 #include "state/stored_state.h"
