@@ -11,60 +11,49 @@ constexpr Millis kWriteTimeout{2000};
 
 }  // namespace
 
-LeasedOffsets::LeasedOffsets(std::shared_ptr<OffsetStore> store, Clock& clock, bool renews_itself)
-    : store_(std::move(store)), clock_(clock) {
+OffsetLease::OffsetLease(OffsetStore& store, std::string key, Clock& clock, bool renews_itself)
+    : store_(store), key_(std::move(key)), clock_(clock) {
+  if (const std::optional<std::string> stored = store_.load_offset(key_)) {
+    write(with_lease(*stored, 0));
+  }
   if (renews_itself) {
     renewer_ = std::jthread([this](const std::stop_token& stop) { renew_loop(stop); });
   }
 }
 
-LeasedOffsets::~LeasedOffsets() {
+OffsetLease::~OffsetLease() {
   renewer_ = {};
   try {
     if (offset_ && !is_lost_ && !may_have_expired()) {
-      store_->try_store_offset(key_, *offset_, kWriteTimeout);
+      store_.try_store_offset(key_, *offset_, kWriteTimeout);
     }
   } catch (const Error&) {
     return;  // the lease expires by itself
   }
 }
 
-std::optional<std::string> LeasedOffsets::load_offset(const std::string& key) {
+std::optional<std::string> OffsetLease::offset() {
   const std::scoped_lock lock(mutex_);
-  key_ = key;
-  offset_ = store_->load_offset(key);
-  if (offset_) {
-    offset_ = with_lease(*offset_, 0);
-    expiry_ = now() + kLeaseTime;
-    store_->store_offset(key, with_lease(*offset_, expiry_.count()));
-  }
   return offset_;
 }
 
-void LeasedOffsets::store_offset(const std::string& key, const std::string& value) {
+void OffsetLease::write(const std::string& value) {
   const std::scoped_lock lock(mutex_);
   if (!is_still_ours()) {
     throw DeliveryError(
         "the offset in {} was changed while this connector was stalled. Start it again to go on "
         "from that offset",
-        place());
+        store_.place());
   }
   const Millis expiry = now() + kLeaseTime;
-  key_ = key;
   // If the write fails, the stored offset is unknown, so it must not be renewed.
   offset_.reset();
-  store_->store_offset(key, with_lease(value, expiry.count()));
+  store_.store_offset(key_, with_lease(value, expiry.count()));
   offset_ = value;
   expiry_ = expiry;
 }
 
-void LeasedOffsets::erase_offset(const std::string& key) {
-  const std::scoped_lock lock(mutex_);
-  offset_.reset();
-  store_->erase_offset(key);
-}
-
-void LeasedOffsets::renew_loop(const std::stop_token& stop) {
+void OffsetLease::renew_loop(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     try {
       renew_if_due();
@@ -76,28 +65,28 @@ void LeasedOffsets::renew_loop(const std::stop_token& stop) {
   }
 }
 
-void LeasedOffsets::renew_if_due() {
+void OffsetLease::renew_if_due() {
   const std::scoped_lock lock(mutex_);
   if (!offset_ || now() < expiry_ - kLeaseTime + kRenewalPeriod || !is_still_ours()) {
     return;
   }
   const Millis expiry = now() + kLeaseTime;
-  if (store_->try_store_offset(key_, with_lease(*offset_, expiry.count()), kWriteTimeout)) {
+  if (store_.try_store_offset(key_, with_lease(*offset_, expiry.count()), kWriteTimeout)) {
     expiry_ = expiry;
   }
 }
 
-Millis LeasedOffsets::now() const {
+Millis OffsetLease::now() const {
   return Millis(clock_.epoch_millis());
 }
 
-bool LeasedOffsets::may_have_expired() const {
+bool OffsetLease::may_have_expired() const {
   return now() + kWriteTimeout >= expiry_;
 }
 
-bool LeasedOffsets::is_still_ours() {
+bool OffsetLease::is_still_ours() {
   if (offset_ && !is_lost_ && may_have_expired()) {
-    is_lost_ = with_lease(store_->load_offset(key_).value_or(""), 0) != *offset_;
+    is_lost_ = with_lease(store_.load_offset(key_).value_or(""), 0) != *offset_;
   }
   return !is_lost_;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <mutex>
 #include <thread>
 
@@ -11,19 +10,19 @@ namespace binwake::state {
 
 constexpr Millis kLeaseTime{15'000};
 
-// An offset store wrapper that keeps a lease in the stored offset, so that nobody moves the offset
-// while the connector runs. The lease needs no extra topic, group or ACL.
-class LeasedOffsets : public OffsetStore {
+// A lease in the stored offset, so that nobody moves the offset while the connector runs. It needs
+// no extra topic, group or ACL. Its holder writes the offset only through it.
+class OffsetLease {
  public:
-  // Unless `renews_itself`, the caller must store the offset often enough to renew the lease.
-  LeasedOffsets(std::shared_ptr<OffsetStore> store, Clock& clock, bool renews_itself);
-  ~LeasedOffsets() override;
+  // Reads the offset, and leases it if there is one. Unless `renews_itself`, the caller must store
+  // the offset often enough to renew the lease.
+  OffsetLease(OffsetStore& store, std::string key, Clock& clock, bool renews_itself);
+  ~OffsetLease();
 
-  std::optional<std::string> load_offset(const std::string& key) override;
+  // As last read or stored, without the lease.
+  [[nodiscard]] std::optional<std::string> offset();
   // Throws if the offset was moved after the lease had expired.
-  void store_offset(const std::string& key, const std::string& value) override;
-  void erase_offset(const std::string& key) override;
-  [[nodiscard]] std::string place() const override { return store_->place(); }
+  void write(const std::string& value);
 
  private:
   void renew_loop(const std::stop_token& stop);
@@ -32,10 +31,10 @@ class LeasedOffsets : public OffsetStore {
   [[nodiscard]] bool may_have_expired() const;
   bool is_still_ours();
 
-  std::shared_ptr<OffsetStore> store_;
+  OffsetStore& store_;
+  const std::string key_;
   Clock& clock_;
   std::mutex mutex_;
-  std::string key_;                    // guarded by mutex_
   std::optional<std::string> offset_;  // guarded by mutex_
   Millis expiry_{0};                   // guarded by mutex_
   bool is_lost_ = false;               // guarded by mutex_

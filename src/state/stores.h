@@ -19,6 +19,7 @@ class OffsetStore {
   OffsetStore& operator=(const OffsetStore&) = delete;
   virtual ~OffsetStore() = default;
 
+  // Changes nothing that is stored.
   virtual std::optional<std::string> load_offset(const std::string& key) = 0;
   virtual void store_offset(const std::string& key, const std::string& value) = 0;
   // Returns whether the offset was stored within `timeout`.

@@ -17,24 +17,14 @@ constexpr Millis kLongestPause{300'000};
 
 }  // namespace
 
-ExpiryMonitor::ExpiryMonitor(std::shared_ptr<state::OffsetStore> store, SourceOptions source,
-                             Log& log)
-    : store_(std::move(store)),
-      source_(std::move(source)),
+ExpiryMonitor::ExpiryMonitor(SourceOptions source, Log& log)
+    : source_(std::move(source)),
       log_(log),
       poller_([this](const std::stop_token& stop) { poll_loop(stop); }) {}
 
-std::optional<std::string> ExpiryMonitor::load_offset(const std::string& key) {
-  std::optional<std::string> offset = store_->load_offset(key);
+void ExpiryMonitor::set_offset(std::optional<std::string> offset) {
   const std::scoped_lock lock(mutex_);
-  offset_ = offset;
-  return offset;
-}
-
-void ExpiryMonitor::store_offset(const std::string& key, const std::string& value) {
-  store_->store_offset(key, value);
-  const std::scoped_lock lock(mutex_);
-  offset_ = value;
+  offset_ = std::move(offset);
 }
 
 void ExpiryMonitor::poll_loop(const std::stop_token& stop) {

@@ -19,9 +19,64 @@
 #include "state/kafka/stores.h"
 #include "state/offset_lease.h"
 #include "state/sqlite_store.h"
+#include "state/stored_state.h"
 
 namespace binwake::operations {
 namespace {
+
+// The offset store of one run. The offset is read once, at construction, and each write goes
+// through the lease and the loss detector, if there are any, and then to the monitors.
+class RunOffsets : public state::OffsetStore {
+ public:
+  struct Parts {
+    std::shared_ptr<state::OffsetStore> store;
+    std::unique_ptr<state::OffsetLease> lease;
+    recovery::LossDetector* loss_detector = nullptr;
+    std::shared_ptr<ConnectorMetrics> metrics;
+  };
+
+  RunOffsets(Parts parts, const std::string& key, const SourceOptions& source, Log& log)
+      : parts_(std::move(parts)), expiry_monitor_(source, log) {
+    remember(parts_.lease ? parts_.lease->offset() : parts_.store->load_offset(key), false);
+  }
+
+  std::optional<std::string> load_offset(const std::string& /*key*/) override { return offset_; }
+
+  void store_offset(const std::string& key, const std::string& value) override {
+    const auto store = [&] {
+      if (parts_.lease) {
+        parts_.lease->write(value);
+      } else {
+        parts_.store->store_offset(key, value);
+      }
+    };
+    if (parts_.loss_detector != nullptr) {
+      parts_.loss_detector->checkpoint(value, store);
+    } else {
+      store();
+    }
+    remember(value, true);
+  }
+
+  void erase_offset(const std::string& key) override {
+    parts_.lease.reset();
+    parts_.store->erase_offset(key);
+    remember(std::nullopt, false);
+  }
+
+  [[nodiscard]] std::string place() const override { return parts_.store->place(); }
+
+ private:
+  void remember(std::optional<std::string> offset, bool is_checkpoint) {
+    offset_ = std::move(offset);
+    expiry_monitor_.set_offset(offset_);
+    parts_.metrics->record_offset(offset_, is_checkpoint);
+  }
+
+  Parts parts_;
+  std::optional<std::string> offset_;
+  monitor::ExpiryMonitor expiry_monitor_;
+};
 
 void require_no_marked_loss(const PipelineSpec& connector, state::HistoryStore& history) {
   if (const auto worker = find_marked_loss(history, connector.format.topic_prefix)) {
@@ -105,25 +160,12 @@ destination::Outputs open_destination(const config::ConnectorConfig& config,
     destination.sink = std::make_unique<destination::LineSink>(
         STDOUT_FILENO, destination::LineSink::Shape::kRecord, run_context.output);
   }
-  if (stores.offsets && config.pipeline.keeps_lease) {
-    stores.offsets =
-        std::make_shared<state::LeasedOffsets>(stores.offsets, clock, transactional == nullptr);
-  }
+  // A local store has a lock instead.
+  const bool needs_lease = stores.offsets && config.pipeline.keeps_lease;
   if (!stores.is_complete()) {
     stores = stores.with_local_fallback(
         state_file(run_context.state_folder, config.pipeline.name, config.kafka.has_value()),
         state::SqliteStore::Use::kOwn);
-  }
-  if (config.kafka && !config.kafka->state.files.offsets.empty()) {
-    const std::string& file = config.kafka->state.files.offsets;
-    stores.offsets->load_offset(
-        state::offset_key(config.pipeline.name, config.pipeline.format.topic_prefix));
-    if (stores.offsets->place() != file) {
-      log.warn(
-          "{} has an offset, so {} is neither read nor written. To move the offset there, run "
-          "binwake offsets reset and then undo; to take the file's, remove the former",
-          stores.offsets->place(), file);
-    }
   }
   if (transactional != nullptr) {
     const auto start = [&run_context, &ownership, history = stores.history, transactional, stop] {
@@ -143,11 +185,6 @@ destination::Outputs open_destination(const config::ConnectorConfig& config,
   if (loss_detector != nullptr && run_context.is_on_cluster()) {
     require_no_marked_loss(config.pipeline, *stores.history);
   }
-  if (loss_detector != nullptr) {
-    stores.offsets = loss_detector->watch(stores.offsets, stores.history);
-  }
-  destination.offsets =
-      std::make_shared<monitor::ExpiryMonitor>(stores.offsets, config.pipeline.source, log);
   destination.history = stores.history;
   if (config.signals.topic) {
     destination.signals.push_back(
@@ -156,7 +193,30 @@ destination::Outputs open_destination(const config::ConnectorConfig& config,
   if (config.signals.file) {
     destination.signals.push_back(std::make_unique<SignalFile>(*config.signals.file, log));
   }
-  return run_context.observer.watch(std::move(destination));
+
+  const std::string key =
+      state::offset_key(config.pipeline.name, config.pipeline.format.topic_prefix);
+  RunOffsets::Parts parts{stores.offsets, nullptr, loss_detector, run_context.observer.metrics};
+  if (needs_lease) {
+    parts.lease =
+        std::make_unique<state::OffsetLease>(*stores.offsets, key, clock, transactional == nullptr);
+  }
+  destination.offsets =
+      std::make_shared<RunOffsets>(std::move(parts), key, config.pipeline.source, log);
+  if (config.kafka && !config.kafka->state.files.offsets.empty()) {
+    const std::string& file = config.kafka->state.files.offsets;
+    if (stores.offsets->place() != file) {
+      log.warn(
+          "{} has an offset, so {} is neither read nor written. To move the offset there, run "
+          "binwake offsets reset and then undo; to take the file's, remove the former",
+          stores.offsets->place(), file);
+    }
+  }
+  if (loss_detector != nullptr) {
+    loss_detector->begin(destination.offsets->load_offset(key), *stores.history);
+  }
+  destination.sink = run_context.observer.watch(std::move(destination.sink));
+  return destination;
 }
 
 void skip_snapshot_at_start(SourceOptions& source) {

@@ -73,35 +73,10 @@ class ObservedSink : public destination::Sink {
   Instant topics_since_;
 };
 
-class ObservedOffsets : public state::OffsetStore {
- public:
-  ObservedOffsets(std::shared_ptr<state::OffsetStore> store,
-                  std::shared_ptr<ConnectorMetrics> metrics)
-      : store_(std::move(store)), metrics_(std::move(metrics)) {}
-
-  std::optional<std::string> load_offset(const std::string& key) override {
-    std::optional<std::string> offset = store_->load_offset(key);
-    metrics_->record_offset(offset, false);
-    return offset;
-  }
-  void store_offset(const std::string& key, const std::string& value) override {
-    store_->store_offset(key, value);
-    metrics_->record_offset(value, true);
-  }
-  void erase_offset(const std::string& key) override { store_->erase_offset(key); }
-  [[nodiscard]] std::string place() const override { return store_->place(); }
-
- private:
-  std::shared_ptr<state::OffsetStore> store_;
-  std::shared_ptr<ConnectorMetrics> metrics_;
-};
-
 }  // namespace
 
-destination::Outputs Observer::watch(destination::Outputs destination) const {
-  destination.sink = std::make_unique<ObservedSink>(std::move(destination.sink), *this);
-  destination.offsets = std::make_shared<ObservedOffsets>(std::move(destination.offsets), metrics);
-  return destination;
+std::unique_ptr<destination::Sink> Observer::watch(std::unique_ptr<destination::Sink> sink) const {
+  return std::make_unique<ObservedSink>(std::move(sink), *this);
 }
 
 }  // namespace binwake::operations

@@ -16,8 +16,9 @@ struct Observer {
   std::function<void(const std::string&)> on_topic;
   std::function<void(const RecordBatch&)> on_batch;
 
-  // Wraps the sink and the offset store, so that they report to this observer.
-  [[nodiscard]] destination::Outputs watch(destination::Outputs destination) const;
+  // Wraps the sink, so that it reports to this observer.
+  [[nodiscard]] std::unique_ptr<destination::Sink> watch(
+      std::unique_ptr<destination::Sink> sink) const;
 };
 
 // What the host command, `run` or `serve`, adds to a connector's config.

@@ -24,37 +24,6 @@ bool is_history_rebuild(const RecoveryContext& context, ClusterProbes& clusters,
 
 }  // namespace
 
-class LossDetector::Offsets : public state::OffsetStore {
- public:
-  Offsets(LossDetector& loss_detector, std::shared_ptr<state::OffsetStore> store,
-          std::shared_ptr<state::HistoryStore> history)
-      : loss_detector_(loss_detector), store_(std::move(store)), history_(std::move(history)) {}
-
-  std::optional<std::string> load_offset(const std::string& key) override {
-    std::optional<std::string> offset = store_->load_offset(key);
-    loss_detector_.begin(offset, *history_);
-    return offset;
-  }
-
-  // The local copy gets each record before the offset passes it, and each offset after it is
-  // stored.
-  void store_offset(const std::string& key, const std::string& value) override {
-    loss_detector_.acked_offsets_.throw_if_lost();
-    loss_detector_.save(std::nullopt);
-    store_->store_offset(key, value);
-    loss_detector_.acked_offsets_.throw_if_lost();
-    loss_detector_.save(value);
-  }
-
-  void erase_offset(const std::string& key) override { store_->erase_offset(key); }
-  [[nodiscard]] std::string place() const override { return store_->place(); }
-
- private:
-  LossDetector& loss_detector_;
-  std::shared_ptr<state::OffsetStore> store_;
-  std::shared_ptr<state::HistoryStore> history_;
-};
-
 LossDetector::~LossDetector() {
   stop_polling();
   save(std::nullopt);
@@ -96,11 +65,6 @@ config::KafkaSettings LossDetector::watched_settings() {
   return settings;
 }
 
-std::shared_ptr<state::OffsetStore> LossDetector::watch(
-    std::shared_ptr<state::OffsetStore> offsets, std::shared_ptr<state::HistoryStore> history) {
-  return std::make_shared<Offsets>(*this, std::move(offsets), std::move(history));
-}
-
 void LossDetector::begin(const std::optional<std::string>& offset, state::HistoryStore& history) {
   const rewind::CurrentOffset current = rewind::CurrentOffset::of(offset);
   const std::optional<Checkpoint> last = context_.copy().last_checkpoint();
@@ -112,6 +76,14 @@ void LossDetector::begin(const std::optional<std::string>& offset, state::Histor
   }
   acked_offsets_.throw_if_lost();
   poller_ = std::thread([this] { poll_loop(poller_stop_.get_token()); });
+}
+
+void LossDetector::checkpoint(const std::string& offset, const std::function<void()>& store) {
+  acked_offsets_.throw_if_lost();
+  save(std::nullopt);
+  store();
+  acked_offsets_.throw_if_lost();
+  save(offset);
 }
 
 // Starts from the topics' current ends, because the connector has run without this copy: on another

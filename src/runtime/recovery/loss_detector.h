@@ -22,17 +22,16 @@ class LossDetector {
   // The connector's Kafka settings, changed so that the sink and the stores report acknowledgements
   // here.
   config::KafkaSettings watched_settings();
-  // Wraps the offset store. The run must load and store its offset through the result.
-  std::shared_ptr<state::OffsetStore> watch(std::shared_ptr<state::OffsetStore> offsets,
-                                            std::shared_ptr<state::HistoryStore> history);
+  // Checks the offset that the run starts from, and starts polling.
+  void begin(const std::optional<std::string>& offset, state::HistoryStore& history);
+  // Calls `store`, which stores `offset`, unless records were lost. The local copy gets each record
+  // before the offset passes it, and each offset after it is stored.
+  void checkpoint(const std::string& offset, const std::function<void()>& store);
   // Stops polling and returns the losses. Call it after the run has failed, perhaps from an
   // undetected loss.
   kafka::LostPartitions finish(bool polls_again);
 
  private:
-  class Offsets;
-
-  void begin(const std::optional<std::string>& offset, state::HistoryStore& history);
   void adopt_topics(state::HistoryStore& history);
   void record_losses(const kafka::LostPartitions& findings);
   void copy_history(int64_t offset, std::string_view record);
