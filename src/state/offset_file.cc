@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <bit>
+#include <map>
 #include <tuple>
 #include <vector>
 
@@ -15,6 +16,10 @@ namespace binwake::state {
 namespace {
 
 using namespace std::string_view_literals;
+namespace fs = std::filesystem;
+
+// A HashMap<byte[], byte[]>, as Java serializes it.
+using JavaMap = std::map<std::optional<std::string>, std::optional<std::string>>;
 
 // The stream header, and the class descriptor with its two fields.
 constexpr std::string_view kMapHead =
@@ -62,7 +67,42 @@ void append_int(std::string& out, size_t value) {
   }
 }
 
-namespace fs = std::filesystem;
+JavaMap read_java_map(std::string_view bytes) {
+  Cursor in(bytes);
+  expect(in, kMapHead);
+  in.skip(kLoadFactor.size() + 4);
+  expect(in, kCounts);
+  in.skip(4);
+  JavaMap map;
+  std::vector<std::string_view> seen;
+  for (uint64_t entries = in.big(4); entries > 0; --entries) {
+    const std::optional<std::string> key = take_array(in, seen);
+    map[key] = take_array(in, seen);
+  }
+  expect(in, kEnd);
+  return map;
+}
+
+std::string write_java_map(const JavaMap& map) {
+  const size_t buckets = std::bit_ceil((2 * map.size()) + 16);
+  std::string out = std::string(kMapHead).append(kLoadFactor);
+  append_int(out, buckets / 4 * 3);
+  out += kCounts;
+  append_int(out, buckets);
+  append_int(out, map.size());
+  std::string_view array_class = kArrayClass;
+  for (const auto& [key, value] : map) {
+    for (const std::optional<std::string>* each : {&key, &value}) {
+      out += *each ? kArray : kNull;
+      if (*each) {
+        out += std::exchange(array_class, kSameClass);
+        append_int(out, (*each)->size());
+        out += **each;
+      }
+    }
+  }
+  return out += kEnd;
+}
 
 JavaMap read_map(const fs::path& path) {
   constexpr size_t kBytesMax = size_t{64} << 20;
@@ -100,43 +140,6 @@ void replace_file(const fs::path& path, std::string_view content) {
 }
 
 }  // namespace
-
-JavaMap read_java_map(std::string_view bytes) {
-  Cursor in(bytes);
-  expect(in, kMapHead);
-  in.skip(kLoadFactor.size() + 4);
-  expect(in, kCounts);
-  in.skip(4);
-  JavaMap map;
-  std::vector<std::string_view> seen;
-  for (uint64_t entries = in.big(4); entries > 0; --entries) {
-    const std::optional<std::string> key = take_array(in, seen);
-    map[key] = take_array(in, seen);
-  }
-  expect(in, kEnd);
-  return map;
-}
-
-std::string write_java_map(const JavaMap& map) {
-  const size_t buckets = std::bit_ceil((2 * map.size()) + 16);
-  std::string out = std::string(kMapHead).append(kLoadFactor);
-  append_int(out, buckets / 4 * 3);
-  out += kCounts;
-  append_int(out, buckets);
-  append_int(out, map.size());
-  std::string_view array_class = kArrayClass;
-  for (const auto& [key, value] : map) {
-    for (const std::optional<std::string>* each : {&key, &value}) {
-      out += *each ? kArray : kNull;
-      if (*each) {
-        out += std::exchange(array_class, kSameClass);
-        append_int(out, (*each)->size());
-        out += **each;
-      }
-    }
-  }
-  return out += kEnd;
-}
 
 std::optional<std::string> OffsetFile::load_offset(const std::string& key) {
   return read_map(path_)[key];

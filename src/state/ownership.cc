@@ -16,6 +16,10 @@ namespace {
 constexpr std::string_view kEpochPrefix = R"({"binwake_turn":)";
 constexpr const char* kEpochSource = ":turn";
 
+std::string with_epoch(std::string_view record, uint64_t epoch) {
+  return fmt::format("{}{},{}", kEpochPrefix, epoch, record.substr(1));
+}
+
 class EpochHistory : public HistoryStore {
  public:
   EpochHistory(std::shared_ptr<HistoryStore> store, uint64_t epoch)
@@ -43,23 +47,12 @@ class EpochHistory : public HistoryStore {
 
 }  // namespace
 
-std::string with_epoch(std::string_view record, uint64_t epoch) {
-  return fmt::format("{}{},{}", kEpochPrefix, epoch, record.substr(1));
-}
-
 uint64_t epoch_of(std::string_view record) {
   if (!record.starts_with(kEpochPrefix)) {
     return 0;
   }
   record.remove_prefix(kEpochPrefix.size());
   return parse_number<uint64_t>(record.substr(0, record.find(','))).value_or(0);
-}
-
-std::string write_epoch_start(const std::string& topic_prefix, uint64_t epoch,
-                              int64_t epoch_millis) {
-  return with_epoch(write_history_record({.ddl = "/* a turn begins */"},
-                                         {topic_prefix + kEpochSource, epoch_millis}),
-                    epoch);
 }
 
 bool is_epoch_start(std::string_view record, const std::string& topic_prefix) {
@@ -99,9 +92,10 @@ void Ownership::verify(HistoryStore& history) {
 }
 
 std::shared_ptr<HistoryStore> Ownership::begin_epoch(std::shared_ptr<HistoryStore> history) const {
-  history->append_history(
-      std::array{write_epoch_start(topic_prefix_, epoch_, Clock().epoch_millis())});
-  return std::make_shared<EpochHistory>(std::move(history), epoch_);
+  auto stamped = std::make_shared<EpochHistory>(std::move(history), epoch_);
+  stamped->append_history(std::array{write_history_record(
+      {.ddl = "/* a turn begins */"}, {topic_prefix_ + kEpochSource, Clock().epoch_millis()})});
+  return stamped;
 }
 
 }  // namespace binwake::state

@@ -13,14 +13,11 @@ namespace binwake::state {
 // it. Kafka cannot fence those records, so readers ignore any that follow a record of a later
 // epoch.
 
-std::string with_epoch(std::string_view record, uint64_t epoch);
 // 0 for an unstamped record.
 uint64_t epoch_of(std::string_view record);
 
-// The first record of an epoch. The claim cannot start the epoch: the previous instance may commit
-// until it is fenced, and its records must count.
-std::string write_epoch_start(const std::string& topic_prefix, uint64_t epoch,
-                              int64_t epoch_millis);
+// Whether this is the first record of an epoch. The claim cannot start the epoch: the previous
+// instance may commit until it is fenced, and its records must count.
 bool is_epoch_start(std::string_view record, const std::string& topic_prefix);
 
 // Decides which instance owns a connector: the last to claim it. Kafka's fencing cannot decide

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
 
 #include "base/error.h"
 #include "base/json_tree.h"
@@ -51,20 +50,11 @@ Json encodings_tree(const Encodings& encodings) {
           {"integer_booleans", encodings.booleans_as_integers}};
 }
 
-template <typename Mode>
-Mode mode_named(std::span<const std::string_view> names, const std::string& name) {
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) {
-    throw Error("it has the handling mode {}, which this binwake lacks: run a newer one", name);
-  }
-  return static_cast<Mode>(found - names.begin());
-}
-
 Encodings read_encodings(const Json& tree) {
-  return {mode_named<DecimalMode>(kDecimalModeNames, tree.at("decimal")),
-          mode_named<BinaryMode>(kBinaryModeNames, tree.at("binary")),
-          mode_named<TimeMode>(kTimeModeNames, tree.at("time")), tree.at("precise_bigint"),
-          tree.at("integer_booleans")};
+  return {enum_named<DecimalMode>(kDecimalModeNames, tree.at("decimal"), "handling mode"),
+          enum_named<BinaryMode>(kBinaryModeNames, tree.at("binary"), "handling mode"),
+          enum_named<TimeMode>(kTimeModeNames, tree.at("time"), "handling mode"),
+          tree.at("precise_bigint"), tree.at("integer_booleans")};
 }
 
 struct NoteWriter {

@@ -3,9 +3,9 @@
 #include <array>
 
 #include "base/error.h"
+#include "base/json_tree.h"
 #include "base/text.h"
 #include "model/table_description.h"
-#include "state/snapshot_state.h"
 
 namespace binwake::state {
 namespace {
@@ -13,12 +13,107 @@ namespace {
 constexpr const char* kVersionField = "binwake_version";
 constexpr const char* kLeaseField = "binwake_lease_until_ms";
 constexpr const char* kSnapshotsField = "binwake_snapshots";
-// In the order of HistoryRole.
+// Each in the order of its enum.
 constexpr std::array<std::string_view, 7> kRoles = {"change", "move",     "catalog", "unknown",
                                                     "moved",  "snapshot", "skip"};
-// In the order of SkipNote::State.
+constexpr std::array<std::string_view, 3> kJobKinds = {"initial", "incremental", "blocking"};
+constexpr std::array<std::string_view, 3> kOutcomes = {"done", "stopped", "failed"};
 constexpr std::array<std::string_view, 3> kSkipStates = {"blocked", "allowed", "skipped"};
 const std::string kPublished = "binwake_published_";
+
+Json part_tree(const JobPart& part) {
+  const SnapshotJob& job = part.job;
+  Json tables = Json::array();
+  for (const TableId& id : job.tables) {
+    tables.push_back(Json::array({id.database, id.name}));
+  }
+  Json conditions = Json::array();
+  for (const RowCondition& condition : job.conditions) {
+    conditions.push_back({{"tables", condition.tables}, {"filter", condition.filter}});
+  }
+  return {
+      {"uid", job.uid},
+      {"signal", job.signal_id},
+      {"kind", kJobKinds.at(static_cast<size_t>(job.kind))},
+      {"first", part.first_table},
+      {"count", part.table_count},
+      {"tables", std::move(tables)},
+      {"conditions", std::move(conditions)},
+      {"surrogate_key", job.surrogate_key},
+      {"is_first", job.is_first},
+      {"estimated_rows", job.estimated_rows},
+  };
+}
+
+JobPart read_part(const Json& tree) {
+  JobPart part{{tree.at("uid"), tree.at("signal"),
+                enum_named<SnapshotKind>(kJobKinds, tree.at("kind"), "kind of snapshot")},
+               tree.at("first"),
+               tree.at("count")};
+  for (const Json& table : tree.at("tables")) {
+    part.job.tables.push_back({table.at(0), table.at(1)});
+  }
+  for (const Json& condition : tree.at("conditions")) {
+    part.job.conditions.push_back({condition.at("tables"), condition.at("filter")});
+  }
+  part.job.surrogate_key = tree.at("surrogate_key");
+  part.job.is_first = tree.at("is_first");
+  part.job.estimated_rows = tree.value("estimated_rows", uint64_t{0});
+  return part;
+}
+
+std::string write_progress(const std::vector<SnapshotProgress>& progress) {
+  Json jobs = Json::object();
+  for (const SnapshotProgress& each : progress) {
+    jobs[each.uid] = {
+        {"table", each.table},      {"after", each.after},           {"key", each.key},
+        {"begun", each.has_begun},  {"table_rows", each.table_rows}, {"rows", each.rows},
+        {"paused", each.is_paused},
+    };
+  }
+  return to_text(jobs);
+}
+
+std::vector<SnapshotProgress> read_progress(const std::string& text) {
+  std::vector<SnapshotProgress> progress;
+  const Json jobs = parse_object(text);
+  for (const auto& [uid, each] : jobs.items()) {
+    progress.push_back({uid, each.at("table"), each.at("after").get<KeyBound>(), each.at("key"),
+                        each.at("begun"), each.at("table_rows"), each.at("rows"),
+                        each.at("paused")});
+  }
+  return progress;
+}
+
+void put_note(Json& tree, const SnapshotNote& note) {
+  if (const auto* part = std::get_if<JobPart>(&note.body)) {
+    tree["job"] = part_tree(*part);
+  } else if (const auto* end = std::get_if<JobEnd>(&note.body)) {
+    tree["end"] = {
+        {"uid", end->uid},
+        {"outcome", kOutcomes.at(static_cast<size_t>(end->outcome))},
+        {"rows", end->rows},
+        {"problem", end->problem},
+    };
+  } else {
+    tree["scope"] = std::get<CaptureScope>(note.body);
+  }
+  tree["from_command"] = note.from_command;
+}
+
+SnapshotNote get_note(const Json& tree) {
+  SnapshotNote note{.from_command = tree.at("from_command")};
+  if (const auto job = member<Json>(tree, "job")) {
+    note.body = read_part(*job);
+  } else if (const auto end = member<Json>(tree, "end")) {
+    note.body = JobEnd{end->at("uid"),
+                       enum_named<JobEnd::Outcome>(kOutcomes, end->at("outcome"), "outcome"),
+                       end->at("rows"), end->at("problem")};
+  } else {
+    note.body = tree.at("scope").get<CaptureScope>();
+  }
+  return note;
+}
 
 void put_position(Json& object, const Position& position, const std::string& prefix = "") {
   object[prefix + "ts_sec"] = position.epoch_seconds;
@@ -155,24 +250,15 @@ Json role_tree(const HistoryRecord& record) {
 }
 
 void read_role(const Json& tree, HistoryRecord& record) {
-  const std::string role = tree.at("role");
-  const auto* found = std::ranges::find(kRoles, role);
-  if (found == kRoles.end()) {
-    throw Error("it has the unknown role {}: run a newer binwake", role);
-  }
-  record.role = static_cast<HistoryRole>(found - kRoles.begin());
+  record.role = enum_named<HistoryRole>(kRoles, tree.at("role"), "role");
   record.move = {member<std::string>(tree, "command").value_or(""),
                  member<std::string>(tree, "previous"),
                  member<bool>(tree, "unrelated").value_or(false)};
   if (record.role == HistoryRole::kNote) {
     record.note = get_note(tree);
   } else if (record.role == HistoryRole::kSkip) {
-    const auto* state = std::ranges::find(kSkipStates, tree.at("state").get<std::string>());
-    if (state == kSkipStates.end()) {
-      throw Error("it is a skip in an unknown state: run a newer binwake");
-    }
-    record.skip = {static_cast<SkipNote::State>(state - kSkipStates.begin()), tree.at("place"),
-                   tree.at("cause")};
+    record.skip = {enum_named<SkipNote::State>(kSkipStates, tree.at("state"), "state of a skip"),
+                   tree.at("place"), tree.at("cause")};
     if (tree.contains("code")) {
       record.skip.fault = Fault{tree.at("code"), tree.at("subject")};
     }

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "base/error.h"
 #include "model/format_options.h"
 #include "model/history_record.h"
 #include "model/position.h"
@@ -13,6 +16,17 @@ namespace binwake::state {
 // Codecs for offsets and history records, in Debezium's format plus binwake's own flat fields. The
 // readers throw Error for text that is damaged, or that a later version wrote.
 constexpr int kStateVersion = 1;
+
+// `names` are the stored spellings, in the order of the enum.
+template <typename Enum>
+Enum enum_named(std::span<const std::string_view> names, const std::string& name,
+                const char* what) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) {
+    throw Error("it has the unknown {} {}: run a newer binwake", what, name);
+  }
+  return static_cast<Enum>(found - names.begin());
+}
 
 // The key under which Connect stores a connector's offset.
 std::string offset_key(std::string_view connector_name, std::string_view topic_prefix);

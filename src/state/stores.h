@@ -7,18 +7,14 @@
 #include <string_view>
 
 #include "base/clock.h"
+#include "base/noncopyable.h"
 
 namespace binwake::state {
 
 // A connector's stored state. A write is durable when it returns; a failure is a DeliveryError.
 
-class OffsetStore {
+class OffsetStore : public Polymorphic {
  public:
-  OffsetStore() = default;
-  OffsetStore(const OffsetStore&) = delete;
-  OffsetStore& operator=(const OffsetStore&) = delete;
-  virtual ~OffsetStore() = default;
-
   // Changes nothing that is stored.
   virtual std::optional<std::string> load_offset(const std::string& key) = 0;
   virtual void store_offset(const std::string& key, const std::string& value) = 0;
@@ -33,13 +29,8 @@ class OffsetStore {
   [[nodiscard]] virtual std::string place() const = 0;
 };
 
-class HistoryStore {
+class HistoryStore : public Polymorphic {
  public:
-  HistoryStore() = default;
-  HistoryStore(const HistoryStore&) = delete;
-  HistoryStore& operator=(const HistoryStore&) = delete;
-  virtual ~HistoryStore() = default;
-
   // Reads all records, in append order.
   virtual void read_history(const std::function<void(std::string_view)>& consume) = 0;
   // Reads the records that any writer has appended since the last read, without waiting for more.

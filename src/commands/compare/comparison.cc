@@ -1,11 +1,9 @@
 #include "commands/compare/comparison.h"
 
 #include "commands/compare/matcher.h"
-#include "destination/sink.h"
 #include "encode/debezium/lossy_forms.h"
 #include "encode/debezium/topics.h"
 #include "runtime/pipeline/column_rules.h"
-#include "runtime/pipeline/connector.h"
 #include "runtime/recovery/auxiliary_run.h"
 #include "runtime/recovery/field_visibility.h"
 #include "source/ddl/parser.h"
@@ -145,17 +143,9 @@ Outcome compare_with_topics(const Request& request, Log& log, const std::stop_to
 
   const PipelineSpec options = comparison_spec(request.connector);
   recovery::store_scratch_offset(scratch, {start.position});
-  const auto open = [&] {
-    return destination::Outputs{
-        std::make_unique<Matcher>(published, normalizer, history.columns, stored, outcome),
-        scratch.offsets, scratch.history};
-  };
-  Clock clock;
-  pipeline::run_connector(options, open, clock, log, stop);
-  if (stop.stop_requested()) {
-    throw Stopped();
-  }
-  count_unpaired(published, outcome);
+  Matcher matcher(published, normalizer, history.columns, stored, outcome);
+  recovery::visit_records(options, scratch, log, stop, std::bind_front(&Matcher::add, &matcher));
+  matcher.finish();
   const recovery::FieldVisibility visibility(*scratch.history, options);
   for (Tally& tally : outcome.faults) {
     hide_examples(tally, visibility, options.format);

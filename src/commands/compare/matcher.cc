@@ -16,24 +16,20 @@ std::string summary_of(const NormalizedRecord& normalized) {
 
 }  // namespace
 
-void Matcher::send(RecordBatch& batch) {
-  for (const Record& record : batch.records) {
-    std::vector<Header> headers;
-    std::vector<std::string> corrections;
-    batch.visit_headers(record, [&](std::string_view name, std::optional<std::string_view> value) {
-      if (name == debezium::kCorrectionHeader) {
-        corrections.emplace_back(value.value_or(""));
-      } else {
-        headers.push_back({std::string(name), std::string(value.value_or(""))});
-      }
-    });
-    headers.insert(headers.end(), record.topic->headers.begin(), record.topic->headers.end());
-    last_ = normalizer_.normalize(batch.view(record.key), batch.view(record.value), headers, last_);
-    match({record.topic->name, record.topic->is_single_partition || record.partition == 0}, last_,
-          corrections);
-  }
-  batch.clear();
-  ++batches_;
+void Matcher::add(const RecordBatch& batch, const Record& record) {
+  std::vector<Header> headers;
+  std::vector<std::string> corrections;
+  batch.visit_headers(record, [&](std::string_view name, std::optional<std::string_view> value) {
+    if (name == debezium::kCorrectionHeader) {
+      corrections.emplace_back(value.value_or(""));
+    } else {
+      headers.push_back({std::string(name), std::string(value.value_or(""))});
+    }
+  });
+  headers.insert(headers.end(), record.topic->headers.begin(), record.topic->headers.end());
+  last_ = normalizer_.normalize(batch.view(record.key), batch.view(record.value), headers, last_);
+  match({record.topic->name, record.topic->is_single_partition || record.partition == 0}, last_,
+        corrections);
 }
 
 void Matcher::match(const Topic& topic, const NormalizedRecord& ours,
@@ -98,15 +94,15 @@ void Matcher::count_missing(const Topic& topic, const NormalizedRecord& ours) {
   }
 }
 
-void count_unpaired(PublishedRecords& published, Outcome& outcome) {
-  Tally& extra = outcome.faults[Outcome::kExtra];
-  published.visit_unpaired([&](const PublishedRecords::Entry& entry) {
+void Matcher::finish() {
+  Tally& extra = outcome_.faults[Outcome::kExtra];
+  published_.visit_unpaired([&](const PublishedRecords::Entry& entry) {
     if (entry.is_equal) {
-      ++outcome.repeated;
+      ++outcome_.repeated;
       return;
     }
     const NormalizedRecord theirs =
-        extra.count < Tally::kExamplesMax ? published.fetch(entry) : NormalizedRecord();
+        extra.count < Tally::kExamplesMax ? published_.fetch(entry) : NormalizedRecord();
     extra.add({.topic = entry.partition->topic,
                .place = theirs.place.to_string(),
                .partition = entry.partition->number,

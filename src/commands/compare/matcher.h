@@ -2,7 +2,6 @@
 
 #include "commands/compare/comparison.h"
 #include "commands/compare/published_records.h"
-#include "destination/sink.h"
 #include "model/table.h"
 
 namespace binwake::compare {
@@ -10,8 +9,8 @@ namespace binwake::compare {
 // By topic, then by column name.
 using ColumnsByTopic = std::map<std::string, std::map<std::string, Column>>;
 
-// A sink that sends nothing: it matches each of binwake's records with Debezium's.
-class Matcher : public destination::Sink {
+// Matches each of binwake's records with Debezium's.
+class Matcher {
  public:
   // `stored` is Debezium's offset, so all earlier changes must be in the topics.
   Matcher(PublishedRecords& published, const RecordNormalizer& normalizer,
@@ -22,10 +21,9 @@ class Matcher : public destination::Sink {
         stored_(stored),
         outcome_(outcome) {}
 
-  void send(RecordBatch& batch) override;
-  void poll() override {}
-  void drain() override {}
-  [[nodiscard]] uint64_t acknowledged() const override { return batches_; }
+  void add(const RecordBatch& batch, const Record& record);
+  // Counts the records that only Debezium has. Call it after binwake's last record.
+  void finish();
 
  private:
   // `corrections` holds the values of the record's debezium::kCorrectionHeader.
@@ -39,10 +37,6 @@ class Matcher : public destination::Sink {
   const Position& stored_;
   Outcome& outcome_;
   NormalizedRecord last_;
-  uint64_t batches_ = 0;
 };
-
-// Counts the records that only Debezium has. Call it after binwake's last record.
-void count_unpaired(PublishedRecords& published, Outcome& outcome);
 
 }  // namespace binwake::compare

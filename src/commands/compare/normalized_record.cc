@@ -84,28 +84,10 @@ bool read_value(NormalizedRecord& normalized) {
   return normalized.kind != NormalizedRecord::Kind::kForeign;
 }
 
-}  // namespace
-
-bool SourcePosition::is_before(const Position& position) const {
-  if (in_log.file.empty()) {
-    const std::optional<GtidSet> own = GtidSet::parse(gtid);
-    return own && position.gtids && position.gtids->contains(*own);
-  }
-  return in_log < position.in_log;
-}
-
-bool SourcePosition::is_before(const SourcePosition& other) const {
-  return !in_log.file.empty() && std::tie(in_log, row) < std::tie(other.in_log, other.row);
-}
-
-std::string SourcePosition::to_string() const {
-  return in_log.file.empty() ? gtid : fmt::format("{} row {}", in_log.to_string(), row);
-}
-
-NormalizedRecord NormalizedRecord::of(std::optional<std::string_view> key,
-                                      std::optional<std::string_view> value,
-                                      const std::vector<Header>& headers,
-                                      const NormalizedRecord& previous) {
+NormalizedRecord normalize_json(std::optional<std::string_view> key,
+                                std::optional<std::string_view> value,
+                                const std::vector<Header>& headers,
+                                const NormalizedRecord& previous) {
   NormalizedRecord normalized{.key = std::string(key.value_or("")),
                               .value = std::string(value.value_or(""))};
   for (const Header& header : headers) {
@@ -126,6 +108,24 @@ NormalizedRecord NormalizedRecord::of(std::optional<std::string_view> key,
     }
   }
   return normalized;
+}
+
+}  // namespace
+
+bool SourcePosition::is_before(const Position& position) const {
+  if (in_log.file.empty()) {
+    const std::optional<GtidSet> own = GtidSet::parse(gtid);
+    return own && position.gtids && position.gtids->contains(*own);
+  }
+  return in_log < position.in_log;
+}
+
+bool SourcePosition::is_before(const SourcePosition& other) const {
+  return !in_log.file.empty() && std::tie(in_log, row) < std::tie(other.in_log, other.row);
+}
+
+std::string SourcePosition::to_string() const {
+  return in_log.file.empty() ? gtid : fmt::format("{} row {}", in_log.to_string(), row);
 }
 
 uint64_t NormalizedRecord::content_hash() const {
@@ -158,7 +158,7 @@ NormalizedRecord RecordNormalizer::normalize(std::optional<std::string_view> key
   Buffer value_json;
   const auto key_text = decoded(key, key_registry.get(), "key", key_json);
   const auto value_text = decoded(value, value_registry.get(), "value", value_json);
-  NormalizedRecord normalized = NormalizedRecord::of(key_text, value_text, headers, previous);
+  NormalizedRecord normalized = normalize_json(key_text, value_text, headers, previous);
   normalized.key_bytes = key.value_or("");
   return normalized;
 }

@@ -27,12 +27,6 @@ struct SourcePosition {
 struct NormalizedRecord {
   enum class Kind : uint8_t { kStreamed, kSnapshot, kForeign };
 
-  // A tombstone has no position, so it takes that of `previous`, the record before it in its
-  // partition.
-  static NormalizedRecord of(std::optional<std::string_view> key,
-                             std::optional<std::string_view> value,
-                             const std::vector<Header>& headers, const NormalizedRecord& previous);
-
   [[nodiscard]] bool is_schema_change() const { return kind != Kind::kForeign && role.empty(); }
 
   // Covers the key, the value and the headers.
@@ -52,6 +46,8 @@ struct NormalizedRecord {
 
 // Normalizes the records of either program, and converts Avro to JSON.
 struct RecordNormalizer {
+  // A tombstone has no position, so it takes that of `previous`, the record before it in its
+  // partition.
   [[nodiscard]] NormalizedRecord normalize(std::optional<std::string_view> key,
                                            std::optional<std::string_view> value,
                                            std::vector<Header> headers,

@@ -8,6 +8,7 @@
 
 #include "base/binary_text.h"
 #include "base/clock.h"
+#include "base/noncopyable.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/url.h"
@@ -60,7 +61,7 @@ HttpFailure failure_of(CURLcode code) {
 
 // One request and its reply, on a connection that `multi` owns. Destroying an unfinished transfer
 // closes that connection.
-class Transfer {
+class Transfer : NonCopyable {
  public:
   Transfer(CURLM* multi, const HttpOptions& options, const HttpRequest& request)
       : multi_(multi), read_timeout_(request.timeouts.read) {
@@ -73,8 +74,6 @@ class Transfer {
     set(CURLOPT_WRITEDATA, this);
     check_multi(curl_multi_add_handle(multi_, easy_.get()));
   }
-  Transfer(const Transfer&) = delete;
-  Transfer& operator=(const Transfer&) = delete;
   ~Transfer() { curl_multi_remove_handle(multi_, easy_.get()); }
 
   CURLcode run(const std::stop_token& stop) {

@@ -4,18 +4,17 @@
 #include <string_view>
 
 #include "base/log.h"
+#include "base/noncopyable.h"
 #include "net/http/request_filter.h"
 #include "net/http/router.h"
 
 namespace binwake::http {
 
 // HTTP server on the configured listeners, with a thread for each connection.
-class Server {
+class Server : NonCopyable {
  public:
   // The router must outlive the server. Throws UsageError for an unsafe listener.
   Server(Options options, const Router& router, Log& log);
-  Server(const Server&) = delete;
-  Server& operator=(const Server&) = delete;
   // Waits for the running handlers.
   ~Server();
 

@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "base/noncopyable.h"
 #include "model/kafka_options.h"
 
 struct rd_kafka_conf_s;
@@ -35,7 +36,7 @@ class Unreachable : public Outage {
 };
 
 // A librdkafka producer or consumer handle, with its error state. Methods throw DeliveryError.
-class Client {
+class Client : NonCopyable {
  public:
   using DeliveryReport = std::function<void(const rd_kafka_message_s&)>;
 
@@ -43,8 +44,6 @@ class Client {
   // order: it fails as a whole rather than leave a gap.
   Client(const ClientSettings& settings, Log& log, DeliveryReport report = {},
          const std::function<void(rd_kafka_conf_s*)>& adjust = {});
-  Client(const Client&) = delete;
-  Client& operator=(const Client&) = delete;
   ~Client();
 
   [[nodiscard]] rd_kafka_s* handle() const { return handle_; }

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "base/noncopyable.h"
 #include "net/kafka/acked_offsets.h"
 #include "net/kafka/client.h"
 
@@ -36,14 +37,12 @@ using MessageVisitor = std::function<void(const Message&)>;
 // Kafka 3.6 and 3.7 abandon a read from tiered storage when the fetch's wait is over, so a short
 // wait never gets those records. If expected records do not arrive, the consumer switches to the
 // long-poll client.
-class Consumer {
+class Consumer : NonCopyable {
  public:
   // A record, a partition's end or an error. It must not outlive the consumer.
   using Fetched = std::unique_ptr<rd_kafka_message_s, void (*)(rd_kafka_message_s*)>;
 
   explicit Consumer(Client& client);
-  Consumer(const Consumer&) = delete;
-  Consumer& operator=(const Consumer&) = delete;
   ~Consumer();
 
   // If the leader is not known yet, the start takes half a second.

@@ -31,6 +31,32 @@ ClientSettings for_reading(ClientSettings settings, const std::string& isolation
   throw Unreachable("cannot read the topic {} at present: {}", topic, rd_kafka_err2str(code));
 }
 
+TopicOffsets ask_offsets(Client& client, const std::map<std::string, int>& topics, int64_t time) {
+  if (topics.empty()) {
+    return {};
+  }
+  const auto list = new_partition_list();
+  TopicOffsets offsets;
+  for (const auto& [name, partitions] : topics) {
+    offsets[name].resize(partitions);
+    for (int partition = 0; partition < partitions; ++partition) {
+      rd_kafka_topic_partition_list_add(list.get(), name.c_str(), partition)->offset = time;
+    }
+  }
+  client.poll(Millis(0));
+  const rd_kafka_resp_err_t code = rd_kafka_offsets_for_times(
+      client.handle(), list.get(), static_cast<int>(kAnswerTimeout.count()));
+  for (const rd_kafka_topic_partition_t& each : std::span(list->elems, list->cnt)) {
+    // After a failure, the offset field still holds the requested timestamp.
+    if (each.err != RD_KAFKA_RESP_ERR_NO_ERROR || code != RD_KAFKA_RESP_ERR_NO_ERROR ||
+        (each.offset < 0 && time < 0)) {
+      throw_unreadable(each.topic, each.err != RD_KAFKA_RESP_ERR_NO_ERROR ? each.err : code);
+    }
+    offsets[each.topic].at(each.partition) = each.offset;
+  }
+  return offsets;
+}
+
 }  // namespace
 
 Fetcher::Fetcher(const ClientSettings& settings, Log& log, std::stop_token stop)
@@ -61,33 +87,6 @@ TopicOffsets Fetcher::read_edges(const std::map<std::string, int>& topics, Edge 
 TopicOffsets Fetcher::read_offsets_at(const std::map<std::string, int>& topics,
                                       int64_t epoch_millis) {
   return ask_offsets(watcher_, topics, std::max<int64_t>(epoch_millis, 0));
-}
-
-TopicOffsets Fetcher::ask_offsets(Client& client, const std::map<std::string, int>& topics,
-                                  int64_t time) {
-  if (topics.empty()) {
-    return {};
-  }
-  const auto list = new_partition_list();
-  TopicOffsets offsets;
-  for (const auto& [name, partitions] : topics) {
-    offsets[name].resize(partitions);
-    for (int partition = 0; partition < partitions; ++partition) {
-      rd_kafka_topic_partition_list_add(list.get(), name.c_str(), partition)->offset = time;
-    }
-  }
-  client.poll(Millis(0));
-  const rd_kafka_resp_err_t code = rd_kafka_offsets_for_times(
-      client.handle(), list.get(), static_cast<int>(kAnswerTimeout.count()));
-  for (const rd_kafka_topic_partition_t& each : std::span(list->elems, list->cnt)) {
-    // After a failure, the offset field still holds the requested timestamp.
-    if (each.err != RD_KAFKA_RESP_ERR_NO_ERROR || code != RD_KAFKA_RESP_ERR_NO_ERROR ||
-        (each.offset < 0 && time < 0)) {
-      throw_unreadable(each.topic, each.err != RD_KAFKA_RESP_ERR_NO_ERROR ? each.err : code);
-    }
-    offsets[each.topic].at(each.partition) = each.offset;
-  }
-  return offsets;
 }
 
 PartitionReader::PartitionReader(Fetcher& fetcher, std::string topic, int partition)

@@ -31,9 +31,6 @@ class Fetcher {
  private:
   friend class PartitionReader;
 
-  static TopicOffsets ask_offsets(Client& client, const std::map<std::string, int>& topics,
-                                  int64_t time);
-
   Log& log_;
   std::stop_token stop_;
   Client client_;

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/noncopyable.h"
 #include "net/kafka/client.h"
 
 namespace binwake::kafka {
@@ -30,11 +31,9 @@ class Producer {
 
 // Best-effort producer that never blocks: a lost record is harmless, because the next one replaces
 // it. For one thread at a time.
-class BestEffortProducer {
+class BestEffortProducer : NonCopyable {
  public:
   BestEffortProducer(const ClientSettings& settings, Log& log);
-  BestEffortProducer(const BestEffortProducer&) = delete;
-  BestEffortProducer& operator=(const BestEffortProducer&) = delete;
   ~BestEffortProducer();
 
   // Without a partition, the key picks one.

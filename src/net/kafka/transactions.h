@@ -3,6 +3,7 @@
 #include <span>
 
 #include "base/error.h"
+#include "base/noncopyable.h"
 #include "net/kafka/producer.h"
 
 namespace binwake::kafka {
@@ -15,11 +16,9 @@ class Uncommitted : public RestartNeeded {
 };
 
 // The transactions of one producer.
-class Transactions {
+class Transactions : NonCopyable {
  public:
   Transactions(Client& client, Millis timeout) : client_(client), timeout_(timeout) {}
-  Transactions(const Transactions&) = delete;
-  Transactions& operator=(const Transactions&) = delete;
   ~Transactions();
 
   // Fences every earlier producer with this id, and ends that producer's open transaction.

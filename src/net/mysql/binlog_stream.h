@@ -9,6 +9,7 @@
 
 #include "base/buffer.h"
 #include "base/cursor.h"
+#include "base/noncopyable.h"
 #include "model/endpoint.h"
 #include "model/position.h"
 #include "net/mysql/connection.h"
@@ -38,11 +39,9 @@ void request_dump(Connection& connection, const DumpRequest& request);
 std::string_view read_event(Connection& connection);
 
 // Reader of a binlog dump. Its own thread reads ahead by a bounded number of bytes.
-class BinlogStream {
+class BinlogStream : NonCopyable {
  public:
   BinlogStream(const Endpoint& endpoint, const DumpRequest& request, const std::stop_token& stop);
-  BinlogStream(const BinlogStream&) = delete;
-  BinlogStream& operator=(const BinlogStream&) = delete;
   ~BinlogStream();
 
   // The next event, valid until the next call. Empty if no event arrives within `wait`. A failure

@@ -37,15 +37,13 @@ class TopicFilter : public destination::Sink {
   uint64_t& passed_;
 };
 
-class KeySink : public destination::Sink {
+class VisitingSink : public destination::Sink {
  public:
-  explicit KeySink(const KeyVisitor& visit) : visit_(visit) {}
+  explicit VisitingSink(const RecordVisitor& visit) : visit_(visit) {}
 
   void send(RecordBatch& batch) override {
     for (const Record& record : batch.records) {
-      if (const auto key = batch.view(record.key)) {
-        visit_(record.topic->name, *key);
-      }
+      visit_(batch, record);
     }
     batch.clear();
     ++batches_;
@@ -55,15 +53,21 @@ class KeySink : public destination::Sink {
   [[nodiscard]] uint64_t acknowledged() const override { return batches_; }
 
  private:
-  const KeyVisitor& visit_;
+  const RecordVisitor& visit_;
   uint64_t batches_ = 0;
 };
 
-void run(const RecoveryContext& context, const PipelineSpec& options,
-         const std::function<destination::Outputs()>& open) {
+void run(const PipelineSpec& options, const rewind::ConnectorStores& scratch, Log& log,
+         const std::stop_token& stop,
+         const std::function<std::unique_ptr<destination::Sink>()>& open_sink) {
   Clock clock;
-  pipeline::run_connector(options, open, clock, context.log(), context.stop());
-  context.throw_if_stopped();
+  const auto open = [&] {
+    return destination::Outputs{open_sink(), scratch.offsets, scratch.history};
+  };
+  pipeline::run_connector(options, open, clock, log, stop);
+  if (stop.stop_requested()) {
+    throw Stopped();
+  }
 }
 
 }  // namespace
@@ -113,6 +117,11 @@ std::unique_ptr<kafka::KafkaSink> open_plain_sink(const RecoveryContext& context
   return std::make_unique<kafka::KafkaSink>(std::move(options), context.log(), context.stop());
 }
 
+void visit_records(const PipelineSpec& options, const rewind::ConnectorStores& scratch, Log& log,
+                   const std::stop_token& stop, const RecordVisitor& visit) {
+  run(options, scratch, log, stop, [&] { return std::make_unique<VisitingSink>(visit); });
+}
+
 uint64_t republish(const RecoveryContext& context, const Replay& replay,
                    kafka::AckedOffsets& acked_offsets) {
   rewind::execute(replay.state, replay.move, Clock());
@@ -120,11 +129,9 @@ uint64_t republish(const RecoveryContext& context, const Replay& replay,
   options.source.start = FromNow();
   options.source.limit = {replay.until};
   uint64_t records = 0;
-  run(context, options, [&] {
-    return destination::Outputs{
-        std::make_unique<TopicFilter>(open_plain_sink(context, acked_offsets), replay.topics,
-                                      records),
-        replay.state.offsets, replay.state.history};
+  run(options, replay.state, context.log(), context.stop(), [&] {
+    return std::make_unique<TopicFilter>(open_plain_sink(context, acked_offsets), replay.topics,
+                                         records);
   });
   return records;
 }
@@ -151,9 +158,12 @@ FieldVisibility read_keys(const RecoveryContext& context, const rewind::Connecto
     source.snapshot.overrides.clear();
     source.snapshot.tables.clear();
   }
-  run(context, options, [&] {
-    return destination::Outputs{std::make_unique<KeySink>(visit), scratch.offsets, scratch.history};
-  });
+  visit_records(options, scratch, context.log(), context.stop(),
+                [&](const RecordBatch& batch, const Record& record) {
+                  if (const auto key = batch.view(record.key)) {
+                    visit(record.topic->name, *key);
+                  }
+                });
   return {*scratch.history, options};
 }
 

@@ -25,6 +25,11 @@ PipelineSpec auxiliary_spec(PipelineSpec options);
 std::unique_ptr<kafka::KafkaSink> open_plain_sink(const RecoveryContext& context,
                                                   kafka::AckedOffsets& acked_offsets);
 
+// Runs the pipeline on scratch stores, and shows each record to `visit` in place of publishing it.
+using RecordVisitor = std::function<void(const RecordBatch&, const Record&)>;
+void visit_records(const PipelineSpec& options, const rewind::ConnectorStores& scratch, Log& log,
+                   const std::stop_token& stop, const RecordVisitor& visit);
+
 // Returns the number of records published.
 uint64_t republish(const RecoveryContext& context, const Replay& replay,
                    kafka::AckedOffsets& acked_offsets);

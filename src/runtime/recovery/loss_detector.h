@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "base/noncopyable.h"
 #include "runtime/recovery/loss_auditor.h"
 
 namespace binwake::recovery {
@@ -9,12 +10,10 @@ namespace binwake::recovery {
 // Monitors one run: it updates the local copy, and makes the run throw kafka::RecordsLost once
 // Kafka lacks an acknowledged record. It polls Kafka on its own thread, and must outlive the run's
 // sink and stores.
-class LossDetector {
+class LossDetector : NonCopyable {
  public:
   explicit LossDetector(const RecoveryContext& context)
       : context_(context), clusters_(context, poller_stop_.get_token()) {}
-  LossDetector(const LossDetector&) = delete;
-  LossDetector& operator=(const LossDetector&) = delete;
   ~LossDetector();
 
   // Checks what earlier runs wrote. Call it before anything is written.

@@ -30,11 +30,6 @@ Slice append(RecordBatch& batch, std::string_view text) {
 
 using Role = RecoveryContext::Role;
 
-kafka::StateTopicOptions read_only(kafka::StateTopicOptions topic) {
-  topic.creates_at_once = topic.checks_settings = false;
-  return topic;
-}
-
 // A broker may have recreated the topic with its default settings.
 void restore_settings(const RecoveryContext& context, const kafka::StateTopicOptions& options) {
   kafka::StateTopic topic(options, context.log(), context.stop());
@@ -44,6 +39,14 @@ void restore_settings(const RecoveryContext& context, const kafka::StateTopicOpt
                                : settings["cleanup.policy"] != "compact";
   if (loses_state && !topic.settings().empty()) {
     kafka::change_topic_settings(topic.client(), options.name, options.spec.settings);
+  }
+}
+
+void restore_offset_settings(const RecoveryContext& context, const LossReport& loss_report) {
+  for (const kafka::StateTopicOptions& topic : context.offset_topics()) {
+    if (loss_report.topics(Role::kOffsets).contains(topic.name)) {
+      restore_settings(context, topic);
+    }
   }
 }
 
@@ -85,7 +88,8 @@ uint64_t restore_history(const RecoveryContext& context, state::HistoryStore& hi
 
 HistoryTexts read_history_topic(const RecoveryContext& context) {
   HistoryTexts texts;
-  kafka::StateTopicOptions options = read_only(*context.kafka().state.history);
+  kafka::StateTopicOptions options = *context.kafka().state.history;
+  options.creates_at_once = options.checks_settings = false;
   options.observer = [&](int64_t offset, std::string_view text) { texts[offset] = text; };
   kafka::HistoryTopic(options, context.log(), context.stop()).read_history([](auto) {});
   return texts;
@@ -149,11 +153,7 @@ uint64_t restore_state(const RecoveryContext& context, const rewind::ConnectorSt
     const kafka::EndOffsets ends = ClusterProbes(context, context.stop()).await_ends({topic.name});
     history_records = restore_history(context, *state.history, end_of(ends, {topic.name, 0}) > 0);
   }
-  for (const kafka::StateTopicOptions& topic : context.offset_topics()) {
-    if (plan.loss_report.topics(Role::kOffsets).contains(topic.name)) {
-      restore_settings(context, topic);
-    }
-  }
+  restore_offset_settings(context, plan.loss_report);
   if (plan.writes_offset && plan.offset.text) {
     state.offsets->store_offset(state.key(), *plan.offset.text);
   } else if (plan.writes_offset) {
@@ -174,9 +174,6 @@ StaleKeyCleaner::StaleKeyCleaner(const RecoveryContext& context, std::vector<Tab
       "CREATE TABLE keys (topic TEXT, key TEXT, part INTEGER, offset INTEGER, "
       "PRIMARY KEY (topic, key, part)) WITHOUT ROWID");
   keys_.run("BEGIN");
-}
-
-void StaleKeyCleaner::read_topics() {
   for (const std::string& topic : topics_) {
     record_keys(topic, true);
   }
@@ -286,7 +283,6 @@ RepairTotals execute(const RecoveryContext& context, const rewind::ConnectorStor
 
   StaleKeyCleaner cleaner(
       context, plan.deletes_stale_keys ? plan.tables_to_snapshot : std::vector<TableId>());
-  cleaner.read_topics();
   kafka::AckedOffsets acked_offsets;
   std::vector<LocalCopy::Update> checkpoints;
   if (plan.replay) {
@@ -315,11 +311,7 @@ RepairTotals execute(const RecoveryContext& context, const rewind::ConnectorStor
 void accept(const RecoveryContext& context, const rewind::ConnectorStores& state,
             const LossReport& loss_report) {
   const rewind::CurrentOffset offset = rewind::CurrentOffset::load(state);
-  for (const kafka::StateTopicOptions& topic : context.offset_topics()) {
-    if (loss_report.topics(Role::kOffsets).contains(topic.name)) {
-      restore_settings(context, topic);
-    }
-  }
+  restore_offset_settings(context, loss_report);
   if (!offset.text && !loss_report.topics(Role::kOffsets).empty()) {
     state.offsets->erase_offset(state.key());
   }

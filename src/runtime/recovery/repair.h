@@ -9,10 +9,9 @@ namespace binwake::recovery {
 // The keys are kept in a temporary file.
 class StaleKeyCleaner {
  public:
+  // Records each key whose last record is not a delete. Construct it before the replay.
   StaleKeyCleaner(const RecoveryContext& context, std::vector<TableId> tables);
 
-  // Records each key whose last record is not a delete. Call it before the replay.
-  void read_topics();
   // Call it after the replay. Returns the number of deleted keys.
   uint64_t delete_stale_keys(const rewind::ConnectorStores& state, const Plan& plan,
                              kafka::AckedOffsets& acked_offsets);
@@ -31,7 +30,6 @@ class StaleKeyCleaner {
 };
 
 // What a repair has written.
-
 struct RepairTotals {
   uint64_t history_records = 0;
   uint64_t records = 0;
