@@ -213,17 +213,18 @@ def test_stop_cancels_a_request(with_registry):
         run.stop()
 
 
-def assert_stop_cancels(run, stub):
+def assert_stop_cancels(run, stub, *end):
     run.until("the request", lambda: stub.requests)
     began = time.monotonic()
-    run.stop()
+    run.process.terminate()
+    run.ends(*end)
     # The shortest timeout of a request is 5 s.
     assert time.monotonic() - began < 3
 
 
 def test_stop_cancels_a_request_to_connect(show):
     with Stub(Handler.stay_silent) as stub:
-        assert_stop_cancels(show(stub.url), stub)
+        assert_stop_cancels(show(stub.url), stub, 1, "interrupted")
 
 
 @pytest.mark.parametrize("issuer", ["oauth", "sts", "container"])
