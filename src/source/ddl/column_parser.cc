@@ -233,7 +233,7 @@ class ColumnParser {
     } else if (in_.accept_any({"UNIQUE KEY", "UNIQUE"})) {
       add_key(false);
     } else if (in_.accept("REFERENCES")) {
-      elements_.cascades |= parse_reference(in_);
+      parse_reference(in_, {column_.name}, elements_);
     } else {
       return false;
     }
@@ -320,23 +320,26 @@ std::optional<std::string> parse_default(TokenStream& in) {
   }
 }
 
-bool parse_reference(TokenStream& in) {
-  in.table_name();
+void parse_reference(TokenStream& in, std::vector<std::string> columns, TableElements& elements) {
+  Cascade cascade{in.table_name(), std::move(columns)};
   if (in.at("(")) {
     in.skip();
   }
   if (in.accept("MATCH")) {
     in.skip();
   }
-  bool cascades = false;
-  while (in.accept_any({"ON DELETE", "ON UPDATE"})) {
+  while (in.at_any({"ON DELETE", "ON UPDATE"})) {
+    bool& acts = in.at("ON DELETE") ? cascade.on_delete : cascade.on_update;
+    in.accept_any({"ON DELETE", "ON UPDATE"});
     if (in.accept_any({"CASCADE", "SET NULL", "SET DEFAULT"})) {
-      cascades = true;
+      acts = true;
     } else if (!in.accept_any({"RESTRICT", "NO ACTION"})) {
       in.fail("a foreign key's action");
     }
   }
-  return cascades;
+  if (cascade.on_delete || cascade.on_update) {
+    elements.cascades.push_back(std::move(cascade));
+  }
 }
 
 std::optional<std::string> accept_charset(TokenStream& in) {

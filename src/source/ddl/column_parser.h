@@ -14,8 +14,8 @@ ColumnDefinition parse_column(TokenStream& in, std::string name, TableElements& 
 // What follows DEFAULT; see Column::default_text.
 std::optional<std::string> parse_default(TokenStream& in);
 
-// Parses what follows REFERENCES. Returns whether a change to the parent changes the child.
-bool parse_reference(TokenStream& in);
+// Parses what follows REFERENCES, for a foreign key on `columns`.
+void parse_reference(TokenStream& in, std::vector<std::string> columns, TableElements& elements);
 
 // `CHARACTER SET [=] name` in any of its spellings, if it comes next.
 std::optional<std::string> accept_charset(TokenStream& in);

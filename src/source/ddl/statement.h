@@ -36,6 +36,15 @@ struct ColumnDefinition {
   std::optional<std::string> after;
 };
 
+// A foreign key that changes its table's rows when the parent's change.
+struct Cascade {
+  TableId parent;
+  // The child's columns.
+  std::vector<std::string> columns;
+  bool on_delete = false;
+  bool on_update = false;
+};
+
 // What CREATE TABLE and ALTER TABLE can both say.
 struct TableElements {
   std::vector<KeyDefinition> keys;
@@ -47,8 +56,9 @@ struct TableElements {
   std::map<std::string, std::vector<std::string>> periods;
   std::optional<std::string> charset;
   std::optional<std::string> comment;
-  // A foreign key that changes this table's rows when its parent's change.
-  bool cascades = false;
+  // The other table options, such as ENGINE, with names and values in capitals.
+  std::map<std::string, std::string> options;
+  std::vector<Cascade> cascades;
 };
 
 struct CreateTable {

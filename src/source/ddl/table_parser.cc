@@ -88,7 +88,7 @@ void parse_constraint(TokenStream& in, TableElements& elements) {
     while (!in.accept("REFERENCES")) {
       in.skip();
     }
-    elements.cascades |= parse_reference(in);
+    parse_reference(in, index.columns, elements);
   }
   skip_options(in);
 }
@@ -118,8 +118,14 @@ bool accept_table_option(TokenStream& in, TableElements& elements) {
     elements.comment = in.string();
     return true;
   }
+  // These three say how an ALTER runs.
+  if (in.accept_any({"ALGORITHM", "LOCK", "WAIT"})) {
+    in.accept("=");
+    in.skip();
+    return true;
+  }
+  const std::string name = to_upper(in.peek().value);
   const bool is_option = in.accept_any({
-      "ALGORITHM",
       "AUTOEXTEND_SIZE",
       "AUTO_INCREMENT",
       "AVG_ROW_LENGTH",
@@ -134,10 +140,8 @@ bool accept_table_option(TokenStream& in, TableElements& elements) {
       "INDEX DIRECTORY",
       "INSERT_METHOD",
       "KEY_BLOCK_SIZE",
-      "LOCK",
       "PAGE_CHECKSUM",
       "TRANSACTIONAL",
-      "WAIT",
       "MAX_ROWS",
       "MIN_ROWS",
       "PACK_KEYS",
@@ -162,6 +166,7 @@ bool accept_table_option(TokenStream& in, TableElements& elements) {
   }
   if (is_option || is_engines) {
     in.accept("=");
+    elements.options[name] = to_upper(in.peek().value);
     in.skip();
   }
   return is_option || is_engines;

@@ -103,6 +103,13 @@ Table parse_create_table(const Context& context, const TableId& id, const std::s
   return *scratch.tables().begin()->second;
 }
 
+FilePosition read_committed_position(mysql::Connection& connection) {
+  connection.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+  const auto rows = connection.query("SHOW STATUS LIKE 'binlog\\_snapshot\\_%'");
+  connection.execute("COMMIT");
+  return {rows.at(0).at(1), parse_number<uint64_t>(rows.at(1).at(1)).value_or(0)};
+}
+
 void warn_of_cascades(const Context& context, const ddl::Statement& statement) {
   const auto* create = std::get_if<ddl::CreateTable>(&statement.body);
   const auto* alter = std::get_if<ddl::AlterTable>(&statement.body);
@@ -113,7 +120,7 @@ void warn_of_cascades(const Context& context, const ddl::Statement& statement) {
   if (!context.options.selection.has_table(id)) {
     return;
   }
-  if ((create != nullptr ? create->elements : alter->elements).cascades) {
+  if (!(create != nullptr ? create->elements : alter->elements).cascades.empty()) {
     context.log.warn_once(
         "table {} has a foreign key that cascades. InnoDB logs no rows for such changes, so they "
         "give no events",

@@ -45,6 +45,9 @@ std::optional<std::string> read_create_table(const Context& context, mysql::Conn
 // Throws if the statement cannot be read.
 Table parse_create_table(const Context& context, const TableId& id, const std::string& statement);
 
+// MariaDB only: the position up to which a new read view shows all transactions.
+FilePosition read_committed_position(mysql::Connection& connection);
+
 // Warns if a captured table's DDL has a cascading foreign key, whose changes are not logged.
 void warn_of_cascades(const Context& context, const ddl::Statement& statement);
 
