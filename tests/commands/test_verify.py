@@ -2,10 +2,7 @@
 
 import os
 import pty
-import re
 import shutil
-import time
-from pathlib import Path
 
 import pytest
 
@@ -440,21 +437,12 @@ def test_two_databases_of_one_server(binwake, name, target):
     binwake("verify", url, target.url).ends(2, "compared with itself")
 
 
-def peak_mib(run):
-    peak_kib = 0
-    while run.process.poll() is None:
-        status = Path(f"/proc/{run.process.pid}/status").read_text()
-        peak_kib = max([peak_kib, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
-        time.sleep(0.05)
-    return peak_kib / 1024
-
-
 @pytest.mark.slow
 def test_memory_does_not_grow_with_the_differences(copies):
     copies.on_both("CREATE TABLE t (id INT PRIMARY KEY, v TEXT)")
     copies.on_target(f"INSERT INTO t SELECT n, REPEAT('x', 1000) FROM {numbers(150_000)}")
     run = copies.verify()
-    assert 0 < peak_mib(run) < 120
+    assert 0 < run.peak_mib() < 120
     lines = run.ends(1).out.splitlines()
     assert lines[-2].endswith("0 rows, 150,000 extra")
     assert len(lines) < 30

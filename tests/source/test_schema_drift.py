@@ -74,6 +74,24 @@ def test_unlogged_ddl_is_found_behind_any_amount_of_logged_ddl(started, name):
     assert started.catch_up().ends(1, f"table {name}.t differs").lines == []
 
 
+@pytest.mark.parametrize("drifts", [False, True])
+def test_ddl_ahead_of_the_stream_takes_bounded_memory(started, mysql, name, drifts):
+    if drifts:
+        started.sql(f"SET sql_log_bin = 0; {UNLOGGED['enum']}")
+    started.sql(INSERT)
+    padding = f"/* {'x' * 1_000_000} */"
+    with mysql.connect() as connection, connection.cursor() as cursor:
+        for number in range(130):
+            cursor.execute(f"ALTER TABLE {name}.t {padding} ALTER a SET DEFAULT {number}")
+    started.sql(REORDER)
+    run = started.start()
+    assert run.peak_mib(until=lambda: run.lines) < 110
+    if drifts:
+        assert run.ends(1, "column e has other labels").lines == []
+    else:
+        assert [event["after"] for event in started.printed(run, "t")] == [ROW]
+
+
 def test_unlogged_change_of_binary_labels_stops(started):
     started.sql("ALTER TABLE t MODIFY e ENUM('paid', 'void') CHARSET binary")
     started.sql(f"SET sql_log_bin = 0; {UNLOGGED['enum']} CHARSET binary")

@@ -2,8 +2,11 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
+import time
+from pathlib import Path
 
 from lab.binwake import BINWAKE
 from lab.mysql import PASSWORD
@@ -57,6 +60,16 @@ class Run:
     def until_lines(self, count):
         self.until(f"{count} lines", lambda: len(self.lines) >= count)
         return self.lines
+
+    def peak_mib(self, until=lambda: False):
+        """The most memory that the process holds before it ends, or before `until` holds."""
+        peak_kib, is_over = 0, False
+        while not is_over and self.process.poll() is None:
+            is_over = until()
+            status = Path(f"/proc/{self.process.pid}/status").read_text()
+            peak_kib = max([peak_kib, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
+            time.sleep(0.05)
+        return peak_kib / 1024
 
     def ends(self, status=0, *phrases):
         assert self.process.wait(120) == status, self.log

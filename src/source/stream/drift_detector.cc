@@ -12,6 +12,8 @@
 namespace binwake::stream {
 namespace {
 
+constexpr size_t kDdlBytesMax = size_t{16} << 20;
+
 // The table after the statement. Null if the table is dropped or replaced, or the statement cannot
 // be followed.
 TablePtr after_statement(const Table& table, const ddl::Statement& statement,
@@ -37,6 +39,14 @@ ddl::Statement without_definition(ddl::Statement statement) {
     statement.body = ddl::CreateTable{create->id, create->if_not_exists};
   }
   return statement;
+}
+
+// An estimate of the memory that a kept statement takes.
+size_t size_of(const ddl::Statement& statement) {
+  constexpr size_t kEntryBytes = 2048;
+  const auto* alter = std::get_if<ddl::AlterTable>(&statement.body);
+  return (2 * statement.text.size()) + (kEntryBytes * statement.defined_tables().size()) +
+         (alter != nullptr ? sizeof(ddl::ColumnEdit) * alter->edits.size() : kEntryBytes);
 }
 
 }  // namespace
@@ -70,6 +80,7 @@ void DriftDetector::check(const FilePosition& start, const FilePosition& end) {
   }
   if (start >= scanned_until_) {
     ddl_.clear();
+    ddl_bytes_ = 0;
     temporaries_.clear();
     scanned_until_ = start;
     is_scan_current_ = false;
@@ -114,18 +125,21 @@ std::optional<std::string> DriftDetector::drift_of(TablePtr table, const FilePos
     is_renamed = false;
     drift = compare(*table, lookup);
     // The lookup may also show DDL that was logged just after its `log_end`.
-    for (DdlPtr ddl = next_ddl(id, at); ddl && (drift || ddl->end <= lookup.log_end);
-         ddl = next_ddl(id, at)) {
-      at = ddl->end;
-      table = after_statement(*table, ddl->statement, ddl->session);
+    visit_ddl(id, at, [&](const LoggedDdl& ddl) {
+      if (!drift && ddl.end > lookup.log_end) {
+        return false;
+      }
+      at = ddl.end;
+      table = after_statement(*table, ddl.statement, ddl.session);
       if (!table || table->id != id) {
         named_until = named_until.value_or(at);
         is_renamed = table && context_.options.selection.has_table(table->id);
         drift.reset();
-        break;
+        return false;
       }
       drift = compare(*table, lookup);
-    }
+      return true;
+    });
     named_until = named_until.value_or(lookup.log_end);
   }
   if (!drift && named_until) {
@@ -184,9 +198,8 @@ void DriftDetector::scan_to_end() {
   if (is_scan_current_) {
     return;
   }
-  Position end;
   connection_.use([&](mysql::Connection& connection) {
-    end = mysql::read_end_of_log(connection, context_.server, false);
+    log_end_ = mysql::read_end_of_log(connection, context_.server, false).in_log;
   });
   before_wait_();
   const Selection& selection = context_.options.selection;
@@ -201,14 +214,44 @@ void DriftDetector::scan_to_end() {
       if (!ddl) {
         ddl = std::make_shared<LoggedDdl>(
             LoggedDdl{after.in_log, without_definition(statement), session});
+        ddl_bytes_ += size_of(ddl->statement);
       }
       ddl_[id].push_back(ddl);
     }
     scanned_until_ = after.in_log;
   };
-  scan_statements(context_, {scanned_until_}, end, keep, &temporaries_);
-  scanned_until_ = end.in_log;
+  const auto is_full = [&] { return ddl_bytes_ >= kDdlBytesMax; };
+  if (!is_full()) {
+    scan_statements(context_, {scanned_until_}, {log_end_}, keep, &temporaries_, is_full);
+  }
+  scanned_until_ = is_full() ? scanned_until_ : log_end_;
   is_scan_current_ = true;
+}
+
+void DriftDetector::visit_ddl(const TableId& id, FilePosition after,
+                              const std::function<bool(const LoggedDdl&)>& visit) {
+  for (DdlPtr ddl = next_ddl(id, after); ddl; ddl = next_ddl(id, after)) {
+    if (!visit(*ddl)) {
+      return;
+    }
+    after = ddl->end;
+  }
+  // The DDL that did not fit in memory is read again for each table.
+  bool is_done = false;
+  const auto read = [&](const ddl::Statement& statement, const auto& session, const Position& end) {
+    const auto is_table = [&](const TableId& each) {
+      return each == id || each == TableId{id.database, ""};
+    };
+    if (!is_done && end.in_log > after &&
+        std::ranges::any_of(changed_by(context_, statement, session), is_table)) {
+      is_done = !visit({end.in_log, without_definition(statement), session});
+    }
+  };
+  if (scanned_until_ < log_end_) {
+    ddl::TemporaryTables temporaries = temporaries_;
+    scan_statements(context_, {scanned_until_}, {log_end_}, read, &temporaries,
+                    [&] { return is_done; });
+  }
 }
 
 DriftDetector::DdlPtr DriftDetector::next_ddl(const TableId& id, const FilePosition& after) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 
@@ -52,6 +53,9 @@ class DriftDetector {
                                       const FilePosition& end);
   const Lookup& look_up(const TablePtr& known, const FilePosition& at_least);
   void scan_to_end();
+  // Visits the table's DDL after a position, in order, until `visit` returns false.
+  void visit_ddl(const TableId& id, FilePosition after,
+                 const std::function<bool(const LoggedDdl&)>& visit);
   [[nodiscard]] DdlPtr next_ddl(const TableId& id, const FilePosition& after) const;
   [[nodiscard]] std::optional<std::string> compare(const Table& known, const Lookup& lookup) const;
 
@@ -67,9 +71,12 @@ class DriftDetector {
   std::map<TableId, Lookup> lookups_;
   // For each table, the position up to which logged DDL explains its definition.
   std::map<TableId, FilePosition> cleared_until_;
-  // The DDL ahead of the stream, in order, by table and by database.
+  // The DDL ahead of the stream, in order, by table and by database. It covers the log up to
+  // `scanned_until_`, which stays behind `log_end_` once the memory for it is used up.
   std::map<TableId, std::vector<DdlPtr>> ddl_;
+  size_t ddl_bytes_ = 0;
   FilePosition scanned_until_;
+  FilePosition log_end_;
   // No lookup has been made since the last scan.
   bool is_scan_current_ = false;
   ddl::TemporaryTables temporaries_;

@@ -291,13 +291,15 @@ void visit_statements(
 }
 
 void scan_statements(const Context& context, const Position& from, const Position& until,
-                     const StatementVisitor& visit, ddl::TemporaryTables* temporaries) {
+                     const StatementVisitor& visit, ddl::TemporaryTables* temporaries,
+                     const std::function<bool()>& is_done) {
   ddl::TemporaryTables own;
-  scan_log(context, from, until, {}, [&](Transaction& transaction, const Position& after) {
+  const auto read = [&](Transaction& transaction, const Position& after) {
     visit_statements(
         context, transaction, temporaries != nullptr ? *temporaries : own,
         [&](const auto& statement, const auto& session) { visit(statement, session, after); });
-  });
+  };
+  scan_log(context, from, until, {}, read, is_done);
 }
 
 }  // namespace binwake::stream

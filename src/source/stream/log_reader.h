@@ -128,6 +128,7 @@ using StatementVisitor =
 // Visits each statement between two positions, with the position after it. To continue an earlier
 // scan, pass that scan's `temporaries`.
 void scan_statements(const Context& context, const Position& from, const Position& until,
-                     const StatementVisitor& visit, ddl::TemporaryTables* temporaries = nullptr);
+                     const StatementVisitor& visit, ddl::TemporaryTables* temporaries = nullptr,
+                     const std::function<bool()>& is_done = {});
 
 }  // namespace binwake::stream
