@@ -9,6 +9,7 @@ from support.connector import next_changes
 
 pytest_plugins = ["support.replica_fixtures"]
 pytestmark = pytest.mark.short
+ON_MARIADB = pytest.mark.only_if(RELEASE.is_mariadb)
 
 TABLE = "CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT); INSERT INTO t VALUES (1, 10, 20)"
 SHADOW = "CREATE TEMPORARY TABLE t (id INT, a INT, b INT)"
@@ -216,10 +217,52 @@ def test_truncate_after_a_purged_create_stops(purging, old_session, name):
     assert_stops_until_skipped(purging, name)
 
 
+@pytest.mark.only_if(RELEASE.name == "mariadb")
+@pytest.mark.parametrize(
+    ("own", "others"),
+    [
+        ("TRUNCATE t", "INSERT INTO t (id) VALUES (2), (3); DELETE FROM t WHERE id = 2"),
+        ("TRUNCATE t; TRUNCATE t", "ALTER TABLE t ADD c INT; INSERT INTO t (id) VALUES (2)"),
+        ("TRUNCATE t", "DELETE FROM t"),
+        ("TRUNCATE t", "RENAME TABLE t TO u; INSERT INTO u (id) VALUES (2)"),
+        ("TRUNCATE t; RENAME TABLE t TO u", "DO 0"),
+        ("TRUNCATE t; DROP TEMPORARY TABLE t", "DROP TABLE t"),
+    ],
+    ids=["written", "altered", "emptied", "renamed", "own_rename", "dropped"],
+)
+def test_rows_disprove_a_truncate_after_a_purged_create(purging, old_session, own, others):
+    for sql in own.split(";"):
+        old_session(sql)
+    purging.sql(others)
+    events = [line.get("value", line) or {} for line in purging.catch_up().ends().lines]
+    assert [event for event in events if event.get("op") == "t"] == []
+
+
 @pytest.mark.only_if(RELEASE.is_mysql_from(8) or RELEASE.name == "mariadb-11.8")
-def test_index_after_a_purged_create_stops(purging, old_session, name):
-    old_session("CREATE UNIQUE INDEX i ON t (a)")
-    assert_stops_until_skipped(purging, name)
+@pytest.mark.parametrize(
+    "statements", ["ALTER TABLE t DROP b; ALTER TABLE t ADD b INT", "ALTER TABLE t CHECKSUM = 1"]
+)
+def test_alter_that_nothing_disproves_stops(purging, old_session, name, statements):
+    for sql in statements.split(";"):
+        old_session(sql)
+    purging.catch_up().ends(1, f"table {name}.t looks like one of a temporary")
+
+
+def test_later_ddl_of_other_sessions_is_no_alibi(purging, old_session):
+    old_session("ALTER TABLE t DROP b")
+    old_session("ALTER TABLE t ADD c INT")
+    real = ["ALTER TABLE t ADD c INT", "ALTER TABLE t ADD d INT"]
+    purging.sql(";".join(real))
+    events = [line.get("value", line) for line in purging.catch_up().ends().lines]
+    assert [event["ddl"] for event in events] == real
+
+
+def test_copy_after_a_purged_create_gets_the_temporary_tables_definition(purging, old_session):
+    old_session("CREATE TABLE copy LIKE t")
+    purging.sql("INSERT INTO copy VALUES (2, 30, 40)")
+    run = purging.catch_up().ends()
+    (line,) = [line for line in run.lines if line["topic"].endswith(".copy")]
+    assert (line["key"], line["value"]["after"]) == (None, {"id": 2, "a": 30, "b": 40})
 
 
 @pytest.mark.parametrize(
@@ -227,9 +270,19 @@ def test_index_after_a_purged_create_stops(purging, old_session, name):
     [
         "ALTER TABLE t CHANGE a scratch INT; ALTER TABLE t DROP b; TRUNCATE t",
         "ALTER TABLE t RENAME u",
-        pytest.param("RENAME TABLE t TO u", marks=pytest.mark.only_if(RELEASE.is_mariadb)),
+        "ALTER TABLE t MODIFY a BIGINT",
+        "ALTER TABLE t ALTER a SET DEFAULT 5",
+        "ALTER TABLE t ADD INDEX (a)",
+        "ALTER TABLE t COMMENT 'scratch'",
+        "ALTER TABLE t ENGINE = MEMORY",
+        "ALTER TABLE t DROP b; ALTER TABLE t ADD b INT; DROP TEMPORARY TABLE t",
+        pytest.param("RENAME TABLE t TO u", marks=ON_MARIADB),
+        pytest.param("RENAME TABLE t TO u, u TO v", marks=ON_MARIADB),
     ],
-    ids=["columns", "alter_rename", "rename"],
+    ids=[
+        *("columns", "alter_rename", "type", "default", "index", "comment", "engine", "undone"),
+        *("rename", "renames"),
+    ],
 )
 def test_servers_definition_disproves_ddl_after_a_purged_create(purging, old_session, statements):
     for sql in statements.split(";"):
@@ -250,6 +303,9 @@ def test_procedure_with_a_temporary_table_changes_real_ones_after_a_purge(purgin
         "ALTER TABLE t ADD c INT",
         "ALTER TABLE t DROP c",
         "ALTER TABLE m ADD c INT",
+        "ALTER TABLE m ENGINE = InnoDB",
+        "ALTER TABLE t ROW_FORMAT = COMPACT, COMMENT 'real'",
+        "ALTER TABLE t AUTO_INCREMENT = 5",
         "ALTER TABLE t RENAME u",
         "ALTER TABLE u RENAME t",
         "RENAME TABLE t TO old",
@@ -257,11 +313,21 @@ def test_procedure_with_a_temporary_table_changes_real_ones_after_a_purge(purgin
     ]
     purging.sql(
         "DELIMITER //\nCREATE PROCEDURE p() BEGIN CREATE TEMPORARY TABLE x (a INT);"
-        "INSERT INTO x VALUES (1); TRUNCATE t; DROP TEMPORARY TABLE x; TRUNCATE m;"
+        "INSERT INTO x VALUES (1); TRUNCATE t; INSERT INTO t (id) VALUES (4), (5);"
+        "DELETE FROM t WHERE id = 4; DROP TEMPORARY TABLE x; TRUNCATE m;"
         f"{';'.join(statements)}; END//\n"
         "DELIMITER ;\nCALL p()"
     )
-    events = [line.get("value", line) for line in purging.catch_up().ends().lines]
+    events = [line.get("value", line) or {} for line in purging.catch_up().ends().lines]
     assert [event["source"]["table"] for event in events if event.get("op") == "t"] == ["t", "m"]
     published = [event["ddl"] for event in events if "ddl" in event]
     assert [ddl for ddl in published if not ddl.startswith("TRUNCATE")] == statements
+
+
+@ON_MARIADB
+def test_swap_of_real_tables_is_published_after_a_purge(purging):
+    purge_what_was_read(purging)
+    purging.sql("CREATE TABLE new LIKE t; RENAME TABLE t TO old, new TO t; DROP TABLE old")
+    events = [line.get("value", line) for line in purging.catch_up().ends().lines]
+    renames = [event["ddl"] for event in events if event["ddl"].startswith("RENAME")]
+    assert renames == ["RENAME TABLE t TO old", "RENAME TABLE new TO t"]

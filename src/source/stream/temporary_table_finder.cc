@@ -2,12 +2,16 @@
 
 #include <algorithm>
 
-#include "source/ddl/drift.h"
-#include "source/stream/definition_finder.h"
 #include "source/stream/definitions.h"
 #include "source/stream/log_reader.h"
 
 namespace binwake::stream {
+namespace {
+
+// From this version on, only a statement that uses a temporary table has the thread-specific flag.
+constexpr uint32_t kMariaDbExactFlagSince = 110800;
+
+}  // namespace
 
 std::optional<TableId> TemporaryTableFinder::follow(LoggedStatement& logged,
                                                     const FilePosition& start,
@@ -28,13 +32,11 @@ std::optional<TableId> TemporaryTableFinder::follow(LoggedStatement& logged,
       if (search_saw_start_ || !may_be_hidden(id)) {
         continue;
       }
-      const bool is_alter = std::holds_alternative<ddl::AlterTable>(body);
-      if (is_alter && logged.query.changed_dictionary) {
-        continue;  // the dictionary has no temporary tables
-      }
-      const Verdict verdict = is_alter ? check_definition(logged, id, end) : Verdict::kUnknown;
+      const Verdict verdict = judge({logged, id, end, tables_});
       if (verdict == Verdict::kTemporary) {
         tables_.add(session, id);
+      } else if (verdict == Verdict::kNoEffect) {
+        logged.statement.body = ddl::OtherStatement{.published = false};
       } else if (verdict == Verdict::kUnknown && has_temporary_form(logged, id)) {
         return id;
       }
@@ -47,14 +49,45 @@ std::optional<TableId> TemporaryTableFinder::follow(LoggedStatement& logged,
       renames != nullptr && context_.server.is_mariadb &&
       std::ranges::any_of(renames->pairs, may_be_hidden, &ddl::RenameTables::Pair::from)) {
     search_earlier_log(start, kRenameSearchBytes);
-    const TableId& id = renames->pairs[0].from;
-    if (!search_saw_start_ && renames->pairs.size() == 1 && may_be_hidden(id) &&
-        check_definition(logged, id, end) == Verdict::kTemporary) {
-      tables_.add(session, id);
+    for (const ddl::RenameTables::Pair& pair : renames->pairs) {
+      if (!search_saw_start_ && may_be_hidden(pair.from) &&
+          judge({logged, pair.from, end, tables_}) == Verdict::kTemporary) {
+        tables_.add(session, pair.from);
+      }
     }
   }
   tables_.follow(logged.statement, logged.session);
   return std::nullopt;
+}
+
+Verdict TemporaryTableFinder::judge(const AmbiguousStatement& ambiguous) {
+  const auto& body = ambiguous.logged.statement.body;
+  const bool is_alter = std::holds_alternative<ddl::AlterTable>(body);
+  if (is_alter && ambiguous.logged.query.changed_dictionary) {
+    return Verdict::kReal;  // the dictionary has no temporary tables
+  }
+  if (is_alter || std::holds_alternative<ddl::RenameTables>(body) ||
+      std::holds_alternative<ddl::CreateTable>(body)) {
+    return judge_by_definitions(context_, connection_, catalog_, ambiguous);
+  }
+  const mysql::Server& server = context_.server;
+  if (!std::holds_alternative<ddl::TruncateTable>(body) || !server.is_mariadb ||
+      server.version_number >= kMariaDbExactFlagSince) {
+    return Verdict::kUnknown;
+  }
+  if (std::exchange(server_uuid_, server.uuid) != server.uuid) {
+    real_until_.clear();
+  }
+  std::erase_if(real_until_, [&](const auto& each) { return each.second < ambiguous.end; });
+  const std::pair key(ambiguous.logged.session.session, ambiguous.id);
+  if (!real_until_.contains(key)) {
+    const auto until = confirm_truncate(context_, connection_, catalog_, ambiguous);
+    if (!until) {
+      return Verdict::kTemporary;
+    }
+    real_until_[key] = *until;
+  }
+  return Verdict::kReal;
 }
 
 void TemporaryTableFinder::on_server_start() {
@@ -69,10 +102,14 @@ bool TemporaryTableFinder::is_on_server(const TableId& id) {
   return is_there;
 }
 
-// Whether a temporary table that is not tracked may hide this captured table from the session.
+// Whether a temporary table that is not tracked may hide this table from the session, and that
+// matters to a captured table.
 bool TemporaryTableFinder::is_unresolved(const LoggedStatement& logged, const TableId& id) const {
+  const Selection& selection = context_.options.selection;
+  const auto* copy = std::get_if<ddl::CreateTable>(&logged.statement.body);
   return !stream_saw_start_ && !tables_.has(logged.session.session, id) &&
-         context_.options.selection.has_table(id);
+         (selection.has_table(id) ||
+          (copy != nullptr && selection.has_table(copy->id) && catalog_.find(id)));
 }
 
 void TemporaryTableFinder::search_earlier_log(const FilePosition& until, uint64_t bytes_max) {
@@ -102,7 +139,6 @@ void TemporaryTableFinder::search_earlier_log(const FilePosition& until, uint64_
 // The thread-specific flag is not enough: once a stored procedure has used any temporary table,
 // its later statements have the flag too, also in a ROW session. Those must not stop the stream.
 bool TemporaryTableFinder::has_temporary_form(const LoggedStatement& logged, const TableId& id) {
-  constexpr uint32_t kMariaDbExactFlagSince = 110800;
   constexpr uint32_t kAtomicDdlSince = 80000;
   const mysql::Server& server = context_.server;
   const auto* alter = std::get_if<ddl::AlterTable>(&logged.statement.body);
@@ -117,79 +153,16 @@ bool TemporaryTableFinder::has_temporary_form(const LoggedStatement& logged, con
     return logged.query.lists_databases;
   }
   // This ALTER did not change the dictionary, as any effective ALTER of a real InnoDB table does.
-  if (server.version_number < kAtomicDdlSince ||
-      (alter->keeps_definition() && !alter->is_index_statement)) {
+  // With ENGINE, the real table may have been of another engine before.
+  const ddl::TableElements& elements = alter->elements;
+  const bool has_effect = !alter->keeps_definition() || alter->is_index_statement ||
+                          (!elements.options.empty() && !elements.options.contains("ENGINE"));
+  if (server.version_number < kAtomicDdlSince || !has_effect) {
     return false;
   }
   std::optional<StorageEngine> engine;
   connection_.use([&](mysql::Connection& connection) { engine = read_engine(connection, id); });
   return engine && engine->name == "InnoDB";
-}
-
-// Compares the server's table with the catalog's. The statement was about a temporary table if it
-// would have changed the real table, that table is unchanged, and no later DDL changed it back.
-TemporaryTableFinder::Verdict TemporaryTableFinder::check_definition(const LoggedStatement& logged,
-                                                                     const TableId& id,
-                                                                     const FilePosition& end) {
-  const TablePtr known = catalog_.find(id);
-  if (!known) {
-    return Verdict::kUnknown;
-  }
-  std::optional<Table> current;
-  Position log_end;
-  connection_.use([&](mysql::Connection& connection) {
-    try {
-      if (const auto statement = read_create_table(context_, connection, id)) {
-        current = parse_create_table(context_, id, *statement);
-      }
-    } catch (const TransientError&) {
-      throw;
-    } catch (const Error&) {
-      return;  // an unreadable definition is no evidence
-    }
-    log_end = mysql::read_end_of_log(connection, context_.server, false);
-  });
-  const auto matches_server = [&](const TablePtr& table) {
-    return table && current && table->columns.size() == current->columns.size() &&
-           !ddl::find_drift(*table, *current, false);
-  };
-  ddl::Catalog if_real;
-  if_real.adopt(*known);
-  if_real.apply(logged.statement, logged.session);
-  if (!matches_server(known)) {
-    return matches_server(if_real.find(id)) ? Verdict::kReal : Verdict::kUnknown;
-  }
-
-  const auto may_be_real = [&] {
-    return if_real.tables().empty() || matches_server(if_real.find(id));
-  };
-  if (may_be_real() || (!if_real.find(id) && is_on_server(if_real.tables().begin()->first))) {
-    return Verdict::kUnknown;
-  }
-  bool is_explained = false;
-  const auto visit = [&](const ddl::Statement& statement, const ddl::StatementContext& session) {
-    const auto is_involved = [&](const TableId& each) {
-      return each == id || each == TableId{id.database, ""} || if_real.find(each);
-    };
-    if (is_explained ||
-        std::ranges::none_of(changed_by(context_, statement, session), is_involved)) {
-      return;
-    }
-    // The session's further ALTERs are about the same table, whichever that is.
-    const auto* alter = std::get_if<ddl::AlterTable>(&statement.body);
-    const bool is_same_table = alter != nullptr && session.is_thread_specific &&
-                               session.session == logged.session.session && if_real.find(alter->id);
-    if_real.apply(statement, session);
-    is_explained = !is_same_table || may_be_real();
-  };
-  ddl::TemporaryTables temporaries;
-  scan_log(
-      context_, {end}, log_end, {},
-      [&](Transaction& each, const Position& /*after*/) {
-        visit_statements(context_, each, temporaries, visit);
-      },
-      [&] { return is_explained; });
-  return is_explained ? Verdict::kUnknown : Verdict::kTemporary;
 }
 
 }  // namespace binwake::stream

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "source/ddl/catalog.h"
-#include "source/stream/context.h"
-#include "source/stream/log_reader.h"
+#include <map>
+
+#include "source/stream/temporary_table_evidence.h"
 
 namespace binwake::stream {
 
@@ -22,14 +22,11 @@ class TemporaryTableFinder {
   ddl::TemporaryTables& tables() { return tables_; }
 
  private:
-  enum class Verdict : uint8_t { kReal, kTemporary, kUnknown };
-
   bool is_on_server(const TableId& id);
   [[nodiscard]] bool is_unresolved(const LoggedStatement& logged, const TableId& id) const;
   void search_earlier_log(const FilePosition& until, uint64_t bytes_max);
   bool has_temporary_form(const LoggedStatement& logged, const TableId& id);
-  Verdict check_definition(const LoggedStatement& logged, const TableId& id,
-                           const FilePosition& end);
+  Verdict judge(const AmbiguousStatement& ambiguous);
 
   const Context& context_;
   const ddl::Catalog& catalog_;
@@ -40,6 +37,9 @@ class TemporaryTableFinder {
   bool search_saw_start_ = false;
   // The largest `bytes_max` that has been searched.
   uint64_t searched_bytes_ = 0;
+  // The position, on this server, up to which a session's TRUNCATEs are of the real table.
+  std::string server_uuid_;
+  std::map<std::pair<ddl::SessionId, TableId>, FilePosition> real_until_;
 };
 
 }  // namespace binwake::stream
