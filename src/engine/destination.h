@@ -135,6 +135,7 @@ class Destination {
   [[nodiscard]] virtual bool is_transactional() const { return false; }
   virtual void expect_repeated_rows() {}
   virtual void expect_single_pass() {}
+  virtual void report_empty_table(const TablePtr& /*table*/) {}
   // The defaults suit a destination that commits the history together with the rows.
   virtual uint64_t mark() { return 0; }
   virtual bool has_arrived(uint64_t /*mark*/) { return true; }

@@ -52,6 +52,7 @@ class Pipeline final : public SourceListener, public DestinationContext {
   void expect_repeated_rows() override { drained().expect_repeated_rows(); }
   [[nodiscard]] bool is_transactional() const override { return destination_.is_transactional(); }
   void expect_single_pass() override { drained().expect_single_pass(); }
+  void report_empty_table(const TablePtr& table) override { drained().report_empty_table(table); }
   [[nodiscard]] uint64_t records_made() const override { return destination_.records_made(); }
   uint64_t mark() override { return drained().mark(); }
   bool has_arrived(uint64_t mark) override { return destination_.has_arrived(mark); }

@@ -20,6 +20,8 @@ class SourceListener : public ChangeListener {
   [[nodiscard]] virtual bool is_transactional() const { return false; }
   // The rows that follow are of a table that is read in one pass, which no offset can cut.
   virtual void expect_single_pass() {}
+  // A snapshot of this whole table has found no row.
+  virtual void report_empty_table(const TablePtr& /*table*/) {}
   // It grows with each change that gives a record.
   [[nodiscard]] virtual uint64_t records_made() const = 0;
   // A mark for all that has been handed over so far.

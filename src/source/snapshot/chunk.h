@@ -55,6 +55,8 @@ class Chunk {
     size_t bytes_max = 0;
     // What the stream has published.
     std::optional<GtidSet> published;
+    // The rows are locked until the high watermark is read, so they are exactly those at it.
+    bool locks_rows = false;
   };
 
   struct State {

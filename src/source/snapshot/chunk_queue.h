@@ -55,6 +55,7 @@ class SnapshotWindow {
   void record(const RowChange& change);
   // Too many keys have changed to record, so the chunk has to be read again.
   [[nodiscard]] bool has_overflowed() const;
+  [[nodiscard]] bool empty() const { return changed_.empty(); }
   [[nodiscard]] RowBlock without_changed(RowBlock block) const;
 
  private:
@@ -76,6 +77,8 @@ class ChunkQueue {
     SnapshotWindow window;
     uint64_t rows = 0;
     uint64_t bytes = 0;
+    // Since the request, the stream has passed a change that may cascade into the table.
+    bool may_be_cascaded = false;
 
     [[nodiscard]] const TableQuery& query() const { return *chunk->request.query; }
   };
@@ -102,6 +105,13 @@ class ChunkQueue {
 
   [[nodiscard]] bool watches(const Table& table) const;
   void record(const Table& table, const RowChange& change);
+  // For a transaction or a statement of the stream.
+  template <typename Logged>
+  void record_cascades(const Logged& logged) {
+    for (PendingChunk& each : chunks_) {
+      each.may_be_cascaded |= each.query().cascades.may_follow(logged);
+    }
+  }
 
  private:
   ReaderPool pool_;

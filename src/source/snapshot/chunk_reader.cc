@@ -204,16 +204,18 @@ void ChunkReader::read_between_watermarks(Chunk& chunk, Throttle& throttle,
   std::string sql = request.query->rows_sql(request.lower, upper);
   const Millis timeout(has_found_server_busy_ ? 10 : 200);
   has_found_server_busy_ = !await_low_watermark(context_, connection_, request.published, timeout);
+  const bool locks_rows = has_found_server_busy_ || request.locks_rows;
   if (has_found_server_busy_) {
     context_.log.warn_once(
         "the server has no GTIDs and is never between commits, so chunks are read in share mode. "
         "Writers wait for the rows of one chunk meanwhile; gtid_mode=ON avoids this");
+  }
+  if (locks_rows) {
     // At this level it locks no gaps.
     connection_.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
     sql += share_mode_clause(context_.server);
-  } else {
-    connection_.execute("START TRANSACTION");
   }
+  connection_.execute("START TRANSACTION");
   RowBlock block;
   const bool can_be_smaller = request.rows > request.query->key->chunk_rows_min();
   bool is_too_large = false;
@@ -221,14 +223,12 @@ void ChunkReader::read_between_watermarks(Chunk& chunk, Throttle& throttle,
     is_too_large = can_be_smaller && block.cells.size() > request.bytes_max;
     return !is_too_large;
   });
-  if (!has_found_server_busy_) {
-    if (!is_too_large) {
-      count_check_.require_whole(connection_, *request.query, request.lower, upper, block.rows,
-                                 request.rows);
-    }
-    close_view();
+  if (!locks_rows && !is_too_large) {
+    count_check_.require_whole(connection_, *request.query, request.lower, upper, block.rows,
+                               request.rows);
   }
   const FilePosition high = read_high_watermark(context_, connection_);
+  close_view();
   throttle.acquire(block.rows, stop);
   chunk.update([&](Chunk::State& state) {
     state.high = high;

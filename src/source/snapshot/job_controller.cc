@@ -38,6 +38,20 @@ bool is_named(const std::vector<std::string>& patterns, const TableId& id) {
                              [&](const std::string& each) { return matches_table(each, id); });
 }
 
+// A replica needs a table's rows to pass a cascade on to that table's children.
+void sort_parents_first(const stream::Context& context, std::vector<TableId>& ids) {
+  if (ids.size() < 2) {
+    return;
+  }
+  mysql::Connection connection = context.connect();
+  std::map<TableId, size_t> ancestors;
+  for (const TableId& id : ids) {
+    const Cascades cascades = Cascades::read(context, connection, id);
+    ancestors[id] = cascades.ancestors().size() - cascades.ancestors().count(id);
+  }
+  std::ranges::stable_sort(ids, {}, [&](const TableId& id) { return ancestors.at(id); });
+}
+
 }  // namespace
 
 CaptureScope scope_of(const Selection& selection) {
@@ -310,6 +324,7 @@ void JobController::check_new_tables(bool is_all_new) {
     before.signal_tables = context_.options.selection.signal_tables;
     std::ranges::copy_if(list_captured_tables(), std::back_inserter(added),
                          [&](const TableId& id) { return !before.has_table(id); });
+    sort_parents_first(context_, added);
   }
   if (OpenJob* unfinished = registry_.initial(); unfinished != nullptr && !added.empty()) {
     unfinished->job.tables.insert(unfinished->job.tables.end(), added.begin(), added.end());

@@ -42,7 +42,7 @@ JobRunner::Need JobRunner::advance(bool may_wait) {
     fail_chunk(*chunk_error);
   }
   if (open_.progress.table != table) {
-    rereads_for_last_mark_ = 0;
+    rereads_for_last_mark_ = rereads_for_cascades_ = 0;
   }
   if (is_held()) {
     return Need::kHold;
@@ -57,6 +57,10 @@ void JobRunner::step(bool may_wait) {
     advance_single_pass();
   } else if (chunk_queue_->empty()) {
     start_table();
+    if (locks_rows() && !chunk_queue_->empty()) {
+      await_locked_chunk();
+      step(may_wait);
+    }
   } else {
     request_more_chunks();
     ChunkQueue::PendingChunk& pending = chunk_queue_->front();
@@ -95,7 +99,7 @@ void JobRunner::start_table() {
     hold_stream();
     return;
   }
-  auto query = TableQuery::prepare(context_, control_.connection(), open_.job, table);
+  auto query = TableQuery::prepare(context_, control_.connection(), open_.job, table, !is_held());
   if (!query->key && open_.progress.has_begun) {
     context_.log.warn(
         "table {} has no key to resume by, or has its own SELECT, so it starts again and some rows "
@@ -121,7 +125,7 @@ void JobRunner::start_table() {
 
 // A chunk starts at the previous chunk's upper bound, so it is requested once that bound is known.
 void JobRunner::request_more_chunks() {
-  if (!chunk_queue_->has_room()) {
+  if (!chunk_queue_->has_room() || locks_rows()) {
     return;
   }
   const ChunkQueue::PendingChunk& last = chunk_queue_->back();
@@ -137,8 +141,9 @@ void JobRunner::request_more_chunks() {
   const TablePtr table = job_context_.catalog.find(open_.job.tables[next]);
   std::shared_ptr<const TableQuery> query;
   if (table && context_.options.selection.has_table(table->id)) {
-    ChunkError::of_attempt(
-        [&] { query = TableQuery::prepare(context_, control_.connection(), open_.job, table); });
+    ChunkError::of_attempt([&] {
+      query = TableQuery::prepare(context_, control_.connection(), open_.job, table, !is_held());
+    });
   }
   if (query && (query->key || is_held())) {
     request_chunk(std::move(query), next, {});
@@ -152,8 +157,27 @@ void JobRunner::request_chunk(std::shared_ptr<const TableQuery> query, size_t ta
   chunk_queue_->add({.query = std::move(query),
                      .consistency = consistency_,
                      .lower = std::move(lower),
-                     .published = job_context_.streamer.offset().furthest().gtids},
+                     .published = job_context_.streamer.offset().furthest().gtids,
+                     .locks_rows = locks_rows()},
                     table);
+}
+
+// Locked rows hold only at the high watermark itself, so the stream waits until that is known.
+void JobRunner::await_locked_chunk() {
+  context_.log.warn_once(
+      "changes that may cascade into table {} never pause, so its chunks are read in share mode. "
+      "Writers wait for the rows of one chunk meanwhile",
+      current().to_string());
+  Chunk& chunk = *chunk_queue_->front().chunk;
+  while (!chunk.state().is_read && !chunk.state().failure) {
+    context_.throw_if_stopped();
+    chunk.wait(Millis(100));
+  }
+}
+
+bool JobRunner::locks_rows() const {
+  constexpr int kRereadsWithoutLocks = 4;
+  return rereads_for_cascades_ >= kRereadsWithoutLocks;
 }
 
 bool JobRunner::publish_with_stream_paused(ChunkQueue::PendingChunk& pending,
@@ -184,7 +208,7 @@ bool JobRunner::publish_with_stream_paused(ChunkQueue::PendingChunk& pending,
   pending.bytes += taken->block.cells.size();
   output_.publish(pending.query(), taken->block, taken->is_last && state.upper->empty());
   if (taken->is_last) {
-    output_.finish_chunk(pending.query(), *state.upper);
+    finish_chunk(pending.query(), *state.upper, pending.rows == 0);
     chunk_queue_->pop();
   }
   return true;
@@ -203,7 +227,11 @@ bool JobRunner::publish_between_watermarks(ChunkQueue::PendingChunk& pending,
   } else if (pending.window.has_overflowed() ||
              pending.query().table != job_context_.catalog.find(current())) {
     chunk_queue_->drop();
+  } else if (pending.may_be_cascaded && !pending.chunk->request.locks_rows) {
+    ++rereads_for_cascades_;
+    chunk_queue_->drop();
   } else {
+    rereads_for_cascades_ = locks_rows() ? rereads_for_cascades_ : 0;
     RowBlock block = std::move(pending.chunk->take()->block);
     pending.rows = block.rows;
     pending.bytes = block.cells.size();
@@ -217,7 +245,7 @@ bool JobRunner::publish_between_watermarks(ChunkQueue::PendingChunk& pending,
       return true;
     }
     output_.publish(pending.query(), block, ends_table);
-    output_.finish_chunk(pending.query(), *state.upper);
+    finish_chunk(pending.query(), *state.upper, pending.rows == 0 && pending.window.empty());
     chunk_queue_->pop();
   }
   return true;
@@ -231,8 +259,10 @@ void JobRunner::advance_single_pass() {
   const TableQuery& query = single_pass_->query();
   if (query.table == job_context_.catalog.find(current())) {
     try {
+      bool is_empty = true;
       single_pass_->read(chunk_queue_->throttle(), [&](const RowBlock& block, bool is_last) {
         output_.publish(query, block, is_last);
+        is_empty = is_empty && block.rows == 0;
         if (context_.options.snapshot.rows_per_second != 0) {
           job_context_.listener.idle();
         }
@@ -240,12 +270,19 @@ void JobRunner::advance_single_pass() {
           throw ReadAborted();
         }
       });
-      output_.finish_chunk(query, {});
+      finish_chunk(query, {}, is_empty);
     } catch (const ReadAborted&) {
       output_.forget_chunk();
     }
   }
   single_pass_.reset();
+}
+
+void JobRunner::finish_chunk(const TableQuery& query, const KeyBound& upper, bool is_empty) {
+  if (is_empty && upper.empty() && open_.progress.after.empty() && !query.has_users_sql()) {
+    job_context_.listener.report_empty_table(query.table);
+  }
+  output_.finish_chunk(query, upper);
 }
 
 void JobRunner::hold_stream() {
@@ -359,13 +396,30 @@ bool JobRunner::withholds(const Table& table) const {
 
 bool JobRunner::on_rows(const Table& table, const Origin& origin) {
   if (single_pass_ && single_pass_->query().table->id == table.id) {
-    single_pass_->on_change(origin);
+    single_pass_->on_change(origin.gtid);
   }
   return chunk_queue_->watches(table);
 }
 
-void JobRunner::on_ddl(const std::vector<TableId>& invalidated) {
-  if (is_among(invalidated, current()) || chunk_queue_->has_any_of(invalidated)) {
+void JobRunner::on_transaction(const stream::Transaction& transaction) {
+  chunk_queue_->record_cascades(transaction);
+  if (single_pass_ && single_pass_->query().cascades.may_follow(transaction)) {
+    Buffer gtid;
+    if (transaction.gtid) {
+      transaction.gtid->append_to(gtid);
+    }
+    single_pass_->on_change(gtid.view());
+  }
+}
+
+void JobRunner::on_statement(const ddl::Statement& statement) {
+  chunk_queue_->record_cascades(statement);
+  const std::vector<TableId> invalidated = tables_invalidated_by(statement);
+  const bool outdates_pass = single_pass_ && single_pass_->query().cascades.may_follow(statement);
+  if (outdates_pass && std::holds_alternative<ddl::RowStatement>(statement.body)) {
+    single_pass_->on_change("");
+  } else if (outdates_pass || is_among(invalidated, current()) ||
+             chunk_queue_->has_any_of(invalidated)) {
     drop_work();
   }
 }

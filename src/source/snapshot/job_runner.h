@@ -35,7 +35,8 @@ class JobRunner {
   void on_published(const Table& table, const RowChange& change) {
     chunk_queue_->record(table, change);
   }
-  void on_ddl(const std::vector<TableId>& invalidated);
+  void on_transaction(const stream::Transaction& transaction);
+  void on_statement(const ddl::Statement& statement);
   // Call when the job's tables or progress have been changed from outside.
   void on_job_changed();
 
@@ -44,6 +45,8 @@ class JobRunner {
   [[nodiscard]] bool is_held() const { return consistency_ != Consistency::kWatermarks; }
   void set_consistency(Consistency consistency);
   void hold_stream();
+  [[nodiscard]] bool locks_rows() const;
+  void await_locked_chunk();
 
   void step(bool may_wait);
   void start_table();
@@ -53,6 +56,7 @@ class JobRunner {
   bool publish_with_stream_paused(ChunkQueue::PendingChunk& pending, const Chunk::State& state);
   bool publish_between_watermarks(ChunkQueue::PendingChunk& pending, const Chunk::State& state);
   void advance_single_pass();
+  void finish_chunk(const TableQuery& query, const KeyBound& upper, bool is_empty);
 
   void fail_chunk(ChunkError chunk_error);
   void handle_table_error(const ChunkError& chunk_error);
@@ -78,6 +82,8 @@ class JobRunner {
   size_t prefetch_barrier_ = 0;
   std::optional<size_t> held_table_;
   int rereads_for_last_mark_ = 0;
+  // How many reads in a row a cascade may have outdated.
+  int rereads_for_cascades_ = 0;
 };
 
 }  // namespace binwake::snapshot

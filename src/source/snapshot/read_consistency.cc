@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "source/stream/definitions.h"
 #include "source/stream/log_reader.h"
 
 namespace binwake::snapshot {
@@ -36,10 +36,7 @@ std::optional<Position> by_gtids(mysql::Connection& connection, const GtidSet& p
 }
 
 std::optional<Position> by_mariadb_view(mysql::Connection& connection, const FilePosition& logged) {
-  connection.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
-  const auto rows = connection.query("SHOW STATUS LIKE 'binlog\\_snapshot\\_%'");
-  connection.execute("COMMIT");
-  const FilePosition seen{rows.at(0).at(1), parse_number<uint64_t>(rows.at(1).at(1)).value_or(0)};
+  const FilePosition seen = stream::read_committed_position(connection);
   return seen >= logged ? std::optional(Position{seen}) : std::nullopt;
 }
 

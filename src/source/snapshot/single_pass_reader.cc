@@ -65,11 +65,11 @@ bool SinglePassReader::has_ddl_before(const FilePosition& high) const {
   return has_ddl;
 }
 
-void SinglePassReader::on_change(const Origin& origin) {
+void SinglePassReader::on_change(std::string_view gtid_text) {
   if (!low_) {
     return;
   }
-  const std::optional<GtidSet> gtid = GtidSet::parse(origin.gtid);
+  const std::optional<GtidSet> gtid = GtidSet::parse(gtid_text);
   const bool is_in_view = low_->gtids ? gtid && low_->gtids->contains(*gtid)
                                       : streamer_.position().in_log < low_->in_log;
   if (!is_in_view) {

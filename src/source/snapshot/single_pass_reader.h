@@ -25,8 +25,8 @@ class SinglePassReader {
 
   // The position that the stream has to reach before the next call. Absent once rows can be read.
   std::optional<FilePosition> prepare();
-  // Call when the stream has a change to the table.
-  void on_change(const Origin& origin);
+  // Call when the stream has a change to the table, or one that may cascade into it.
+  void on_change(std::string_view gtid_text);
   void read(Throttle& throttle, const ChunkReader::BlockConsumer& consume);
 
  private:

@@ -190,9 +190,15 @@ void SnapshotCoordinator::on_offset(const Offset& offset) {
   }
 }
 
+void SnapshotCoordinator::on_transaction(const stream::Transaction& transaction) {
+  if (runner_) {
+    runner_->on_transaction(transaction);
+  }
+}
+
 void SnapshotCoordinator::on_statement(const ddl::Statement& statement) {
   if (runner_) {
-    runner_->on_ddl(tables_invalidated_by(statement));
+    runner_->on_statement(statement);
   }
   controller_.follow_renames(statement);
 }

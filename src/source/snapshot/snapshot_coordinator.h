@@ -36,6 +36,7 @@ class SnapshotCoordinator : public stream::SnapshotScheduler, private StreamInte
   void ignore_requests() { takes_requests_ = false; }
 
   Need advance(bool may_wait) override;
+  void on_transaction(const stream::Transaction& transaction) override;
   void on_statement(const ddl::Statement& statement) override;
   // Call when the connections, and so the read views, are lost.
   void interrupt();

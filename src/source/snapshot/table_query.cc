@@ -84,9 +84,13 @@ void prepare_statement(const stream::Context& context, mysql::Connection& connec
 
 std::shared_ptr<const TableQuery> TableQuery::prepare(const stream::Context& context,
                                                       mysql::Connection& connection,
-                                                      const SnapshotJob& job, TablePtr table) {
+                                                      const SnapshotJob& job, TablePtr table,
+                                                      bool is_beside_stream) {
   TableQuery query{std::move(table)};
   const Table& defined = *query.table;
+  if (is_beside_stream) {
+    query.cascades = Cascades::read(context, connection, defined.id);
+  }
   const std::string restriction = restriction_of(context, job, defined.id);
   const std::optional<std::string> filter =
       is_statement(restriction) ? plain_filter(restriction, defined.id) : restriction;
@@ -103,6 +107,13 @@ std::shared_ptr<const TableQuery> TableQuery::prepare(const stream::Context& con
     query.key = ChunkKey::of_surrogate(connection, defined, job.surrogate_key);
     query.identity =
         query.identity.empty() ? context.options.selection.key_columns_of(defined) : query.identity;
+  }
+  // A replica repeats cascades on the rows that it has. With only some chunks, it would miss a row
+  // whose key moves into them, and a cascade that passes through a row of a later chunk.
+  if (query.key && context.options.snapshot.needs_exact_passes &&
+      (query.cascades.ancestors().contains(defined.id) ||
+       query.cascades.updates_any(defined, query.key->columns()))) {
+    query.key.reset();
   }
   query.has_hidden_key = query.key && std::ranges::any_of(query.key->columns(), [&](size_t index) {
                            return context.options.selection.is_confidential(defined, index);

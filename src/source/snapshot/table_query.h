@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "source/snapshot/cascades.h"
 #include "source/snapshot/chunk_key.h"
 #include "source/stream/context.h"
 
@@ -21,10 +22,13 @@ struct TableQuery {
   // The result's columns, and the columns that identify a row, if any do.
   std::vector<size_t> columns;
   std::vector<size_t> identity;
+  // Empty unless the table is read beside the stream.
+  Cascades cascades;
 
   static std::shared_ptr<const TableQuery> prepare(const stream::Context& context,
                                                    mysql::Connection& connection,
-                                                   const SnapshotJob& job, TablePtr table);
+                                                   const SnapshotJob& job, TablePtr table,
+                                                   bool is_beside_stream);
 
   [[nodiscard]] bool has_users_sql() const { return !filter.empty() || !statement.empty(); }
   [[nodiscard]] std::string rows_sql(const KeyBound& lower, const KeyBound& upper) const;

@@ -146,6 +146,7 @@ void BinlogStreamer::handle(Transaction& transaction, const Position& after) {
                                             ? published_->gtids->contains(*transaction.gtid)
                                             : published_->has_reached(after));
   transaction_decoder_.receive(transaction);
+  scheduler_.on_transaction(transaction);
   switch (transaction.kind) {
     case Kind::kXaPrepared:
       prepared_.hold(transaction, position_);

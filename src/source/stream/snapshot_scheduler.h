@@ -1,6 +1,7 @@
 #pragma once
 
 #include "source/ddl/statement.h"
+#include "source/stream/transaction.h"
 
 namespace binwake::stream {
 
@@ -21,6 +22,8 @@ class SnapshotScheduler {
 
   // Runs one step. With `may_wait` the stream is idle, so the step may block briefly.
   virtual Need advance(bool may_wait) = 0;
+  // Called for each transaction that is read, before it is published.
+  virtual void on_transaction(const Transaction& transaction) = 0;
   // Called after the statement is published and applied to the catalog.
   virtual void on_statement(const ddl::Statement& statement) = 0;
 };

@@ -4,13 +4,20 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "model/calendar.h"
 #include "model/gtid_set.h"
 #include "model/position.h"
+#include "model/table.h"
 #include "source/stream/spool.h"
 
 namespace binwake::stream {
+
+// Identifies a table without regard to case. Two tables may have the same hash.
+inline size_t hash_of(const TableId& id) {
+  return std::hash<std::string>()(fold_name(id.to_sql()));
+}
 
 // One complete event group: all that one GTID covers.
 struct Transaction {
@@ -55,6 +62,10 @@ struct Transaction {
   // temporary or non-transactional tables. No server sets this flag.
   static constexpr uint16_t kUndoneFlag = 0x4000;
   static bool is_undone(const binlog::Event& event) { return (event.flags & kUndoneFlag) != 0; }
+
+  // The hashes of the tables with deleted rows and with updated rows, wanted or not.
+  std::vector<size_t> deleted_from;
+  std::vector<size_t> updated;
 
   // These two fields accumulate across transactions, until the consumer resets them.
   bool follows_server_start = false;

@@ -167,7 +167,9 @@ void TransactionAssembler::reset_for(const Event& event) {
   transaction_.events.truncate(0);
   statements_end_ = 0;
   savepoints_.clear();
-  wanted_numbers_.clear();
+  mapped_tables_.clear();
+  transaction_.deleted_from.clear();
+  transaction_.updated.clear();
   state_ = State::kAfterGtid;
 }
 
@@ -290,11 +292,12 @@ void TransactionAssembler::add_table_map(const Event& event) {
     if (seen_tables_.size() >= kRememberedNamesMax) {
       seen_tables_.clear();
     }
-    known = seen_tables_.emplace(head.names, SeenTable{filter_.table(head.id())}).first;
+    const TableId id = head.id();
+    known = seen_tables_.emplace(head.names, SeenTable{filter_.table(id), hash_of(id)}).first;
   }
   SeenTable& table = known->second;
-  std::erase_if(wanted_numbers_, [&](const auto& each) { return each.first == head.number; });
-  wanted_numbers_.emplace_back(head.number, table.is_wanted);
+  std::erase_if(mapped_tables_, [&](const SeenTable& each) { return each.number == head.number; });
+  mapped_tables_.push_back({table.is_wanted, table.hash, head.number});
   if (!table.is_wanted) {
     return;
   }
@@ -309,14 +312,23 @@ void TransactionAssembler::add_rows(const Event& event) {
   constexpr uint64_t kNoTable = 0xFFFF'FFFF'FFFF;
   require_inside();
   const uint64_t number = binlog::RowsEvent::table_number_of(event);
-  const auto found = std::find_if(wanted_numbers_.rbegin(), wanted_numbers_.rend(),
-                                  [&](const auto& each) { return each.first == number; });
-  if (found == wanted_numbers_.rend()) {
+  const auto found = std::find_if(mapped_tables_.rbegin(), mapped_tables_.rend(),
+                                  [&](const SeenTable& each) { return each.number == number; });
+  if (found == mapped_tables_.rend()) {
     if (number != kNoTable) {
       throw Error("damaged data: rows of table number {}, which no table map names", number);
     }
-  } else if (found->second && filter_.rows) {
+    return;
+  }
+  if (found->is_wanted && filter_.rows) {
     transaction_.events.append(event);
+  }
+  if (event.type != kWriteRows && event.type != kWriteRowsV1) {
+    const bool deletes = event.type == kDeleteRows || event.type == kDeleteRowsV1;
+    std::vector<size_t>& hashes = deletes ? transaction_.deleted_from : transaction_.updated;
+    if (std::ranges::find(hashes, found->hash) == hashes.end()) {
+      hashes.push_back(found->hash);
+    }
   }
 }
 

@@ -70,6 +70,7 @@ class TransactionAssembler {
 
   struct SeenTable {
     bool is_wanted = false;
+    size_t hash = 0;
     std::optional<uint64_t> number;
   };
 
@@ -97,8 +98,8 @@ class TransactionAssembler {
 
   // Keyed by the raw database and table name of the table map.
   std::map<std::string, SeenTable, std::less<>> seen_tables_;
-  // Whether each table is wanted, by its number in this group.
-  std::vector<std::pair<uint64_t, bool>> wanted_numbers_;
+  // The tables of this group, each with its number.
+  std::vector<SeenTable> mapped_tables_;
 };
 
 }  // namespace binwake::stream

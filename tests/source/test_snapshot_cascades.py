@@ -1,0 +1,103 @@
+"""A snapshot beside the stream does not undo a cascade, for which the server logs no rows."""
+
+import time
+
+import pytest
+
+from support.sql import numbers
+
+pytest_plugins = ["support.replica_fixtures"]
+
+ACTIONS = "ON DELETE CASCADE ON UPDATE CASCADE"
+ROOTS = 2000
+
+
+def create_family(made, child_key="id"):
+    """Each root has one middle row, which has the root's id, and five children."""
+    made.sql(f"""
+        CREATE TABLE root (id INT PRIMARY KEY);
+        CREATE TABLE middle (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES root (id) {ACTIONS});
+        CREATE TABLE child (id INT NOT NULL, p INT NOT NULL, PRIMARY KEY ({child_key}),
+            FOREIGN KEY (p) REFERENCES middle (id) {ACTIONS});
+        INSERT INTO root SELECT n FROM {numbers(ROOTS)};
+        INSERT INTO middle SELECT id FROM root;
+        INSERT INTO child SELECT n, 1 + n % {ROOTS} FROM {numbers(5 * ROOTS)}""")
+
+
+def change_roots_during(run, made, change, pause):
+    """Runs `change` for one root after another, each in a transaction of its own."""
+    with made.mysql.connect() as connection, connection.cursor() as cursor:
+        cursor.execute(f"USE {made.name}")
+        for step in range(ROOTS):
+            if run.process.poll() is not None:
+                break
+            connection.begin()
+            for sql in change.format(1 + step * 37 % ROOTS).split(";"):
+                cursor.execute(sql)
+            connection.commit()
+            time.sleep(pause)
+
+
+@pytest.mark.parametrize(
+    "change", ["DELETE FROM root WHERE id = {0}", "UPDATE root SET id = -id WHERE id = {0}"]
+)
+def test_no_row_is_older_than_a_cascade_from_a_table_that_is_not_captured(
+    connector, mysql, name, change
+):
+    made = connector(
+        mysql,
+        table_include_list=rf"{name}\.(child|changed)",
+        snapshot_mode="no_data",
+        snapshot_max_rows_per_second="5000",
+    )
+    made.sql("CREATE TABLE changed (id INT PRIMARY KEY)")
+    create_family(made)
+    made.catch_up().ends()
+    made.snapshot("child", "--no-wait").ends()
+    run = made.catch_up()
+    change_roots_during(run, made, change + "; INSERT INTO changed VALUES ({0})", 0.01)
+
+    changed, read, outdated = set(), set(), []
+    for line in run.ends().lines:
+        row = line["value"].get("after")
+        if line["topic"].endswith(".changed"):
+            changed.add(row["id"])
+        elif line["topic"].endswith(".child"):
+            read.add(row["id"])
+            outdated += [row] * (row["p"] in changed)
+    assert outdated == []
+    assert read >= {id for (id,) in mysql.query(f"SELECT id FROM {name}.child")}
+    assert 0 < len(changed) < ROOTS
+    assert "share mode" in run.log
+
+
+def test_changes_that_cannot_cascade_take_no_lock(connector, mysql, name):
+    made = connector(mysql, snapshot_mode="no_data", snapshot_max_rows_per_second="10000")
+    create_family(made)
+    made.sql("CREATE TABLE other (id INT PRIMARY KEY)")
+    made.catch_up().ends()
+    made.snapshot("child", "--no-wait").ends()
+    run = made.catch_up()
+    change = "INSERT INTO root VALUES (-{0}); INSERT INTO other VALUES (1); DELETE FROM other"
+    change_roots_during(run, made, change, 0.01)
+    assert len(made.printed(run.ends(), "child")) == 5 * ROOTS
+    assert "share mode" not in run.log
+
+
+@pytest.mark.parametrize(
+    ("child_key", "change"),
+    [
+        ("id", "DELETE FROM root WHERE id = {0}"),
+        ("p, id", "UPDATE root SET id = -id WHERE id = {0}"),
+    ],
+    ids=["deletes", "moved_keys"],
+)
+def test_children_join_an_apply_while_cascades_run(new_replica, name, child_key, change):
+    replica = new_replica()
+    create_family(replica.made, child_key)
+    replica.catch_up("--table", f"{name}.root").ends()
+    run = replica.apply()
+    change_roots_during(run, replica.made, change, 0.002)
+    run.ends()
+    replica.apply().ends()
+    replica.assert_equal()
