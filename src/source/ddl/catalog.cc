@@ -42,6 +42,13 @@ TablePtr with_stable_ids(Table table, const TablePtr& old, const AlterTable& alt
 
 }  // namespace
 
+SchemaChange history_only_drop(const TableId& id) {
+  return {.database = id.database,
+          .ddl = "DROP TABLE IF EXISTS " + id.to_sql() + std::string(kDefinitionOnly),
+          .table_change = TableChange{.kind = TableChange::Kind::kDrop, .id = id},
+          .history_only = true};
+}
+
 // Applies one statement, and describes it as Debezium's schema change events do.
 class Catalog::Applier {
  public:
@@ -227,12 +234,7 @@ class Catalog::Applier {
   // From here on the table may exist, but its definition is unknown.
   void forget(const TableId& id) {
     if (const TablePtr old = catalog_.find(id)) {
-      add({
-          .database = id.database,
-          .ddl = "DROP TABLE IF EXISTS " + id.to_sql() + std::string(kDefinitionOnly),
-          .table_change = TableChange{.kind = TableChange::Kind::kDrop, .id = id},
-          .history_only = true,
-      });
+      add(history_only_drop(id));
       catalog_.forgotten_[id] = old;
     }
     catalog_.unknown_.insert(id);

@@ -12,6 +12,9 @@
 
 namespace binwake::ddl {
 
+// A change that removes a definition from the history, and gives no event.
+SchemaChange history_only_drop(const TableId& id);
+
 // The table definitions in force at one binlog position. A missing table either does not exist or
 // is unknown; the catalog never holds a definition that may be out of date.
 //

@@ -79,9 +79,9 @@ class ColumnParser {
       }
     }
     column_.type_name += binary_collation_ ? " BINARY" : "";
-    const bool is_printed =
+    definition_.is_printed =
         !column_.labels.empty() && (!in_.context().is_logged || in_.is_printed_by_server());
-    return {column_, states_nullability_, raw_labels_, operands_, is_printed};
+    return definition_;
   }
 
  private:
@@ -154,7 +154,7 @@ class ColumnParser {
     const bool is_number = in_.peek().kind == Kind::kHex || in_.peek().kind == Kind::kBits;
     std::string label = is_number ? bytes_of(in_.take()) : in_.string();
     if (is_number || connection == "binary") {
-      raw_labels_.push_back(column_.labels.size());
+      definition_.raw_labels.push_back(column_.labels.size());
     } else if (!connection.empty()) {
       const Charset& charset = Charset::named(connection);
       label = charset.to_utf8(charset.from_utf8(label));
@@ -200,13 +200,13 @@ class ColumnParser {
     if (in_.at_any({"NOT NULL", "NULL"})) {
       column_.nullable = !in_.accept("NOT");
       in_.expect("NULL");
-      states_nullability_ = true;
+      definition_.states_nullability = true;
     } else if (in_.accept("DEFAULT")) {
       column_.has_default = true;
-      add_names_in_group(in_, operands_);
+      add_names_in_group(in_, definition_.operands);
       column_.default_text = parse_default(in_);
     } else if (in_.accept_any({"GENERATED ALWAYS AS", "AS"})) {
-      add_names_in_group(in_, operands_);
+      add_names_in_group(in_, definition_.operands);
       in_.skip();
     } else if (in_.accept("ON UPDATE")) {
       // Debezium's MariaDB connector ignores ON UPDATE.
@@ -277,10 +277,8 @@ class ColumnParser {
 
   TokenStream& in_;
   TableElements& elements_;
-  Column column_;
-  bool states_nullability_ = false;
-  std::vector<size_t> raw_labels_;
-  std::vector<std::string> operands_;
+  ColumnDefinition definition_;
+  Column& column_ = definition_.column;
   bool binary_collation_ = false;
 };
 

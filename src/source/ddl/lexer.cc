@@ -187,8 +187,6 @@ void Lexer::read_from_digit(Token& token) {
   }
 }
 
-using Kind = Token::Kind;
-
 const Token& TokenStream::peek(size_t ahead) {
   while (ahead_.size() <= ahead) {
     ahead_.push_back(lexer_.next());

@@ -5,13 +5,6 @@
 namespace binwake::ddl {
 namespace {
 
-// DDL on an online schema change's shadow table also counts for the table that it will replace.
-std::vector<TableId> with_shadowed(const TableId& id) {
-  std::vector<TableId> ids = tables_shadowed_by(id);
-  ids.push_back(id);
-  return ids;
-}
-
 void add_operands(const TableId& table, const ColumnDefinition& definition, LineageLinks& links) {
   for (const std::string& operand : definition.operands) {
     links.copies.push_back({{table, operand}, {table, definition.column.name}});
@@ -19,17 +12,17 @@ void add_operands(const TableId& table, const ColumnDefinition& definition, Line
 }
 
 void add_links(const AlterTable& alter, LineageLinks& links) {
-  for (const TableId& table : with_shadowed(alter.id)) {
+  // DDL on an online schema change's shadow table also counts for the table that it will replace.
+  std::vector<TableId> tables = tables_shadowed_by(alter.id);
+  tables.push_back(alter.id);
+  for (const TableId& table : tables) {
     for (const ColumnEdit& edit : alter.edits) {
       const std::string& name = edit.definition.column.name;
       if (edit.old_name && !same_column_name(*edit.old_name, name)) {
-        links.renames.push_back({{table, *edit.old_name}, {table, name}});
+        links.renames.push_back({{table, *edit.old_name}, {table, name}, true});
       }
       add_operands(table, edit.definition, links);
     }
-  }
-  if (alter.new_id) {
-    links.renames.push_back({{alter.id}, {*alter.new_id}});
   }
   if (alter.exchanges_with) {
     links.copies.push_back({{alter.id}, {*alter.exchanges_with}});
@@ -46,9 +39,9 @@ void guess_links(TokenStream& in, const TableId& table, LineageLinks& links) {
         in.accept("IF EXISTS");
         const std::string old_name = in.name();
         in.accept("TO");
-        links.renames.push_back({{table, old_name}, {table, in.name()}});
+        links.renames.push_back({{table, old_name}, {table, in.name()}, true});
       } else if (in.accept_any({"RENAME TO", "RENAME AS", "RENAME"})) {
-        links.renames.push_back({{table}, {in.table_name()}});
+        links.renames.push_back({{table}, {in.table_name()}, true});
       } else if (in.accept_any({"LIKE", "FROM", "JOIN", "WITH TABLE"})) {
         links.copies.push_back({{in.table_name()}, {table}});
       } else {
@@ -58,13 +51,6 @@ void guess_links(TokenStream& in, const TableId& table, LineageLinks& links) {
       in.peek();  // it only looked like such a clause; this throws if nothing more can be read
     }
   }
-}
-
-LineageLinks with_renames_marked(LineageLinks links) {
-  for (Lineage::Link& link : links.renames) {
-    link.is_rename = true;
-  }
-  return links;
 }
 
 }  // namespace
@@ -80,20 +66,19 @@ LineageLinks links_of(const Statement& statement, const StatementContext& contex
     }
   } else if (const auto* alter = std::get_if<AlterTable>(&statement.body)) {
     add_links(*alter, links);
-  } else if (const auto* rename = std::get_if<RenameTables>(&statement.body)) {
-    for (const RenameTables::Pair& pair : rename->pairs) {
-      links.renames.push_back({{pair.from}, {pair.to}});
-    }
   } else if (const auto* unread = std::get_if<UnparsedStatement>(&statement.body);
              unread != nullptr && !unread->tables.empty()) {
     TokenStream in(statement.text, context);
     try {
       guess_links(in, unread->tables[0], links);
     } catch (const Error&) {
-      return with_renames_marked(std::move(links));
+      return links;
     }
   }
-  return with_renames_marked(std::move(links));
+  for (const auto& [from, to] : statement.renames()) {
+    links.renames.push_back({{from}, {to}, true});
+  }
+  return links;
 }
 
 void follow_links(const LineageLinks& links, Lineage& lineage) {

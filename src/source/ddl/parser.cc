@@ -91,6 +91,25 @@ std::vector<TableId> tables_named(const TableReferences& tables,
   return ids;
 }
 
+// Returns the tables that the statement may change, without those that it provably only reads.
+RowStatement parse_update_or_delete(TokenStream& in) {
+  const bool deletes = in.accept("DELETE");
+  while (in.accept_any({"UPDATE", "LOW_PRIORITY", "QUICK", "IGNORE", "HISTORY", "FROM"})) {
+  }
+  const TableReferences first = read_table_references(in);
+  if (!deletes) {
+    const bool has_choice = first.size() > 1 && in.accept("SET");
+    return {
+        tables_named(first, has_choice ? read_assigned_tables(in) : std::vector<std::string>())};
+  }
+  if (!in.accept_any({"FROM", "USING"})) {
+    return {tables_named(first, {}), first.size() == 1 && first[0].is_last};
+  }
+  std::vector<std::string> targets(first.size());
+  std::ranges::transform(first, targets.begin(), [](const auto& each) { return each.id.name; });
+  return {tables_named(read_table_references(in), targets)};
+}
+
 using Body = decltype(Statement::body);
 using Verb = DatabaseStatement::Verb;
 
@@ -211,7 +230,10 @@ class StatementParser {
       try {
         parse_alter_table(in_, alter);
       } catch (const Error&) {
-        add_new_name(alter);
+        // A statement that cannot be read may still have moved the table to another name.
+        if (alter.new_id) {
+          tables_.push_back(*alter.new_id);
+        }
         throw;
       }
       return alter;
@@ -333,13 +355,6 @@ class StatementParser {
     return statement;
   }
 
-  // A statement that cannot be read may still have moved the table to another name.
-  void add_new_name(const AlterTable& alter) {
-    if (alter.new_id) {
-      tables_.push_back(*alter.new_id);
-    }
-  }
-
   TableId table_name() { return tables_.emplace_back(in_.table_name()); }
 
   std::string_view sql_;
@@ -351,24 +366,6 @@ class StatementParser {
 };
 
 }  // namespace
-
-RowStatement parse_update_or_delete(TokenStream& in) {
-  const bool deletes = in.accept("DELETE");
-  while (in.accept_any({"UPDATE", "LOW_PRIORITY", "QUICK", "IGNORE", "HISTORY", "FROM"})) {
-  }
-  const TableReferences first = read_table_references(in);
-  if (!deletes) {
-    const bool has_choice = first.size() > 1 && in.accept("SET");
-    return {
-        tables_named(first, has_choice ? read_assigned_tables(in) : std::vector<std::string>())};
-  }
-  if (!in.accept_any({"FROM", "USING"})) {
-    return {tables_named(first, {}), first.size() == 1 && first[0].is_last};
-  }
-  std::vector<std::string> targets(first.size());
-  std::ranges::transform(first, targets.begin(), [](const auto& each) { return each.id.name; });
-  return {tables_named(read_table_references(in), targets)};
-}
 
 Statement parse_statement(std::string_view sql, const StatementContext& context) {
   return StatementParser(without_passwords(sql, context.dialect), context).parse();

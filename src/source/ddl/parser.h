@@ -7,9 +7,6 @@
 
 namespace binwake::ddl {
 
-// Returns the tables that the statement may change, without those that it provably only reads.
-RowStatement parse_update_or_delete(TokenStream& in);
-
 // Parses one statement that the server accepted. Unsupported syntax gives an UnparsedStatement, not
 // an exception. A statement that cannot change a table is recognized by its first words alone.
 Statement parse_statement(std::string_view sql, const StatementContext& context);

@@ -195,6 +195,8 @@ struct Statement {
   std::vector<TableId> temporary_tables_made;
   std::vector<TableId> temporary_tables_dropped;
 
+  // The old and the new name of each table that a RENAME TABLE or an ALTER TABLE renames, in order.
+  [[nodiscard]] std::vector<std::pair<TableId, TableId>> renames() const;
   // The tables whose definitions the statement may change.
   [[nodiscard]] std::vector<TableId> defined_tables() const;
 };

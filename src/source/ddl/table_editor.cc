@@ -58,6 +58,71 @@ bool backs_key(const Index& index, const Table& table) {
          });
 }
 
+// Expands a MariaDB period at the end of an index's column list into the period's columns.
+std::vector<std::string> expand_periods(std::vector<std::string> names,
+                                        const TableElements& elements) {
+  const auto period =
+      names.empty() ? elements.periods.end() : elements.periods.find(fold_name(names.back()));
+  if (period != elements.periods.end()) {
+    names.pop_back();
+    names.insert(names.end(), period->second.begin(), period->second.end());
+  }
+  return names;
+}
+
+void add_indexes(Table& table, const TableElements& elements) {
+  for (Index index : elements.indexes) {
+    index.columns = expand_periods(std::move(index.columns), elements);
+    add_index(table, std::move(index));
+  }
+  for (const Index& index : elements.foreign_key_indexes) {
+    const auto covers = [&](const Index& each) {
+      return starts_with_columns(each.columns, index.columns);
+    };
+    if (std::ranges::none_of(*table.indexes, covers) &&
+        !(table.key_is_primary && starts_with_columns(table.key, index.columns))) {
+      add_index(table, index);
+    }
+  }
+}
+
+// Keeps the indexes' names as the server does: they decide whether DROP INDEX removes the unique
+// key that stands in for a primary key. `table` is `old` with the columns already altered.
+// `new_names` has the new name of each old column, or an empty string for a dropped one.
+void alter_indexes(Table& table, const Table& old, const AlterTable& alter,
+                   const std::vector<std::string>& new_names) {
+  const bool has_stand_in_key = !old.key_is_primary && !old.key.empty();
+  for (const DropIndex& drop : alter.index_drops) {
+    const size_t dropped =
+        !table.indexes ? 0 : std::erase_if(*table.indexes, [&](const Index& each) {
+          return same_column_name(each.name, drop.name);
+        });
+    if (has_stand_in_key && dropped == 0 && !(drop.may_be_absent && table.indexes)) {
+      throw Error("the index {} is not known, and may be the unique key of its records", drop.name);
+    }
+  }
+  if (!table.indexes) {
+    return;
+  }
+  const Indexes before = *table.indexes;
+  table.indexes->clear();
+  for (const Index& index : before) {
+    Index kept{.name = index.name, .is_unique = index.is_unique};
+    for (const auto& [old_name, new_name] : alter.index_renames) {
+      kept.name = same_column_name(old_name, index.name) ? new_name : kept.name;
+    }
+    for (const std::string& name : index.columns) {
+      if (const auto column = old.find_column(name); column && !new_names[*column].empty()) {
+        kept.columns.push_back(new_names[*column]);
+      }
+    }
+    if (!kept.columns.empty() || index.columns.empty()) {
+      table.indexes->push_back(std::move(kept));
+    }
+  }
+  add_indexes(table, alter.elements);
+}
+
 std::string resolve_charset(const std::string& stated, const TableDefaults& table_defaults) {
   if (stated == kDefaultCharset && table_defaults.database_charset.empty()) {
     throw Error("the character set that its database had then is not known");
@@ -321,67 +386,6 @@ class TableEditor {
 };
 
 }  // namespace
-
-std::vector<std::string> expand_periods(std::vector<std::string> names,
-                                        const TableElements& elements) {
-  const auto period =
-      names.empty() ? elements.periods.end() : elements.periods.find(fold_name(names.back()));
-  if (period != elements.periods.end()) {
-    names.pop_back();
-    names.insert(names.end(), period->second.begin(), period->second.end());
-  }
-  return names;
-}
-
-void add_indexes(Table& table, const TableElements& elements) {
-  for (Index index : elements.indexes) {
-    index.columns = expand_periods(std::move(index.columns), elements);
-    add_index(table, std::move(index));
-  }
-  for (const Index& index : elements.foreign_key_indexes) {
-    const auto covers = [&](const Index& each) {
-      return starts_with_columns(each.columns, index.columns);
-    };
-    if (std::ranges::none_of(*table.indexes, covers) &&
-        !(table.key_is_primary && starts_with_columns(table.key, index.columns))) {
-      add_index(table, index);
-    }
-  }
-}
-
-void alter_indexes(Table& table, const Table& old, const AlterTable& alter,
-                   const std::vector<std::string>& new_names) {
-  const bool has_stand_in_key = !old.key_is_primary && !old.key.empty();
-  for (const DropIndex& drop : alter.index_drops) {
-    const size_t dropped =
-        !table.indexes ? 0 : std::erase_if(*table.indexes, [&](const Index& each) {
-          return same_column_name(each.name, drop.name);
-        });
-    if (has_stand_in_key && dropped == 0 && !(drop.may_be_absent && table.indexes)) {
-      throw Error("the index {} is not known, and may be the unique key of its records", drop.name);
-    }
-  }
-  if (!table.indexes) {
-    return;
-  }
-  const Indexes before = *table.indexes;
-  table.indexes->clear();
-  for (const Index& index : before) {
-    Index kept{.name = index.name, .is_unique = index.is_unique};
-    for (const auto& [old_name, new_name] : alter.index_renames) {
-      kept.name = same_column_name(old_name, index.name) ? new_name : kept.name;
-    }
-    for (const std::string& name : index.columns) {
-      if (const auto column = old.find_column(name); column && !new_names[*column].empty()) {
-        kept.columns.push_back(new_names[*column]);
-      }
-    }
-    if (!kept.columns.empty() || index.columns.empty()) {
-      table.indexes->push_back(std::move(kept));
-    }
-  }
-  add_indexes(table, alter.elements);
-}
 
 void follow_unique_indexes(Table& table) {
   const auto backs = [&](const Index& index) { return backs_key(index, table); };

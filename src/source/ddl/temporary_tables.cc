@@ -44,9 +44,8 @@ bool TemporaryTables::strip(Statement& statement, const SessionId& session) {
     statement.body = UnparsedStatement{{create->id}, "it is a copy of a temporary table"};
     return false;
   }
-  if (const auto* alter = std::get_if<AlterTable>(&statement.body);
-      alter != nullptr && alter->new_id) {
-    rename(session, alter->id, *alter->new_id);
+  for (const auto& [from, to] : statement.renames()) {
+    rename(session, from, to);
   }
   return true;
 }

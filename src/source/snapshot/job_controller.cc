@@ -277,13 +277,8 @@ void JobController::set_paused(bool is_paused) {
 
 void JobController::follow_renames(const ddl::Statement& statement) {
   for (OpenJob& open : registry_.jobs()) {
-    if (const auto* renames = std::get_if<ddl::RenameTables>(&statement.body)) {
-      for (const ddl::RenameTables::Pair& pair : renames->pairs) {
-        follow_rename(open, pair.from, pair.to);
-      }
-    } else if (const auto* alter = std::get_if<ddl::AlterTable>(&statement.body);
-               alter != nullptr && alter->new_id) {
-      follow_rename(open, alter->id, *alter->new_id);
+    for (const auto& [from, to] : statement.renames()) {
+      follow_rename(open, from, to);
     }
   }
 }

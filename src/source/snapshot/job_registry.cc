@@ -92,9 +92,8 @@ void JobRegistry::close(const JobEnd& end) {
   jobs_.remove_if([uid = end.uid](const OpenJob& each) { return each.job.uid == uid; });
 }
 
-bool JobRegistry::knows(const std::string& uid) const {
-  return ended_.contains(uid) ||
-         std::ranges::any_of(jobs_, [&](const OpenJob& each) { return each.job.uid == uid; });
+bool JobRegistry::knows(const std::string& uid) {
+  return ended_.contains(uid) || find(uid) != nullptr;
 }
 
 OpenJob* JobRegistry::find(const std::string& uid) {

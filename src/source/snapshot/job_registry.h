@@ -41,7 +41,7 @@ class JobRegistry {
   OpenJob& open(SnapshotJob job);
   void close(const JobEnd& end);
   // Whether a job with this id is open, or has run to its end.
-  [[nodiscard]] bool knows(const std::string& uid) const;
+  [[nodiscard]] bool knows(const std::string& uid);
 
   std::list<OpenJob>& jobs() { return jobs_; }
   OpenJob* find(const std::string& uid);

@@ -310,15 +310,13 @@ void JobRunner::set_consistency(Consistency consistency) {
 void JobRunner::fail_chunk(ChunkError chunk_error) {
   drop_work();
   if (is_held()) {
+    held_table_ = open_.progress.table;
+    set_consistency(Consistency::kWatermarks);
     if (chunk_error.kind != ChunkError::Kind::kDenied) {
       context_.log.warn(
           "cannot read table {} while the stream waits: {}. Going on by watermarks, beside the "
           "stream",
           current().to_string(), chunk_error.reason);
-    }
-    held_table_ = open_.progress.table;
-    set_consistency(Consistency::kWatermarks);
-    if (chunk_error.kind != ChunkError::Kind::kDenied) {
       return;
     }
   }
@@ -404,11 +402,7 @@ bool JobRunner::on_rows(const Table& table, const Origin& origin) {
 void JobRunner::on_transaction(const stream::Transaction& transaction) {
   chunk_queue_->record_cascades(transaction);
   if (single_pass_ && single_pass_->query().cascades.may_follow(transaction)) {
-    Buffer gtid;
-    if (transaction.gtid) {
-      transaction.gtid->append_to(gtid);
-    }
-    single_pass_->on_change(gtid.view());
+    single_pass_->on_change(transaction.gtid ? transaction.gtid->to_string() : "");
   }
 }
 

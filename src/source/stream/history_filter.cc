@@ -4,20 +4,13 @@
 
 namespace binwake::stream {
 
-SchemaChange history_only_drop(const TableId& id) {
-  return {.database = id.database,
-          .ddl = "DROP TABLE IF EXISTS " + id.to_sql() + std::string(kDefinitionOnly),
-          .table_change = TableChange{.kind = TableChange::Kind::kDrop, .id = id},
-          .history_only = true};
-}
-
 std::vector<SchemaChange> changes_to_recreate(const ddl::Catalog& catalog) {
   std::vector<SchemaChange> changes;
   for (const auto& [name, charset] : catalog.database_charsets()) {
     changes.push_back(ddl::Catalog().adopt_database(name, charset));
   }
   for (const TableId& id : catalog.unknown_tables()) {
-    changes.push_back(history_only_drop(id));
+    changes.push_back(ddl::history_only_drop(id));
   }
   for (const auto& [id, table] : catalog.tables()) {
     changes.push_back(
@@ -56,7 +49,7 @@ std::vector<SchemaChange> HistoryFilter::filter(std::vector<SchemaChange> change
       continue;
     }
     for (const TableId& id : outdated_by(change)) {
-      SchemaChange drop = history_only_drop(id);
+      SchemaChange drop = ddl::history_only_drop(id);
       drop.mark = change.mark;
       keep(std::move(drop));
     }

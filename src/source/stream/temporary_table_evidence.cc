@@ -337,24 +337,16 @@ class RowLedger {
     if (truncate != nullptr && truncate->id == id_) {
       is_lost_ |= !is_stripped(if_hidden);
       rows_ = is_committed_ ? 0 : rows_;
-    } else if (const auto* renames = std::get_if<ddl::RenameTables>(&if_real.body)) {
-      for (const ddl::RenameTables::Pair& pair : renames->pairs) {
-        follow_rename(pair.from, pair.to);
-      }
     } else if (const auto* alter = std::get_if<ddl::AlterTable>(&if_real.body)) {
       is_lost_ |= std::ranges::count(alter->loses_rows, id_) > 0;
-      follow_rename(alter->id, alter->new_id.value_or(alter->id));
-    } else {
+    } else if (if_real.renames().empty()) {
       // DML that was logged as a statement may reach the table through a trigger.
       is_lost_ |= std::holds_alternative<ddl::RowStatement>(if_hidden.body) ||
                   std::ranges::count(if_real.defined_tables(), id_) > 0;
     }
-  }
-
-  void follow_rename(const TableId& from, const TableId& to) {
-    if (from == id_ && to != id_) {
-      is_lost_ |= !is_committed_;
-      id_ = to;
+    for (const auto& [from, to] : if_real.renames()) {
+      is_lost_ |= from == id_ && !is_committed_;
+      id_ = from == id_ ? to : id_;
     }
   }
 

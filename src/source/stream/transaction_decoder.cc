@@ -117,7 +117,7 @@ void TransactionDecoder::replay_ddl(Transaction& transaction) {
 void TransactionDecoder::forget_definitions(const Position& at) {
   std::vector<SchemaChange> drops;
   for (const auto& [id, table] : catalog_.tables()) {
-    drops.push_back(history_only_drop(id));
+    drops.push_back(ddl::history_only_drop(id));
   }
   for (const SchemaChange& drop : drops) {
     catalog_.mark_unknown(drop.table_change->id);
