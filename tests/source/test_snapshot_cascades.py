@@ -12,13 +12,17 @@ ACTIONS = "ON DELETE CASCADE ON UPDATE CASCADE"
 ROOTS = 2000
 
 
-def create_family(made, child_key="id"):
-    """Each root has one middle row, which has the root's id, and five children."""
-    made.sql(f"""
+def family(child_key):
+    return f"""
         CREATE TABLE root (id INT PRIMARY KEY);
         CREATE TABLE middle (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES root (id) {ACTIONS});
         CREATE TABLE child (id INT NOT NULL, p INT NOT NULL, PRIMARY KEY ({child_key}),
-            FOREIGN KEY (p) REFERENCES middle (id) {ACTIONS});
+            FOREIGN KEY (p) REFERENCES middle (id) {ACTIONS})"""
+
+
+def create_family(made, child_key="id"):
+    """Each root has one middle row, which has the root's id, and five children."""
+    made.sql(f"""{family(child_key)};
         INSERT INTO root SELECT n FROM {numbers(ROOTS)};
         INSERT INTO middle SELECT id FROM root;
         INSERT INTO child SELECT n, 1 + n % {ROOTS} FROM {numbers(5 * ROOTS)}""")
@@ -95,6 +99,7 @@ def test_changes_that_cannot_cascade_take_no_lock(connector, mysql, name):
 def test_children_join_an_apply_while_cascades_run(new_replica, name, child_key, change):
     replica = new_replica()
     create_family(replica.made, child_key)
+    replica.on_target(family(child_key))
     replica.catch_up("--table", f"{name}.root").ends()
     run = replica.apply()
     change_roots_during(run, replica.made, change, 0.002)

@@ -352,6 +352,11 @@ class RowLedger {
 
   void count(Transaction& transaction) {
     const bool is_visible = is_committed_ && transaction.kind == Transaction::Kind::kCommitted;
+    const auto count_row = [&](const RowChange& change) {
+      changes_older_row_ |= change.operation != Operation::kCreate && rows_ == 0;
+      rows_ += change.operation == Operation::kCreate ? 1 : 0;
+      rows_ -= change.operation == Operation::kDelete && is_visible ? 1 : 0;
+    };
     std::optional<binlog::RowDecoder> decoder;
     transaction.events.replay([&](const binlog::Event& event) {
       try {
@@ -359,12 +364,7 @@ class RowLedger {
           const auto map = binlog::TableMap::parse(event.body, true);
           decoder.emplace(map, std::make_shared<const Table>(binlog::logged_table(map)));
         } else if (binlog::is_rows_event(event.type) && decoder && !is_lost_) {
-          for (auto rows = binlog::RowsEvent::parse(event); !rows.rows.empty();) {
-            decoder->next(rows);
-            changes_older_row_ |= rows.operation != Operation::kCreate && rows_ == 0;
-            rows_ += rows.operation == Operation::kCreate ? 1 : 0;
-            rows_ -= rows.operation == Operation::kDelete && is_visible ? 1 : 0;
-          }
+          decoder->decode(binlog::RowsEvent::parse(event), scratch_, count_row);
         }
       } catch (const Error&) {
         is_lost_ = true;
@@ -375,6 +375,7 @@ class RowLedger {
   const Context& context_;
   TableId id_;
   LaterLog log_;
+  RowScratch scratch_;
   int64_t rows_ = 0;
   bool is_committed_ = true;
   bool changes_older_row_ = false;
