@@ -73,7 +73,8 @@ void Skips::skip_or_stop(const BadEvent& bad_event, StateStore& store, const Pos
     restore(note);
   }
   if (!skips) {
-    throw Blocked("cannot go past {}: {}. {}", place, cause.message(), store.how_to_skip(kind));
+    throw Blocked(Fault{"skippable_event"}, "cannot go past {}: {}. {}", place, cause.message(),
+                  store.how_to_skip(kind));
   }
   log_.warn("skipped the event at {} ({} so far): {}", place, count_, cause.message());
 }

@@ -8,8 +8,6 @@ namespace binwake::setting {
 
 // The source.
 inline constexpr SettingId kServers{"database.hostname", "the URL", "the source's URL"};
-inline constexpr SettingId kTlsMode{"database.ssl.mode (ssl-mode in a URL)", "ssl-mode in the URL",
-                                    "ssl-mode in its URL"};
 inline constexpr SettingId kTlsModeAndTrust{
     "database.ssl.mode and database.ssl.truststore (ssl-mode and ssl-ca in a URL)",
     "ssl-mode and ssl-ca in the URL", "ssl-mode and ssl-ca in its URL"};
@@ -48,13 +46,12 @@ inline constexpr SettingId kNewSnapshot{"binwake offsets reset", "--from snapsho
                                         "another --name and --allow-overwrite"};
 inline constexpr SettingId kStartAtEarliest{"binwake offsets set --to earliest", "--from earliest"};
 inline constexpr SettingId kSetOffset{"binwake offsets set"};
-inline constexpr SettingId kSkip{"binwake offsets skip", "", "binwake offsets skip"};
 inline constexpr SettingId kSnapshotTable{"binwake snapshot --table", "",
                                           "binwake snapshot --table"};
 inline constexpr SettingId kRecover{"binwake recover"};
 
 inline bool is_offsets_command(const SettingId* id) {
-  return id == &kNewSnapshot || id == &kStartAtEarliest || id == &kSetOffset || id == &kSkip;
+  return id == &kNewSnapshot || id == &kStartAtEarliest || id == &kSetOffset;
 }
 
 }  // namespace binwake::setting

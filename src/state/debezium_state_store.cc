@@ -4,6 +4,7 @@
 
 #include "base/java_hash.h"
 #include "base/pattern.h"
+#include "model/setting_ids.h"
 #include "state/stored_history.h"
 
 namespace binwake::state {
@@ -52,10 +53,8 @@ std::optional<engine::Checkpoint> DebeziumStateStore::load_checkpoint() {
   try {
     stored = StoredOffset::read(*text);
   } catch (const Error& error) {
-    throw Error(
-        "cannot use the offset in {}: {}. Replace it with binwake offsets set, or start anew with "
-        "binwake offsets reset",
-        offsets_->place(), error.what());
+    throw Error("cannot use the offset in {}: {}. Replace it with {}, or start anew with {}",
+                offsets_->place(), error.what(), setting::kSetOffset, setting::kNewSnapshot);
   }
   engine::Checkpoint checkpoint{safe_offset_of(stored, log_), stored.is_binwakes,
                                 find_inherited_job(stored)};
@@ -154,9 +153,8 @@ std::string DebeziumStateStore::how_to_skip(BadEvent::Kind kind) const {
 Error DebeziumStateStore::missing_history() const {
   return Error(
       "there is a stored offset, but {} holds no schema history up to it. Restore the history, "
-      "rebuild it with snapshot.mode=recovery, or start with a new snapshot after binwake "
-      "offsets reset",
-      history_->place());
+      "rebuild it with {}=recovery, or start with a new snapshot after {}",
+      history_->place(), setting::kSnapshotMode, setting::kNewSnapshot);
 }
 
 HistoryStamp DebeziumStateStore::stamp() const {

@@ -11,6 +11,7 @@
 #include "base/cursor.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "model/setting_ids.h"
 
 namespace binwake::state {
 namespace {
@@ -119,8 +120,8 @@ JavaMap read_map(const fs::path& path) {
     // Connect would treat the file as empty, and snapshot again.
     throw DeliveryError(
         "{} is cut short, or is no offset file of Kafka Connect's. Restore it; or remove it, and "
-        "give the offset with binwake offsets set",
-        path.string());
+        "give the offset with {}",
+        path.string(), setting::kSetOffset);
   }
 }
 

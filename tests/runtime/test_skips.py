@@ -76,7 +76,9 @@ def test_skip_holds_in_other_words_and_with_no_code_but_for_no_other_fault(conne
     uncoded = "json_remove(record, '$.binwake.code', '$.binwake.subject')"
     run_after_skip(1, uncoded).ends(0, "skipped the event")
     run_after_skip(2, "json_set(record, '$.binwake.cause', 'other words')").ends(0, "2 so far")
-    run_after_skip(3, "json_set(record, '$.binwake.code', 'incident')").ends(1, "cannot go past")
+    run_after_skip(3, "json_replace(record, '$.binwake.code', 'incident')").ends(
+        1, "cannot go past"
+    )
 
 
 def test_setting_passes_a_table_that_has_changed_unlogged_until_the_logs_end(connector, mysql):

@@ -108,6 +108,16 @@ def test_connection_cut_inside_a_transaction_repeats_nothing(connector, each_mys
         assert "lost the connection" in run.log
 
 
+def test_reconnects_back_off_up_to_their_limit(connector, mysql):
+    with Proxy(mysql.port) as proxy:
+        made = connector(mysql, database_port=str(proxy.port), errors_max_retries="3")
+        made.sql("CREATE TABLE t (id INT PRIMARY KEY)")
+        run = made.start().until_streaming()
+        proxy.tamper = lambda _: None
+        pauses = (f"Trying again in {pause} ms" for pause in (100, 200, 400))
+        run.ends(1, *pauses, "Gave up after 3 retries (errors.max.retries)")
+
+
 @pytest.mark.slow
 def test_frozen_connections_are_noticed_and_quiet_ones_kept(binwake, mysql, name):
     mysql.script(f"CREATE DATABASE {name}; CREATE TABLE {name}.t (id INT)")

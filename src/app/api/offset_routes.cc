@@ -2,7 +2,7 @@
 #include "base/ranges.h"
 #include "config/point.h"
 #include "net/mysql/server.h"
-#include "runtime/operations/fence.h"
+#include "runtime/operations/connector_run.h"
 #include "runtime/rewind/planner.h"
 
 namespace binwake::api {

@@ -13,6 +13,7 @@
 #include <mutex>
 #include <thread>
 
+#include "model/setting_ids.h"
 #include "net/mysql/connector_c.h"
 #include "net/mysql/session_settings.h"
 
@@ -74,9 +75,8 @@ bool is_outage(unsigned code) {
   }
   if (code == CR_SSL_CONNECTION_ERROR) {
     throw TransientError(
-        "TLS with MySQL at {} failed: {}. Check database.ssl.mode and database.ssl.truststore "
-        "(ssl-mode and ssl-ca in a URL) against the server's certificate",
-        address, message);
+        "TLS with MySQL at {} failed: {}. Check {} against the server's certificate", address,
+        message, setting::kTlsModeAndTrust);
   }
   if (std::ranges::count(kLimitCodes, code) > 0) {
     throw ConnectionLimit(

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/process.h"
+#include "base/text.h"
 #include "model/calendar.h"
 #include "net/mysql/server.h"
 #include "source/locate/server_archive.h"
@@ -16,6 +17,8 @@ constexpr Millis kPollPeriod{5000};
 // Finding an offset's time may read a whole binlog file.
 constexpr Millis kSearchPeriod{60'000};
 constexpr Millis kRetentionPeriod{600'000};
+constexpr Millis kExpiryPauseMin{2000};
+constexpr Millis kExpiryPauseMax{300'000};
 
 // Only the server that the connector reads has the offset's file.
 SourceOptions with_server_first(SourceOptions source, const std::string& address) {
@@ -41,7 +44,48 @@ std::optional<uint64_t> bytes_after(const FilePosition& place,
   return bytes - std::min(bytes, place.offset);
 }
 
+// Returns the delay until the next check.
+Millis check_expiry(const SourceOptions& source, const std::string& offset, Log& log,
+                    const std::stop_token& stop) {
+  const stream::StandaloneContext standalone(source, log, stop);
+  mysql::Connection connection = standalone.context().connect();
+  const int64_t kept =
+      mysql::read_retention(connection, mysql::Variables(connection)).value_or(mysql::kKeptForEver);
+  if (kept == mysql::kKeptForEver || kept == 0) {
+    return kExpiryPauseMax;
+  }
+  const Position position = state::read_offset(offset).resume;
+  const int64_t now = Clock().epoch_nanos() / 1'000'000'000;
+  // An old offset is not enough: on an idle server no change is pending.
+  if (now - position.epoch_seconds > kept / 2) {
+    const auto next = locate::ServerLog(source, log, stop).locator.locate_stored(position).next;
+    if (const int64_t age = next ? now - (next->epoch_micros / kMicrosPerSecond) : 0;
+        age > kept / 2) {
+      log.warn(
+          "the oldest unpublished change is {} old, and the server keeps binlogs for {}: {} left. "
+          "Raise the retention now, or a new snapshot will be needed",
+          rough_duration(static_cast<double>(age)), rough_duration(static_cast<double>(kept)),
+          rough_duration(static_cast<double>(std::max<int64_t>(kept - age, 0))));
+    }
+  }
+  return std::clamp<Millis>(std::chrono::seconds(kept / 20), kExpiryPauseMin, kExpiryPauseMax);
+}
+
 }  // namespace
+
+std::jthread watch_expiry(SourceOptions source, Log& log) {
+  return std::jthread([source = std::move(source), &log](const std::stop_token& stop) {
+    for (Millis pause = kExpiryPauseMin; Clock().sleep(pause, stop), !stop.stop_requested();) {
+      try {
+        const std::optional<std::string> offset = source.metrics->offset();
+        pause = offset ? check_expiry(source, *offset, log, stop) : kExpiryPauseMin;
+        release_memory();
+      } catch (const std::exception&) {
+        pause = kExpiryPauseMax / 10;  // the connector itself reports what is wrong with the server
+      }
+    }
+  });
+}
 
 BacklogMonitor::BacklogMonitor(SourceOptions source, std::shared_ptr<ConnectorMetrics> metrics,
                                OffsetLoader load_offset, Log& log)

@@ -7,6 +7,10 @@
 
 namespace binwake::monitor {
 
+// Starts a thread that warns when the binlog is about to expire before the stored offset, as the
+// source's metrics have it. The margin shrinks just when the connector's own thread is blocked.
+std::jthread watch_expiry(SourceOptions source, Log& log);
+
 // Polls the server, on its own thread, for a connector's lag and the binlog retention, and updates
 // the metrics. It rarely queries while the connector is caught up.
 class BacklogMonitor {

@@ -5,19 +5,21 @@
 #include "destination/kafka/kafka_sink.h"
 #include "destination/sink.h"
 #include "engine/supervisor.h"
+#include "model/setting_ids.h"
 #include "net/kafka/client.h"
 #include "net/kafka/worker_status.h"
-#include "runtime/monitor/expiry_monitor.h"
-#include "runtime/operations/fence.h"
+#include "runtime/monitor/backlog_monitor.h"
 #include "runtime/operations/recovery_session.h"
 #include "runtime/operations/signal_file.h"
 #include "runtime/operations/stores.h"
 #include "runtime/pipeline/connector.h"
 #include "runtime/recovery/cluster_probes.h"
+#include "runtime/recovery/loss_detector.h"
 #include "state/connect/cluster_connector.h"
 #include "state/kafka/signal_topic.h"
 #include "state/kafka/stores.h"
 #include "state/offset_lease.h"
+#include "state/ownership.h"
 #include "state/sqlite_store.h"
 #include "state/stored_state.h"
 
@@ -25,7 +27,7 @@ namespace binwake::operations {
 namespace {
 
 // The offset store of one run. The offset is read once, at construction, and each write goes
-// through the lease and the loss detector, if there are any, and then to the monitors.
+// through the lease and the loss detector, if there are any, and then to the metrics.
 class RunOffsets : public state::OffsetStore {
  public:
   struct Parts {
@@ -35,8 +37,7 @@ class RunOffsets : public state::OffsetStore {
     std::shared_ptr<ConnectorMetrics> metrics;
   };
 
-  RunOffsets(Parts parts, const std::string& key, const SourceOptions& source, Log& log)
-      : parts_(std::move(parts)), expiry_monitor_(source, log) {
+  RunOffsets(Parts parts, const std::string& key) : parts_(std::move(parts)) {
     remember(parts_.lease ? parts_.lease->offset() : parts_.store->load_offset(key), false);
   }
 
@@ -69,13 +70,11 @@ class RunOffsets : public state::OffsetStore {
  private:
   void remember(std::optional<std::string> offset, bool is_checkpoint) {
     offset_ = std::move(offset);
-    expiry_monitor_.set_offset(offset_);
     parts_.metrics->record_offset(offset_, is_checkpoint);
   }
 
   Parts parts_;
   std::optional<std::string> offset_;
-  monitor::ExpiryMonitor expiry_monitor_;
 };
 
 void require_no_marked_loss(const PipelineSpec& connector, state::HistoryStore& history) {
@@ -83,8 +82,8 @@ void require_no_marked_loss(const PipelineSpec& connector, state::HistoryStore& 
     throw Error(
         "Kafka has lost records of connector {}, as the worker {} has noticed, and only its local "
         "copy can mend that. Stop the connector, and run binwake recover on that machine. Or take "
-        "a new snapshot after binwake offsets reset, or run binwake recover --accept anywhere",
-        connector.name, *worker);
+        "a new snapshot after {}, or run binwake recover --accept anywhere",
+        connector.name, *worker, setting::kNewSnapshot);
   }
 }
 
@@ -134,13 +133,16 @@ void share_loss_with_cluster(const config::ConnectorConfig& config, const RunCon
   }
 }
 
-bool may_come_from_a_loss(const Error& error) {
-  return dynamic_cast<const DeliveryError*>(&error) != nullptr &&
-         error.recovery() != Recovery::kReconnect;
+// Starting a producer fences the other instance, even if that is the owner. So `verify`, which
+// throws unless this instance is the owner, runs both before and after.
+void fence_if_owner(kafka::KafkaSink& sink, const std::stop_token& stop,
+                    const std::function<void()>& verify) {
+  verify();
+  sink.start_transactions(stop);
+  verify();
 }
 
-}  // namespace
-
+// Without a `loss_detector`, nothing watches for a loss in Kafka.
 destination::Outputs open_destination(const config::ConnectorConfig& config,
                                       const RunContext& run_context,
                                       recovery::LossDetector* loss_detector,
@@ -201,8 +203,7 @@ destination::Outputs open_destination(const config::ConnectorConfig& config,
     parts.lease =
         std::make_unique<state::OffsetLease>(*stores.offsets, key, clock, transactional == nullptr);
   }
-  destination.offsets =
-      std::make_shared<RunOffsets>(std::move(parts), key, config.pipeline.source, log);
+  destination.offsets = std::make_shared<RunOffsets>(std::move(parts), key);
   if (config.kafka && !config.kafka->state.files.offsets.empty()) {
     const std::string& file = config.kafka->state.files.offsets;
     if (stores.offsets->place() != file) {
@@ -217,6 +218,26 @@ destination::Outputs open_destination(const config::ConnectorConfig& config,
   }
   destination.sink = run_context.observer.watch(std::move(destination.sink));
   return destination;
+}
+
+}  // namespace
+
+rewind::ConnectorStores fence_to_move(const config::KafkaSettings& kafka,
+                                      rewind::ConnectorStores state, Log& log,
+                                      const std::stop_token& stop) {
+  struct Writer {
+    std::unique_ptr<kafka::KafkaSink> sink;
+    std::shared_ptr<state::OffsetStore> offsets;
+  };
+  const auto writer = std::make_shared<Writer>();
+  writer->sink = std::make_unique<kafka::KafkaSink>(kafka.sink, log, stop);
+  const config::StateTopics topics{kafka.state.offsets, kafka.state.own_offsets};
+  writer->offsets = open_topics(topics, true, log, stop, writer->sink.get()).offsets;
+  state::Ownership ownership(state.topic_prefix);
+  fence_if_owner(*writer->sink, stop, [&] { ownership.verify(*state.history); });
+  state.offsets = {writer, writer->offsets.get()};
+  state.history = ownership.begin_epoch(state.history);
+  return state;
 }
 
 void skip_snapshot_at_start(SourceOptions& source) {
@@ -241,6 +262,7 @@ kafka::LostPartitions run_until_loss(const config::ConnectorConfig& config,
       skip_snapshot_at_start(options.source);
     }
     std::optional<recovery::LossDetector> loss_detector;
+    std::jthread expiry_watch;
     const auto open = [&] {
       if (!failure && config.kafka && !run_context.is_on_cluster()) {
         require_stopped_on_connect(config, log, stop);
@@ -251,31 +273,41 @@ kafka::LostPartitions run_until_loss(const config::ConnectorConfig& config,
       destination::Outputs outputs =
           open_destination(config, run_context, loss_detector ? &*loss_detector : nullptr,
                            ownership, clock, log, stop);
+      expiry_watch = monitor::watch_expiry(options.source, log);
       supervisor.mark_started();
       return outputs;
     };
+    const auto finds_loss = [&](bool is_suspected) {
+      if (loss_detector) {
+        lost = loss_detector->finish(is_suspected && !stop.stop_requested());
+      }
+      return !lost.empty();
+    };
     try {
       pipeline::run_connector(options, open, clock, log, stop);
-    } catch (const Error& error) {
+    } catch (const kafka::MissingTopic& error) {
       if (!loss_detector) {
         throw;
       }
-      lost = loss_detector->finish(!stop.stop_requested() && may_come_from_a_loss(error));
-      if (!lost.empty()) {
-        return;
+      if (!finds_loss(true)) {
+        // The topic is gone, but no record was lost with it.
+        throw RestartNeeded("{}", error.message());
       }
-      // The topic is gone, but the loss detector has found that no record was lost with it.
-      if (dynamic_cast<const kafka::MissingTopic*>(&error) != nullptr) {
-        throw RestartNeeded("{}", error.what());
+    } catch (const DeliveryError& error) {
+      if (!finds_loss(error.recovery() != Recovery::kReconnect)) {
+        throw;
       }
-      throw;
+    } catch (const Error&) {
+      if (!finds_loss(false)) {
+        throw;
+      }
     }
   });
   return lost;
 }
 
 void run_connector(const config::ConnectorConfig& config, const RunContext& run_context, Log& log,
-                   const std::stop_token& stop) {
+                   const std::stop_token& stop, const std::function<void()>& on_recovered) {
   if (!config.kafka || config.kafka->on_loss == config::LossMode::kIgnore) {
     run_until_loss(config, run_context, nullptr, log, stop);
     return;
@@ -298,6 +330,7 @@ void run_connector(const config::ConnectorConfig& config, const RunContext& run_
     run_context.observer.metrics->enter(Health::kStarting,
                                         "it publishes again what Kafka has lost");
     recover_unattended(recovery_context, run_context.state_folder, lost);
+    on_recovered();
   }
 }
 

@@ -1,26 +1,17 @@
 #pragma once
 
 #include "config/connector_config.h"
-#include "destination/sink.h"
 #include "runtime/operations/run_context.h"
-#include "runtime/recovery/loss_detector.h"
 #include "runtime/recovery/recovery_context.h"
-#include "state/ownership.h"
+#include "runtime/rewind/connector_stores.h"
 
 namespace binwake::operations {
 
-// Opens the sink, the stores and the signal channels that the config names. Without a
-// `loss_detector`, nothing watches for a loss in Kafka.
-destination::Outputs open_destination(const config::ConnectorConfig& config,
-                                      const RunContext& run_context,
-                                      recovery::LossDetector* loss_detector,
-                                      state::Ownership& ownership, Clock& clock, Log& log,
-                                      const std::stop_token& stop);
-
 // Runs a connector until its work is done or a stop is requested. Handles a loss of records in
-// Kafka as the config says.
-void run_connector(const config::ConnectorConfig& config, const RunContext& run_context, Log& log,
-                   const std::stop_token& stop);
+// Kafka as the config says, and calls `on_recovered` after each recovery.
+void run_connector(
+    const config::ConnectorConfig& config, const RunContext& run_context, Log& log,
+    const std::stop_token& stop, const std::function<void()>& on_recovered = [] {});
 
 // The same, but leaves a loss to the caller. Given a `recovery_context`, it stops at a loss and
 // returns the affected partitions.
@@ -28,6 +19,12 @@ kafka::LostPartitions run_until_loss(const config::ConnectorConfig& config,
                                      const RunContext& run_context,
                                      const recovery::RecoveryContext* recovery_context, Log& log,
                                      const std::stop_token& stop);
+
+// For a connector that writes in Kafka transactions: afterwards no earlier instance can publish or
+// store an offset. The returned stores write as an instance, so a later instance fences them.
+rewind::ConnectorStores fence_to_move(const config::KafkaSettings& kafka,
+                                      rewind::ConnectorStores state, Log& log,
+                                      const std::stop_token& stop);
 
 // Turns off snapshot.mode=always for a run that only continues an earlier run.
 void skip_snapshot_at_start(SourceOptions& source);

@@ -1,6 +1,7 @@
 #include "runtime/rewind/connector_stores.h"
 
 #include "base/error.h"
+#include "model/setting_ids.h"
 
 namespace binwake::rewind {
 
@@ -19,8 +20,8 @@ CurrentOffset CurrentOffset::of(const std::optional<std::string>& text) {
 
 void CurrentOffset::require_valid(const ConnectorStores& connector) const {
   if (text && !stored) {
-    throw Error("the offset in {} cannot be read: {}. Replace it with binwake offsets set",
-                connector.offsets->place(), parse_error);
+    throw Error("the offset in {} cannot be read: {}. Replace it with {}",
+                connector.offsets->place(), parse_error, setting::kSetOffset);
   }
 }
 

@@ -1,9 +1,11 @@
 #include "runtime/worker/connector_task.h"
 
+#include <algorithm>
+
 #include "base/binary_text.h"
 #include "engine/supervisor.h"
+#include "model/setting_ids.h"
 #include "runtime/monitor/backlog_monitor.h"
-#include "runtime/operations/fence.h"
 #include "runtime/operations/options.h"
 #include "runtime/operations/stored_connector.h"
 
@@ -47,48 +49,49 @@ void ConnectorTask::work() {
     if (target == Target::kStarted) {
       run_with_retries(config);
     } else if (plan_.is_inherited) {
-      fence_earlier_worker(config);
+      // Starting a producer fences the earlier worker.
+      hosting_.verify_assignment(stop_.get_token());
+      kafka::KafkaSink(config.kafka->sink, log_, stop_.get_token())
+          .start_transactions(stop_.get_token());
     }
   } catch (const Stopped&) {
     return;
+  } catch (const Error& error) {
+    report(error);
   } catch (const std::exception& error) {
-    if (target == Target::kStarted && !is_ending()) {
-      fail(error.what());
-    } else {
-      log_.warn("{}", error.what());
-    }
+    report(Error("{}", error.what()));
   }
   if (target != Target::kStarted) {
     const Health health = target == Target::kPaused ? Health::kPaused : Health::kStopped;
     log_.info("{}", health_name(health));
     metrics_.enter(health);
   }
-  await_end();
+  while (!is_ending()) {
+    clock_.sleep(std::chrono::hours(1), stop_.get_token());
+  }
 }
 
 // Retries where `run` would exit: nobody watches a service start, and after a reassignment the
-// previous worker may fence this task once more.
+// previous worker may fence this task once more. The only lost transactions that come this far are
+// those of a recovery, since the pipeline has a supervisor of its own.
 void ConnectorTask::run_with_retries(config::ConnectorConfig& config) {
   const engine::RestartPolicy policy{.next_step = "Starting again",
                                      .waits_for_first_start = true,
                                      .outages_max = config.pipeline.source.reconnects_max,
                                      .fences_max = worker_.cluster ? 3 : 0,
+                                     .restarts_max = 3,
                                      .pause_max = Millis(5000)};
   engine::Supervisor supervisor(policy, metrics_, clock_, log_, stop_.get_token());
   supervisor.run([&](std::optional<Recovery> failure) {
     if (plan_.is_resumed || failure == Recovery::kFenced) {
       operations::skip_snapshot_at_start(config.pipeline.source);
     }
-    operations::run_connector(config, hosting_, log_, stop_.get_token());
+    operations::run_connector(config, hosting_, log_, stop_.get_token(),
+                              [&] { supervisor.mark_progress(); });
     if (!is_ending()) {
       metrics_.enter(Health::kFinished);
     }
   });
-}
-
-void ConnectorTask::fence_earlier_worker(const config::ConnectorConfig& config) {
-  hosting_.verify_assignment(stop_.get_token());
-  operations::fence(*config.kafka, log_, stop_.get_token());
 }
 
 std::optional<std::string> ConnectorTask::load_offset(const std::stop_token& stop) {
@@ -98,8 +101,15 @@ std::optional<std::string> ConnectorTask::load_offset(const std::stop_token& sto
   return rewind::CurrentOffset::load(connector.state()).text;
 }
 
-void ConnectorTask::fail(std::string reason) {
-  if (reason.find("binwake offsets") != std::string::npos) {
+void ConnectorTask::report(const Error& error) {
+  if (plan_.desired.target != Target::kStarted || is_ending()) {
+    log_.warn("{}", error.message());
+    return;
+  }
+  const Wording& wording = error.message().in(FrontEnd::kApi);
+  std::string reason = wording.text();
+  if (error.fault().code == "skippable_event" ||
+      reason.find("binwake offsets") != std::string::npos) {
     reason += fmt::format(
         "\nThrough the API, after PUT /connectors/{}/stop: DELETE .../offsets is offsets reset, "
         "and PATCH .../offsets is offsets set",
@@ -107,12 +117,6 @@ void ConnectorTask::fail(std::string reason) {
   }
   log_.error("{}", reason);
   metrics_.enter(Health::kFailed, reason);
-}
-
-void ConnectorTask::await_end() {
-  while (!is_ending()) {
-    clock_.sleep(std::chrono::hours(1), stop_.get_token());
-  }
 }
 
 }  // namespace binwake::worker

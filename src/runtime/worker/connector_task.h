@@ -39,10 +39,8 @@ class ConnectorTask {
  private:
   void work();
   void run_with_retries(config::ConnectorConfig& config);
-  void fence_earlier_worker(const config::ConnectorConfig& config);
   std::optional<std::string> load_offset(const std::stop_token& stop);
-  void fail(std::string reason);
-  void await_end();
+  void report(const Error& error);
 
   const Plan plan_;
   const config::WorkerConfig& worker_;
