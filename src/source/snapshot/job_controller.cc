@@ -5,6 +5,7 @@
 #include "base/binary_text.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "model/setting_ids.h"
 #include "source/snapshot/job_reporting.h"
 #include "source/snapshot/signal_parser.h"
 #include "source/snapshot/table_query.h"
@@ -333,9 +334,9 @@ void JobController::check_new_tables(bool is_all_new) {
   } else if (!added.empty()) {
     context_.log.warn(
         "the filters now take {}. Only changes from here on are published. For the rows that are "
-        "there, run binwake snapshot "
-        "CONFIG... --table {}; snapshot.new.tables=parallel does that for tables added later",
-        names_of(added), added[0].to_string());
+        "there, run binwake snapshot CONFIG... --table {}; {}=parallel does that for tables added "
+        "later",
+        names_of(added), added[0].to_string(), setting::kSnapshotNewTables);
   }
   listener_.store_notes({{scope}}, hooks_.position());
   registry_.add({scope});

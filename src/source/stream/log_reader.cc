@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "model/setting_ids.h"
 #include "model/sql_string.h"
 #include "source/binlog/control_events.h"
 #include "source/ddl/parser.h"
@@ -13,9 +14,9 @@ namespace {
 [[noreturn]] void throw_explained(const mysql::Refusal& refusal, const Position& position) {
   const std::string_view message = refusal.what();
   if (message.find("same server_uuid/server_id") != std::string_view::npos) {
-    throw Fenced(
-        "another reader has connected to MySQL with the same database.server.id. Stop that one, or "
-        "give each its own id");
+    throw Fenced("another reader has connected to MySQL with the same {}",
+                 UserMessage("{}. Stop that one, or give each its own id", setting::kReplicaId)
+                     .or_else("replica id. Start again, which picks another"));
   }
   if (refusal.code() == mysql::Refusal::kBinlogUnreadable) {
     throw UnreadableLog(

@@ -26,7 +26,7 @@ namespace binwake::stream {
   } catch (const Blocked&) {
     throw;
   } catch (const Error& error) {
-    throw Error("cannot go past {}: {}", event.to_string(), error.what());
+    throw Error("cannot go past {}: {}", event.to_string(), error.message());
   }
 }
 
