@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/binary_text.h"
@@ -37,6 +38,8 @@ enum JsonType : uint8_t {
 };
 
 constexpr size_t kKeyLengthSize = 2;
+// The server refuses to store anything deeper.
+constexpr size_t kJsonDepthMax = 100;
 
 [[gnu::always_inline]] inline Cursor at(std::string_view data, uint64_t offset) {
   Cursor in(data);
@@ -108,6 +111,124 @@ void append_wrapped_base64(Buffer& out, std::string_view bytes) {
   out.append('"');
 }
 
+// A view of one value.
+class BinaryJson {
+ public:
+  // An empty `document`, which the server writes for a missing value, reads as null.
+  static BinaryJson parse(std::string_view document) {
+    if (document.empty()) {
+      return {kLiteral, std::string_view("\0", 1)};
+    }
+    return {static_cast<uint8_t>(document[0]), document.substr(1)};
+  }
+
+  [[nodiscard]] bool is_object() const { return type_ == kSmallObject || type_ == kLargeObject; }
+  [[nodiscard]] bool is_array() const { return type_ == kSmallArray || type_ == kLargeArray; }
+
+  // These five are for objects and arrays. Taking an entry advances the cursor to the next.
+  [[nodiscard]] size_t size() const { return Cursor(data_).little(width()); }
+  [[nodiscard]] Cursor key_entries() const { return at(data_, 2 * width()); }
+  [[nodiscard]] Cursor element_entries() const {
+    return at(data_, (2 * width()) + (is_object() ? size() * (width() + kKeyLengthSize) : 0));
+  }
+  std::string_view take_key(Cursor& entry) const {
+    const uint64_t offset = entry.little(width());
+    return at(data_, offset).bytes(entry.u16());
+  }
+  BinaryJson take_element(Cursor& entry) const {
+    const uint8_t type = entry.u8();
+    const bool fits_entry = type >= kLiteral && type <= (width() == 4 ? kUint32 : kUint16);
+    return {type, fits_entry ? entry.bytes(width()) : at(data_, entry.little(width())).rest()};
+  }
+
+  void append_text(Buffer& out, bool as_mysql_5_7 = false) const {
+    // Damaged offsets could make values overlap and the text grow without end.
+    constexpr size_t kGrowthMax = 16;
+    if (is_object() || is_array()) {
+      append_container(out, 0, out.size() + ((data_.size() + 8) * kGrowthMax), as_mysql_5_7);
+    } else {
+      append_scalar(out, as_mysql_5_7);
+    }
+  }
+
+ private:
+  BinaryJson(uint8_t type, std::string_view data) : type_(type), data_(data) {}
+
+  [[nodiscard]] size_t width() const {
+    return type_ == kLargeObject || type_ == kLargeArray ? 4 : 2;
+  }
+
+  [[gnu::flatten]] void append_container(Buffer& out, size_t depth, size_t size_limit,
+                                         bool as_mysql_5_7) const {
+    if (depth >= kJsonDepthMax) {
+      throw Error("damaged data: JSON nested deeper than {}", kJsonDepthMax);
+    }
+    const size_t count = size();
+    Cursor keys = key_entries();
+    Cursor elements = element_entries();
+    out.append(is_object() ? '{' : '[');
+    for (size_t i = 0; i < count; ++i) {
+      if (out.size() > size_limit) {
+        throw Error("damaged data: JSON values that overlap");
+      }
+      if (i > 0) {
+        out.append(',');
+      }
+      if (is_object()) {
+        append_document_string(out, take_key(keys));
+        out.append(':');
+      }
+      if (const BinaryJson inner = take_element(elements); inner.is_object() || inner.is_array()) {
+        inner.append_container(out, depth + 1, size_limit, as_mysql_5_7);
+      } else {
+        inner.append_scalar(out, as_mysql_5_7);
+      }
+    }
+    out.append(is_object() ? '}' : ']');
+  }
+
+  void append_scalar(Buffer& out, bool as_mysql_5_7) const {
+    Cursor in(data_);
+    switch (type_) {
+      case kLiteral:
+        append_literal(out, in.u8());
+        break;
+      case kInt16:
+        out.append_number(in.signed_little(2));
+        break;
+      case kUint16:
+        out.append_number(in.u16());
+        break;
+      case kInt32:
+        out.append_number(in.signed_little(4));
+        break;
+      case kUint32:
+        out.append_number(in.u32());
+        break;
+      case kInt64:
+        out.append_number(in.signed_little(8));
+        break;
+      case kUint64:
+        out.append_number(in.u64());
+        break;
+      case kReal:
+        append_mysql_number(out, std::bit_cast<double>(in.u64()));
+        break;
+      case kText:
+        append_document_string(out, read_counted(in));
+        break;
+      case kOpaque:
+        append_opaque(out, in, as_mysql_5_7);
+        break;
+      default:
+        throw Error("damaged data: the unknown JSON type {}", type_);
+    }
+  }
+
+  uint8_t type_;
+  std::string_view data_;
+};
+
 enum class DiffKind : uint8_t { kReplace, kInsert, kRemove };
 
 // A value that stays in its binary form until a change reaches inside it.
@@ -118,10 +239,15 @@ struct Node {
   std::vector<Node> children;
 
   void open() {
-    for (size_t i = 0; !opened && i < value.size(); ++i) {
-      children.push_back({std::string(value.is_object() ? value.key(i) : ""), value.element(i)});
+    if (std::exchange(opened, true)) {
+      return;
     }
-    opened = true;
+    Cursor keys = value.key_entries();
+    Cursor elements = value.element_entries();
+    for (size_t left = value.size(); left > 0; --left) {
+      children.push_back({std::string(value.is_object() ? value.take_key(keys) : ""),
+                          value.take_element(elements)});
+    }
   }
 
   void append_text(Buffer& out) const {
@@ -246,134 +372,8 @@ void apply_diff(Node& root, Cursor& diffs) {
 
 }  // namespace
 
-BinaryJson BinaryJson::parse(std::string_view document) {
-  if (document.empty()) {
-    return {kLiteral, std::string_view("\0", 1)};
-  }
-  return {static_cast<uint8_t>(document[0]), document.substr(1)};
-}
-
-bool BinaryJson::is_object() const {
-  return type_ == kSmallObject || type_ == kLargeObject;
-}
-
-bool BinaryJson::is_array() const {
-  return type_ == kSmallArray || type_ == kLargeArray;
-}
-
-size_t BinaryJson::width() const {
-  return type_ == kLargeObject || type_ == kLargeArray ? 4 : 2;
-}
-
-size_t BinaryJson::size() const {
-  return Cursor(data_).little(width());
-}
-
-inline Cursor BinaryJson::key_entry(size_t index) const {
-  return at(data_, (2 * width()) + (index * (width() + kKeyLengthSize)));
-}
-
-inline Cursor BinaryJson::element_entry(size_t index) const {
-  const size_t key_entries = is_object() ? size() * (width() + kKeyLengthSize) : 0;
-  return at(data_, (2 * width()) + key_entries + (index * (1 + width())));
-}
-
-inline std::string_view BinaryJson::take_key(Cursor& entry) const {
-  const uint64_t offset = entry.little(width());
-  return at(data_, offset).bytes(entry.u16());
-}
-
-inline BinaryJson BinaryJson::take_element(Cursor& entry) const {
-  const uint8_t type = entry.u8();
-  const bool fits_entry = type >= kLiteral && type <= (width() == 4 ? kUint32 : kUint16);
-  return {type, fits_entry ? entry.bytes(width()) : at(data_, entry.little(width())).rest()};
-}
-
-std::string_view BinaryJson::key(size_t index) const {
-  Cursor entry = key_entry(index);
-  return take_key(entry);
-}
-
-BinaryJson BinaryJson::element(size_t index) const {
-  Cursor entry = element_entry(index);
-  return take_element(entry);
-}
-
-void BinaryJson::append_text(Buffer& out, bool as_mysql_5_7) const {
-  // Damaged offsets could make values overlap and the text grow without end.
-  constexpr size_t kGrowthMax = 16;
-  if (is_object() || is_array()) {
-    append_container(out, 0, out.size() + ((data_.size() + 8) * kGrowthMax), as_mysql_5_7);
-  } else {
-    append_scalar(out, as_mysql_5_7);
-  }
-}
-
-[[gnu::flatten]] void BinaryJson::append_container(Buffer& out, size_t depth, size_t size_limit,
-                                                   bool as_mysql_5_7) const {
-  if (depth >= kJsonDepthMax) {
-    throw Error("damaged data: JSON nested deeper than {}", kJsonDepthMax);
-  }
-  const size_t count = size();
-  Cursor keys = count == 0 ? Cursor() : key_entry(0);
-  Cursor elements = count == 0 ? Cursor() : element_entry(0);
-  out.append(is_object() ? '{' : '[');
-  for (size_t i = 0; i < count; ++i) {
-    if (out.size() > size_limit) {
-      throw Error("damaged data: JSON values that overlap");
-    }
-    if (i > 0) {
-      out.append(',');
-    }
-    if (is_object()) {
-      append_document_string(out, take_key(keys));
-      out.append(':');
-    }
-    if (const BinaryJson inner = take_element(elements); inner.is_object() || inner.is_array()) {
-      inner.append_container(out, depth + 1, size_limit, as_mysql_5_7);
-    } else {
-      inner.append_scalar(out, as_mysql_5_7);
-    }
-  }
-  out.append(is_object() ? '}' : ']');
-}
-
-void BinaryJson::append_scalar(Buffer& out, bool as_mysql_5_7) const {
-  Cursor in(data_);
-  switch (type_) {
-    case kLiteral:
-      append_literal(out, in.u8());
-      break;
-    case kInt16:
-      out.append_number(in.signed_little(2));
-      break;
-    case kUint16:
-      out.append_number(in.u16());
-      break;
-    case kInt32:
-      out.append_number(in.signed_little(4));
-      break;
-    case kUint32:
-      out.append_number(in.u32());
-      break;
-    case kInt64:
-      out.append_number(in.signed_little(8));
-      break;
-    case kUint64:
-      out.append_number(in.u64());
-      break;
-    case kReal:
-      append_mysql_number(out, std::bit_cast<double>(in.u64()));
-      break;
-    case kText:
-      append_document_string(out, read_counted(in));
-      break;
-    case kOpaque:
-      append_opaque(out, in, as_mysql_5_7);
-      break;
-    default:
-      throw Error("damaged data: the unknown JSON type {}", type_);
-  }
+void append_binary_json(Buffer& out, std::string_view document, bool as_mysql_5_7) {
+  BinaryJson::parse(document).append_text(out, as_mysql_5_7);
 }
 
 void append_patched_json(Buffer& out, std::string_view document, std::string_view diffs) {
@@ -398,7 +398,7 @@ void append_json_diffs(Buffer& out, std::string_view diffs) {
     append_json_string(out, valid_utf8(in.packed_bytes()));
     if (static_cast<DiffKind>(kind) != DiffKind::kRemove) {
       out.append(R"(,"value":)");
-      BinaryJson::parse(in.packed_bytes()).append_text(out);
+      append_binary_json(out, in.packed_bytes());
     }
     out.append('}');
   }

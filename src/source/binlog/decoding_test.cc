@@ -99,14 +99,14 @@ const std::string kDocument =
 
 TEST(BinaryJson, ReadsAnObject) {
   Buffer text;
-  BinaryJson::parse(kDocument).append_text(text);
+  append_binary_json(text, kDocument);
   EXPECT_EQ(text.view(), R"({"a":7})");
 }
 
 TEST(BinaryJson, RefusesAnArrayThatHoldsItself) {
   const std::string bytes = hex("0201000700020000");
   Buffer text;
-  EXPECT_THROW(BinaryJson::parse(bytes).append_text(text), Error);
+  EXPECT_THROW(append_binary_json(text, bytes), Error);
 }
 
 // The sanitizers are the judges here: anything but a result or an Error ends the test.
@@ -123,7 +123,7 @@ TEST(Decoders, AnyBytesGiveAResultOrAnError) {
     const std::string_view bytes(noise.data(), noise.size());
     const std::string document = kDocument.substr(0, place % kDocument.size()) += bytes;
     Buffer text;
-    attempt([&] { BinaryJson::parse(document).append_text(text); });
+    attempt([&] { append_binary_json(text, document); });
     attempt([&] { TableMap::parse(bytes); });
     attempt([&] { QueryEvent::parse({.type = EventType::kQuery, .body = bytes}); });
     attempt([&] { GtidEvent::parse({.type = EventType::kTaggedGtid, .body = bytes}); });

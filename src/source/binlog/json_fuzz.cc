@@ -9,7 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     Cursor in({reinterpret_cast<const char*>(data), size});
     const std::string_view document = in.bytes(in.u16());
     Buffer text;
-    binlog::BinaryJson::parse(document).append_text(text);
+    binlog::append_binary_json(text, document);
     binlog::append_patched_json(text, document, in.rest());
   } catch (const Error&) {
     return 0;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <span>
 
 #include "base/unicode.h"
@@ -24,56 +25,41 @@ std::string type_name_of(const Field& field, bool is_bytes) {
   constexpr std::array kShapes = {"GEOMETRY",     "POINT",         "LINESTRING",
                                   "POLYGON",      "MULTIPOINT",    "MULTILINESTRING",
                                   "MULTIPOLYGON", "GEOMCOLLECTION"};
+  static const std::map<FieldType, std::string> kPlainNames = {
+      {kTiny, "TINYINT"},
+      {kShort, "SMALLINT"},
+      {kInt24, "MEDIUMINT"},
+      {kLong, "INT"},
+      {kLongLong, "BIGINT"},
+      {kFloat, "FLOAT"},
+      {kDouble, "DOUBLE"},
+      {kDecimal, "DECIMAL"},
+      {kBit, "BIT"},
+      {kYear, "YEAR"},
+      {kDate, "DATE"},
+      {kTime, "TIME"},
+      {kOldTime, "TIME"},
+      {kDateTime, "DATETIME"},
+      {kOldDateTime, "DATETIME"},
+      {kTimestamp, "TIMESTAMP"},
+      {kOldTimestamp, "TIMESTAMP"},
+      {kEnum, "ENUM"},
+      {kSet, "SET"},
+      {kJson, "JSON"},
+      {kVector, "VECTOR"},
+  };
   switch (field.type) {
-    case kTiny:
-      return "TINYINT";
-    case kShort:
-      return "SMALLINT";
-    case kInt24:
-      return "MEDIUMINT";
-    case kLong:
-      return "INT";
-    case kLongLong:
-      return "BIGINT";
-    case kFloat:
-      return "FLOAT";
-    case kDouble:
-      return "DOUBLE";
-    case kDecimal:
-      return "DECIMAL";
-    case kBit:
-      return "BIT";
-    case kYear:
-      return "YEAR";
-    case kDate:
-      return "DATE";
-    case kTime:
-    case kOldTime:
-      return "TIME";
-    case kDateTime:
-    case kOldDateTime:
-      return "DATETIME";
-    case kTimestamp:
-    case kOldTimestamp:
-      return "TIMESTAMP";
     case kString:
       return is_bytes ? "BINARY" : "CHAR";
     case kVarChar:
       return is_bytes ? "VARBINARY" : "VARCHAR";
     case kBlob:
       return std::string(kBlobSizes.at(field.size - 1U)) + (is_bytes ? "BLOB" : "TEXT");
-    case kEnum:
-      return "ENUM";
-    case kSet:
-      return "SET";
-    case kJson:
-      return "JSON";
     case kGeometry:
       return kShapes.at(field.geometry_kind.value_or(0) % kShapes.size());
-    case kVector:
-      return "VECTOR";
+    default:
+      return kPlainNames.at(field.type);
   }
-  return {};
 }
 
 std::optional<int> length_of(const Field& field, const Charset* charset) {

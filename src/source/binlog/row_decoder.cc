@@ -56,6 +56,113 @@ const std::string& label_at(const Column& column, uint64_t index) {
   return scratch.view();
 }
 
+std::string_view read_string(Cursor& in, const ColumnPlan& plan, Buffer& scratch,
+                             Buffer& expanded) {
+  const bool is_short = plan.type == kString || plan.type == kVarChar;
+  const size_t short_length_size = plan.size > 255 ? 2 : 1;
+  const std::string_view bytes = in.bytes(in.little(is_short ? short_length_size : plan.size));
+  if (plan.is_compressed) [[unlikely]] {
+    expand_column(bytes, expanded);
+    const std::string_view text =
+        plan.charset == nullptr ? expanded.view() : plan.charset->to_utf8(expanded.view(), scratch);
+    if (text.data() == expanded.view().data()) {
+      scratch.swap(expanded);
+    }
+    return text;
+  }
+  if (plan.charset != nullptr) {
+    return plan.charset->to_utf8(bytes, scratch);
+  }
+  if (plan.column->type >= ColumnType::kUuid) [[unlikely]] {
+    scratch.clear();
+    append_address_text(scratch, plan.column->type, bytes);
+    return scratch.view();
+  }
+  if (plan.column->type != ColumnType::kBinary || bytes.size() >= plan.size) {
+    return bytes;
+  }
+  // The log leaves out the zeros that fill a BINARY.
+  scratch.clear();
+  scratch.append(bytes);
+  scratch.append(plan.size - bytes.size(), '\0');
+  return scratch.view();
+}
+
+void read_value(Cursor& in, const ColumnPlan& plan, Value& value, Buffer& scratch,
+                Buffer& expanded) {
+  constexpr int64_t kYearBase = 1900;
+  const Column& column = *plan.column;
+  switch (plan.type) {
+    case kTiny:
+      value.integer = read_integer<1>(in, column);
+      break;
+    case kShort:
+      value.integer = read_integer<2>(in, column);
+      break;
+    case kInt24:
+      value.integer = read_integer<3>(in, column);
+      break;
+    case kLong:
+      value.integer = read_integer<4>(in, column);
+      break;
+    case kLongLong:
+      value.integer = read_integer<8>(in, column);
+      break;
+    case kBit:
+      value.integer = static_cast<int64_t>(in.big(bitmap_size(plan.size)));
+      break;
+    case kYear:
+      value.integer = in.u8();
+      value.integer += value.integer == 0 ? 0 : kYearBase;
+      break;
+    case kFloat:
+      value.real = std::bit_cast<float>(in.u32());
+      break;
+    case kDouble:
+      value.real = std::bit_cast<double>(in.u64());
+      break;
+    case kDecimal:
+      scratch.clear();
+      read_decimal(in, plan.size, plan.scale, scratch);
+      value.bytes = scratch.view();
+      break;
+    case kDate:
+      value.time = read_date(in);
+      break;
+    case kDateTime:
+      value.time = read_date_time(in, plan.size);
+      break;
+    case kTimestamp:
+      value.time = read_timestamp(in, plan.size);
+      break;
+    case kTime:
+      value.integer = read_time(in, plan.size);
+      break;
+    case kOldDateTime:
+      value.time = read_old_date_time(in);
+      break;
+    case kOldTimestamp:
+      value.time = read_old_timestamp(in);
+      break;
+    case kOldTime:
+      value.integer = read_old_time(in);
+      break;
+    case kEnum: {
+      const uint64_t number = in.little(plan.size);
+      value.integer = static_cast<int64_t>(number);
+      const bool has_label = number != 0 && !column.labels.empty();
+      value.bytes = has_label ? std::string_view(label_at(column, number - 1)) : "";
+      break;
+    }
+    case kSet:
+      value.integer = static_cast<int64_t>(in.little(plan.size));
+      value.bytes = column.labels.empty() ? "" : set_text(value.integer, column, scratch);
+      break;
+    default:
+      value.bytes = read_string(in, plan, scratch, expanded);
+  }
+}
+
 // A value's first bytes give its length, so an equal prefix means an equal value.
 bool take_unchanged(Cursor& in, size_t index, RowScratch& scratch) {
   const std::string_view logged = scratch.before.logged[index];
@@ -194,7 +301,7 @@ void RowDecoder::next(RowsEvent& event, RowScratch& scratch, RowChange& change) 
   Buffer& text = image.converted[index];
   text.clear();
   if (!is_diff) {
-    BinaryJson::parse(bytes).append_text(text, is_mysql_5_7_);
+    append_binary_json(text, bytes, is_mysql_5_7_);
   } else if (before.values[index].state == Value::State::kPresent) {
     append_patched_json(text, before.logged[index].substr(plans_[index].size), bytes);
   } else if (shows_json_diffs_) {
@@ -211,113 +318,6 @@ void RowDecoder::next(RowsEvent& event, RowScratch& scratch, RowChange& change) 
   }
   value.state = Value::State::kPresent;
   value.bytes = text.view();
-}
-
-std::string_view RowDecoder::read_string(Cursor& in, const Plan& plan, Buffer& scratch,
-                                         Buffer& expanded) {
-  const bool is_short = plan.type == kString || plan.type == kVarChar;
-  const size_t short_length_size = plan.size > 255 ? 2 : 1;
-  const std::string_view bytes = in.bytes(in.little(is_short ? short_length_size : plan.size));
-  if (plan.is_compressed) [[unlikely]] {
-    expand_column(bytes, expanded);
-    const std::string_view text =
-        plan.charset == nullptr ? expanded.view() : plan.charset->to_utf8(expanded.view(), scratch);
-    if (text.data() == expanded.view().data()) {
-      scratch.swap(expanded);
-    }
-    return text;
-  }
-  if (plan.charset != nullptr) {
-    return plan.charset->to_utf8(bytes, scratch);
-  }
-  if (plan.column->type >= ColumnType::kUuid) [[unlikely]] {
-    scratch.clear();
-    append_address_text(scratch, plan.column->type, bytes);
-    return scratch.view();
-  }
-  if (plan.column->type != ColumnType::kBinary || bytes.size() >= plan.size) {
-    return bytes;
-  }
-  // The log leaves out the zeros that fill a BINARY.
-  scratch.clear();
-  scratch.append(bytes);
-  scratch.append(plan.size - bytes.size(), '\0');
-  return scratch.view();
-}
-
-void RowDecoder::read_value(Cursor& in, const Plan& plan, Value& value, Buffer& scratch,
-                            Buffer& expanded) {
-  constexpr int64_t kYearBase = 1900;
-  const Column& column = *plan.column;
-  switch (plan.type) {
-    case kTiny:
-      value.integer = read_integer<1>(in, column);
-      break;
-    case kShort:
-      value.integer = read_integer<2>(in, column);
-      break;
-    case kInt24:
-      value.integer = read_integer<3>(in, column);
-      break;
-    case kLong:
-      value.integer = read_integer<4>(in, column);
-      break;
-    case kLongLong:
-      value.integer = read_integer<8>(in, column);
-      break;
-    case kBit:
-      value.integer = static_cast<int64_t>(in.big(bitmap_size(plan.size)));
-      break;
-    case kYear:
-      value.integer = in.u8();
-      value.integer += value.integer == 0 ? 0 : kYearBase;
-      break;
-    case kFloat:
-      value.real = std::bit_cast<float>(in.u32());
-      break;
-    case kDouble:
-      value.real = std::bit_cast<double>(in.u64());
-      break;
-    case kDecimal:
-      scratch.clear();
-      read_decimal(in, plan.size, plan.scale, scratch);
-      value.bytes = scratch.view();
-      break;
-    case kDate:
-      value.time = read_date(in);
-      break;
-    case kDateTime:
-      value.time = read_date_time(in, plan.size);
-      break;
-    case kTimestamp:
-      value.time = read_timestamp(in, plan.size);
-      break;
-    case kTime:
-      value.integer = read_time(in, plan.size);
-      break;
-    case kOldDateTime:
-      value.time = read_old_date_time(in);
-      break;
-    case kOldTimestamp:
-      value.time = read_old_timestamp(in);
-      break;
-    case kOldTime:
-      value.integer = read_old_time(in);
-      break;
-    case kEnum: {
-      const uint64_t number = in.little(plan.size);
-      value.integer = static_cast<int64_t>(number);
-      const bool has_label = number != 0 && !column.labels.empty();
-      value.bytes = has_label ? std::string_view(label_at(column, number - 1)) : "";
-      break;
-    }
-    case kSet:
-      value.integer = static_cast<int64_t>(in.little(plan.size));
-      value.bytes = column.labels.empty() ? "" : set_text(value.integer, column, scratch);
-      break;
-    default:
-      value.bytes = read_string(in, plan, scratch, expanded);
-  }
 }
 
 }  // namespace binwake::binlog

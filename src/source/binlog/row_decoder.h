@@ -36,6 +36,17 @@ struct RowsEvent {
   static uint64_t table_number_of(const Event& event) { return Cursor(event.body).little(6); }
 };
 
+// How to read one column.
+struct ColumnPlan {
+  FieldType type;
+  uint16_t size;
+  uint8_t scale;
+  const Column* column;
+  // Null for bytes.
+  const Charset* charset;
+  bool is_compressed;
+};
+
 // Decoder of one table's row events into values. It allocates nothing per row.
 class RowDecoder : public RowLayout {
  public:
@@ -55,30 +66,16 @@ class RowDecoder : public RowLayout {
   void decode(RowsEvent event, RowScratch& scratch, const Visitor& visit) const;
 
  private:
-  struct Plan {
-    FieldType type;
-    uint16_t size;
-    uint8_t scale;
-    const Column* column;
-    // Null for bytes.
-    const Charset* charset;
-    bool is_compressed;
-  };
-
   void next(RowsEvent& event, RowScratch& scratch, RowChange& change) const;
   void read_image(Cursor& in, ImageColumns columns, std::string_view json_diffs,
                   bool follows_before, RowScratch& scratch, RowScratch::Image& image) const;
   void read_json(Cursor& in, size_t index, bool is_diff, const RowScratch::Image& before,
                  RowScratch::Image& image) const;
-  static void read_value(Cursor& in, const Plan& plan, Value& value, Buffer& scratch,
-                         Buffer& expanded);
-  static std::string_view read_string(Cursor& in, const Plan& plan, Buffer& scratch,
-                                      Buffer& expanded);
 
   bool shows_json_diffs_ = false;
   bool is_mysql_5_7_;
   bool has_uncertain_labels_;
-  std::vector<Plan> plans_;
+  std::vector<ColumnPlan> plans_;
   size_t json_columns_ = 0;
   Column hidden_column_;
 };

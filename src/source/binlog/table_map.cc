@@ -101,22 +101,15 @@ void read_layout(Cursor& in, Field& field) {
   }
 }
 
+// With no types, all fields.
 Fields of_types(TableMap& map, std::initializer_list<FieldType> types) {
   Fields chosen;
   for (Field& field : map.fields) {
-    if (std::ranges::count(types, field.type) > 0) {
+    if (std::empty(types) || std::ranges::count(types, field.type) > 0) {
       chosen.push_back(&field);
     }
   }
   return chosen;
-}
-
-Fields all_of(TableMap& map) {
-  Fields all;
-  for (Field& field : map.fields) {
-    all.push_back(&field);
-  }
-  return all;
 }
 
 // These bitmaps start at the high bit.
@@ -211,7 +204,7 @@ void read_metadata(Metadata kind, Cursor in, TableMap& map, bool is_mariadb) {
       read_key(in, map, kind == Metadata::kKeyWithPrefixes);
       break;
     case Metadata::kVisibility:
-      read_flags(in, all_of(map), &Field::visible);
+      read_flags(in, of_types(map, {}), &Field::visible);
       break;
     case Metadata::kDimensions:
       read_numbers(in, of_types(map, {kVector}), &Field::dimensions);

@@ -11,16 +11,35 @@
 namespace binwake::stream {
 namespace {
 
+// The name that a pattern spells, if its only special characters are dots.
+std::optional<std::string> literal_name(const Pattern& pattern) {
+  static const Pattern plain(R"((\^|\\Q)?([^\\\[\](){}|*+?^$]|\\[.\-])+(\$|\\E)?)");
+  if (!plain.matches(pattern.expression())) {
+    return std::nullopt;
+  }
+  std::string name = pattern.expression();
+  if (name.starts_with("\\Q")) {
+    return name.substr(2, name.size() - 4);
+  }
+  std::erase_if(name, [](char c) { return c == '\\' || c == '^' || c == '$'; });
+  return name;
+}
+
+bool is_allowed(const std::function<void()>& attempt) {
+  try {
+    attempt();
+    return true;
+  } catch (const mysql::Refusal& refusal) {
+    return !refusal.is_denial();
+  }
+}
+
 // The server does not list a table that the user has no grant on, but denies a query that names it.
 void require_grant(const Context& context, mysql::Connection& connection, const std::string& probe,
                    const std::string& object) {
-  try {
-    connection.execute(probe);
-  } catch (const mysql::Refusal& refusal) {
-    if (refusal.is_denial()) {
-      throw Error("user {} may not read {}, which the filters name: run GRANT SELECT ON {} TO {}",
-                  context.options.endpoint.user, object, object, mysql::read_account(connection));
-    }
+  if (!is_allowed([&] { connection.execute(probe); })) {
+    throw Error("user {} may not read {}, which the filters name: run GRANT SELECT ON {} TO {}",
+                context.options.endpoint.user, object, object, mysql::read_account(connection));
   }
 }
 
@@ -81,15 +100,11 @@ void check_signal_tables(const Context& context, const std::vector<TableId>& cap
   }
 }
 
-void warn_of_narrow_grants(const Context& context, mysql::Connection& connection) {
-  const bool sees_all = std::ranges::any_of(connection.query("SHOW GRANTS"), [](const auto& row) {
-    return mysql::grants_select(row.at(0)) && row[0].find(" ON *.* ") != std::string::npos;
+// Whether SHOW GRANTS has a SELECT in a line with this text.
+bool has_select_grant(mysql::Connection& connection, std::string_view text) {
+  return std::ranges::any_of(connection.query("SHOW GRANTS"), [&](const auto& row) {
+    return mysql::grants_select(row.at(0)) && row[0].find(text) != std::string::npos;
   });
-  if (!sees_all) {
-    context.log.warn_once(
-        "user {} has no global SELECT, so a snapshot leaves out what it cannot see",
-        context.options.endpoint.user);
-  }
 }
 
 using Problems = std::vector<std::string>;
@@ -112,20 +127,6 @@ void check_settings(const mysql::Server& server, Problems& problems) {
         "reconnect the writers",
         scope));
   }
-}
-
-bool is_allowed(const std::function<void()>& attempt) {
-  try {
-    attempt();
-    return true;
-  } catch (const mysql::Refusal& refusal) {
-    return !refusal.is_denial();
-  }
-}
-
-bool may_select_anything(mysql::Connection& connection) {
-  return std::ranges::any_of(connection.query("SHOW GRANTS"),
-                             [](const auto& row) { return mysql::grants_select(row.at(0)); });
 }
 
 void ask_for_dump(const Context& context, const mysql::DumpRequest& request) {
@@ -170,25 +171,16 @@ void check_completeness(const Context& context, mysql::Connection& connection, P
 
 }  // namespace
 
-std::optional<std::string> literal_name(const Pattern& pattern) {
-  static const Pattern plain(R"((\^|\\Q)?([^\\\[\](){}|*+?^$]|\\[.\-])+(\$|\\E)?)");
-  if (!plain.matches(pattern.expression())) {
-    return std::nullopt;
-  }
-  std::string name = pattern.expression();
-  if (name.starts_with("\\Q")) {
-    return name.substr(2, name.size() - 4);
-  }
-  std::erase_if(name, [](char c) { return c == '\\' || c == '^' || c == '$'; });
-  return name;
-}
-
 void check_coverage(const Context& context, mysql::Connection& connection) {
   const std::vector<TableId> captured = list_captured_tables(context, connection);
   require_grants(context, connection, captured);
   warn_of_unmatched_patterns(context, captured);
   check_signal_tables(context, captured);
-  warn_of_narrow_grants(context, connection);
+  if (!has_select_grant(connection, " ON *.* ")) {
+    context.log.warn_once(
+        "user {} has no global SELECT, so a snapshot leaves out what it cannot see",
+        context.options.endpoint.user);
+  }
 }
 
 void require_named_tables(const Context& context, mysql::Connection& connection) {
@@ -237,7 +229,7 @@ std::optional<std::string> find_start_problem(const StartPoint& start, bool has_
 std::vector<std::string> find_missing_grants(const Context& context,
                                              mysql::Connection& connection) {
   std::vector<std::string> missing;
-  if (!may_select_anything(connection)) {
+  if (!has_select_grant(connection, "")) {
     missing.emplace_back("SELECT");
   }
   // A file that no server has: the privilege is checked first, and nothing is sent.
