@@ -23,7 +23,7 @@ void DryRun::on_statement(const stream::Transaction& transaction, const binlog::
   if (stream::Transaction::is_undone(event)) {
     return;
   }
-  decoders_.prepare_for(statement, before, std::bind_front(&DryRun::on_definition, this));
+  decoders_.prepare_for(statement, before);
   decoders_.forget(catalog_.apply(statement, session).changes);
   for (const TableId& id : stream::changed_by(context_, statement, session)) {
     changed_.insert(id);
@@ -36,7 +36,7 @@ void DryRun::on_table_map(const binlog::Event& event, const Position& before) {
     return;
   }
   try {
-    decoders_.find(event.body, before, std::bind_front(&DryRun::on_definition, this));
+    decoders_.find(event.body, before);
     used_.insert(id);
   } catch (const TransientError&) {
     throw;

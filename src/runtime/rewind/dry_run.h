@@ -16,7 +16,11 @@ class DryRun {
  public:
   // Adds to `start` each definition that the log shows to have been valid from the start.
   DryRun(const stream::Context& context, ddl::Catalog& start)
-      : context_(context), start_(start), catalog_(start), decoders_(context, catalog_) {}
+      : context_(context),
+        start_(start),
+        catalog_(start),
+        decoders_(context, catalog_,
+                  [this](const auto& change, const auto&) { on_definition(change); }) {}
 
   void replay_transaction(stream::Transaction& transaction);
   // Call at the end of the log, for a connector that cannot query the server later.

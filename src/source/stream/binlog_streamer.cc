@@ -157,21 +157,15 @@ void BinlogStreamer::handle(Transaction& transaction, const Position& after) {
         transaction_decoder_.receive(prepared);
         publish(prepared, transaction.start(), after);
       }
-      prepared_.discard(transaction.xid);
-      break;
+      [[fallthrough]];
     case Kind::kXaRollback:
       prepared_.discard(transaction.xid);
-      break;
-    case Kind::kRolledBack:
-      if (is_repeat) {
-        transaction_decoder_.replay_ddl(transaction);
-      } else {
-        transaction_decoder_.check_rollback(transaction);
-      }
       break;
     default:
       if (is_repeat) {
         transaction_decoder_.replay_ddl(transaction);
+      } else if (transaction.kind == Kind::kRolledBack) {
+        transaction_decoder_.check_rollback(transaction);
       } else {
         publish(transaction, transaction.start(), after);
       }

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "base/noncopyable.h"
 #include "source/ddl/statement.h"
 #include "source/stream/transaction.h"
 
 namespace binwake::stream {
 
 // Interface for snapshot work, which runs in steps between transactions, on the stream's thread.
-class SnapshotScheduler {
+class SnapshotScheduler : public Polymorphic {
  public:
   enum class Need : uint8_t {
     kNothing,
@@ -14,11 +15,6 @@ class SnapshotScheduler {
     kTime,  // call `advance` again soon
     kHold,  // the stream has to pause, with its connection closed
   };
-
-  SnapshotScheduler() = default;
-  SnapshotScheduler(const SnapshotScheduler&) = delete;
-  SnapshotScheduler& operator=(const SnapshotScheduler&) = delete;
-  virtual ~SnapshotScheduler() = default;
 
   // Runs one step. With `may_wait` the stream is idle, so the step may block briefly.
   virtual Need advance(bool may_wait) = 0;

@@ -10,8 +10,7 @@
 namespace binwake::stream {
 
 std::shared_ptr<binlog::RowDecoder> TableDecoders::find(std::string_view table_map,
-                                                        const Position& before,
-                                                        const DefinitionCallback& on_definition) {
+                                                        const Position& before) {
   const auto head = binlog::TableMapHead::parse(table_map);
   const auto found = entries_.find(head.names);
   if (found != entries_.end() && found->second.description == head.description &&
@@ -23,7 +22,7 @@ std::shared_ptr<binlog::RowDecoder> TableDecoders::find(std::string_view table_m
   if (context_.server.is_mariadb) {
     find_hidden_columns(map, before);
   }
-  auto decoder = std::make_shared<binlog::RowDecoder>(map, resolve(map, before, on_definition),
+  auto decoder = std::make_shared<binlog::RowDecoder>(map, resolve(map, before),
                                                       context_.server.version_number < 80000);
   if (context_.options.shows_json_diffs) {
     decoder->show_json_diffs();
@@ -39,22 +38,19 @@ TableId mapped_table_id(const Context& context, std::string_view table_map) {
 }
 
 bool TableDecoders::learn_labels(binlog::RowDecoder& decoder, const binlog::RowsEvent& rows,
-                                 const Position& before, const Position& after,
-                                 const DefinitionCallback& on_definition) {
+                                 const Position& before, const Position& after) {
   std::optional<Table> table = find_labels(context_, finder_, decoder, rows, before, after);
   changes_ += table ? 1 : 0;
-  return table && adopt(std::move(*table), on_definition);
+  return table && adopt(std::move(*table), before);
 }
 
-bool TableDecoders::learn(const TableId& id, const Position& at,
-                          const DefinitionCallback& on_definition) {
+bool TableDecoders::learn(const TableId& id, const Position& at) {
   std::optional<Table> table = finder_.from_server(id, at);
   changes_ += table ? 1 : 0;
-  return table && adopt(std::move(*table), on_definition);
+  return table && adopt(std::move(*table), at);
 }
 
-void TableDecoders::prepare_for(const ddl::Statement& statement, const Position& before,
-                                const DefinitionCallback& on_definition) {
+void TableDecoders::prepare_for(const ddl::Statement& statement, const Position& before) {
   const auto* create = std::get_if<ddl::CreateTable>(&statement.body);
   if (create == nullptr || create->elements.charset) {
     return;
@@ -62,7 +58,7 @@ void TableDecoders::prepare_for(const ddl::Statement& statement, const Position&
   if (create->like) {
     if (!catalog_.find(*create->like) && context_.options.selection.has_table(create->id)) {
       if (std::optional<Table> model = finder_.find(*create->like, before)) {
-        adopt(std::move(*model), on_definition);
+        adopt(std::move(*model), before);
       }
     }
     return;
@@ -70,7 +66,7 @@ void TableDecoders::prepare_for(const ddl::Statement& statement, const Position&
   const std::string& database = create->id.database;
   if (!catalog_.has_database(database) && context_.options.selection.has_database(database)) {
     if (const std::string charset = finder_.find_charset(database, before); !charset.empty()) {
-      on_definition(catalog_.adopt_database(database, charset));
+      on_definition_(catalog_.adopt_database(database, charset), before);
     }
   }
 }
@@ -109,8 +105,7 @@ void TableDecoders::find_hidden_columns(binlog::TableMap& map, const Position& b
   }
 }
 
-TablePtr TableDecoders::resolve(const binlog::TableMap& map, const Position& before,
-                                const DefinitionCallback& on_definition) {
+TablePtr TableDecoders::resolve(const binlog::TableMap& map, const Position& before) {
   const std::string name = map.id.to_string();
   TablePtr known = catalog_.find(map.id);
   std::optional<std::string> mismatch = known ? binlog::find_mismatch(map, *known) : std::nullopt;
@@ -121,14 +116,14 @@ TablePtr TableDecoders::resolve(const binlog::TableMap& map, const Position& bef
     // The table map has the same labels, and has their exact text.
     Table confirmed = *known;
     std::ranges::for_each(confirmed.columns, &Column::confirm_labels);
-    return confirmed == *known ? known : adopt(std::move(confirmed), on_definition);
+    return confirmed == *known ? known : adopt(std::move(confirmed), before);
   }
   if (map.has_names()) {
     if (mismatch) {
       context_.log.warn("table {} differs from its known definition: {}. Going by the binlog", name,
                         *mismatch);
     }
-    return adopt(binlog::reconcile(map, known.get()), on_definition);
+    return adopt(binlog::reconcile(map, known.get()), before);
   }
   if (!known) {
     std::optional<Table> found = finder_.find(map.id, before);
@@ -142,14 +137,14 @@ TablePtr TableDecoders::resolve(const binlog::TableMap& map, const Position& bef
     }
     mismatch = binlog::find_mismatch(map, *found);
     if (!mismatch) {
-      return adopt(std::move(*found), on_definition);
+      return adopt(std::move(*found), before);
     }
   }
   throw OutdatedDefinition(Fault{"outdated_definition", name},
                            "table {} differs from its known definition: {}", name, *mismatch);
 }
 
-TablePtr TableDecoders::adopt(Table table, const DefinitionCallback& on_definition) {
+TablePtr TableDecoders::adopt(Table table, const Position& at) {
   std::vector<std::string> names(table.columns.size());
   std::ranges::transform(table.columns, names.begin(), &Column::name);
   if (const TablePtr known = catalog_.find(table.id)) {
@@ -158,7 +153,7 @@ TablePtr TableDecoders::adopt(Table table, const DefinitionCallback& on_definiti
     guess_whole_copies(context_.options.selection, catalog_.tables(), table.id, names);
   }
   const SchemaChange change = catalog_.adopt(std::move(table));
-  on_definition(change);
+  on_definition_(change, at);
   return change.table_change->table;
 }
 

@@ -27,24 +27,25 @@ TableId mapped_table_id(const Context& context, std::string_view table_map);
 // A cache of row decoders by TABLE_MAP. Checks the catalog against each new table map.
 class TableDecoders {
  public:
-  // Called when the catalog takes a definition from the server, the earlier log or a table map.
-  using DefinitionCallback = std::function<void(const SchemaChange&)>;
+  // Called when the catalog takes a definition from the server, the earlier log or a table map,
+  // with the position at which it holds.
+  using DefinitionCallback = std::function<void(const SchemaChange&, const Position&)>;
 
-  TableDecoders(const Context& context, ddl::Catalog& catalog)
-      : context_(context), catalog_(catalog), finder_(context) {}
+  TableDecoders(const Context& context, ddl::Catalog& catalog, DefinitionCallback on_definition)
+      : context_(context),
+        catalog_(catalog),
+        on_definition_(std::move(on_definition)),
+        finder_(context) {}
 
   // `before` is the position before the event's transaction.
-  std::shared_ptr<binlog::RowDecoder> find(std::string_view table_map, const Position& before,
-                                           const DefinitionCallback& on_definition);
+  std::shared_ptr<binlog::RowDecoder> find(std::string_view table_map, const Position& before);
   // Resolves these rows' labels with find_labels. Returns whether the catalog has changed.
   bool learn_labels(binlog::RowDecoder& decoder, const binlog::RowsEvent& rows,
-                    const Position& before, const Position& after,
-                    const DefinitionCallback& on_definition);
+                    const Position& before, const Position& after);
   // Takes a table's definition from the server, if the log shows that it held at `at`.
-  bool learn(const TableId& id, const Position& at, const DefinitionCallback& on_definition);
+  bool learn(const TableId& id, const Position& at);
   // Call before DDL, which may need a database's character set, or a table to copy.
-  void prepare_for(const ddl::Statement& statement, const Position& before,
-                   const DefinitionCallback& on_definition);
+  void prepare_for(const ddl::Statement& statement, const Position& before);
   // Call after DDL.
   void forget(const std::vector<SchemaChange>& changes);
   LookupConnection& connection() { return finder_.connection(); }
@@ -59,12 +60,12 @@ class TableDecoders {
 
   bool is_current(const Entry& entry) const;
   void find_hidden_columns(binlog::TableMap& map, const Position& before);
-  TablePtr resolve(const binlog::TableMap& map, const Position& before,
-                   const DefinitionCallback& on_definition);
-  TablePtr adopt(Table table, const DefinitionCallback& on_definition);
+  TablePtr resolve(const binlog::TableMap& map, const Position& before);
+  TablePtr adopt(Table table, const Position& at);
 
   const Context& context_;
   ddl::Catalog& catalog_;
+  DefinitionCallback on_definition_;
   DefinitionFinder finder_;
   // Keyed by the raw database and table name of the table map.
   std::map<std::string, Entry, std::less<>> entries_;

@@ -1,6 +1,7 @@
 #include "source/stream/transaction_assembler.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -35,29 +36,14 @@ std::optional<std::string_view> after(std::string_view text, std::string_view pr
 }
 
 bool carries_no_data(const Event& event) {
-  switch (event.type) {
-    case kStop:
-    case kRotate:
-    case kPreviousGtids:
-    case kHeartbeat:
-    case kHeartbeatV2:
-    case kIgnorable:
-    case kTransactionContext:
-    case kViewChange:
-    case kCheckpoint:
-    case kGtidList:
-    case kStartEncryption:
-    // These only prepare a statement, which is checked when it arrives.
-    case kIntVar:
-    case kRand:
-    case kUserVar:
-    case kAppendBlock:
-    case kBeginLoadQuery:
-    case kDeleteFile:
-      return true;
-    default:
-      return event.is_ignorable();
-  }
+  constexpr std::array kWithoutData = {kStop,        kRotate,    kPreviousGtids,      kHeartbeat,
+                                       kHeartbeatV2, kIgnorable, kTransactionContext, kViewChange,
+                                       kCheckpoint,  kGtidList,  kStartEncryption};
+  // The statement that these prepare is checked when it arrives.
+  constexpr std::array kBeforeStatement = {kIntVar,      kRand,           kUserVar,
+                                           kAppendBlock, kBeginLoadQuery, kDeleteFile};
+  return std::ranges::count(kWithoutData, event.type) > 0 ||
+         std::ranges::count(kBeforeStatement, event.type) > 0 || event.is_ignorable();
 }
 
 }  // namespace
@@ -223,13 +209,10 @@ bool TransactionAssembler::add_query(const Event& event, const std::string& file
   if (query.text == "BEGIN" || query.text.starts_with("XA START ")) {
     return false;
   }
-  if (const auto xid = after(query.text, "XA COMMIT ")) {
+  const auto committed = after(query.text, "XA COMMIT ");
+  if (const auto xid = committed ? committed : after(query.text, "XA ROLLBACK ")) {
     transaction_.xid = *xid;
-    return finish(Kind::kXaCommit, event);
-  }
-  if (const auto xid = after(query.text, "XA ROLLBACK ")) {
-    transaction_.xid = *xid;
-    return finish(Kind::kXaRollback, event);
+    return finish(committed ? Kind::kXaCommit : Kind::kXaRollback, event);
   }
   transaction_.events.append(event);
   return finish(Kind::kStatement, event);
@@ -276,7 +259,7 @@ void TransactionAssembler::undo(const Savepoints::Place& savepoint) {
 bool TransactionAssembler::add_payload(const Event& event, const std::string& file) {
   bool is_complete = false;
   binlog::unpack_payload(event, [&](const Event& inner) {
-    if (is_complete || inner.type == kTransactionPayload) {
+    if (is_complete) {
       throw Error("damaged data: a compressed transaction holds more than a transaction");
     }
     is_complete = add(inner, file);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/ranges.h"
 #include "base/unicode.h"
 #include "model/setting_ids.h"
 #include "source/ddl/lineage_links.h"
@@ -44,7 +45,7 @@ void TransactionDecoder::check_undone(const Event& event) {
     return !engine || engine->has_transactions;
   });
   if (!rows->tables.empty()) {
-    check_row_statement(*rows, origin_at(event.offset, event.epoch_seconds));
+    check_row_statement(*rows, event.offset);
   }
 }
 
@@ -115,20 +116,13 @@ void TransactionDecoder::replay_ddl(Transaction& transaction) {
 }
 
 void TransactionDecoder::forget_definitions(const Position& at) {
-  std::vector<SchemaChange> drops;
-  for (const auto& [id, table] : catalog_.tables()) {
-    drops.push_back(ddl::history_only_drop(id));
-  }
+  std::vector<SchemaChange> drops = map_to_vector(
+      catalog_.tables(), [](const auto& each) { return ddl::history_only_drop(each.first); });
   for (const SchemaChange& drop : drops) {
     catalog_.mark_unknown(drop.table_change->id);
   }
   decoders_.forget(drops);
   listener_.change_schema(context_.history.filter(std::move(drops)), {}, at);
-}
-
-bool TransactionDecoder::learn_table(const TableId& id, const Position& at) {
-  return decoders_.learn(id, at,
-                         [&](const SchemaChange& change) { record_definition(change, at); });
 }
 
 Origin TransactionDecoder::origin_at(uint64_t offset, uint32_t epoch_seconds) const {
@@ -170,7 +164,7 @@ void TransactionDecoder::publish_event(const Event& event, const Position& befor
       report_missing_rows(
           Error(Fault{"incident"}, "the server logged an incident ({}), so changes are missing",
                 binlog::incident_text(event)),
-          origin_at(event.offset, event.epoch_seconds));
+          event.offset);
       break;
     default:
       publish_rows(event, before, after);
@@ -184,8 +178,7 @@ std::shared_ptr<binlog::RowDecoder> TransactionDecoder::find_decoder(const Event
   }
   std::optional<Error> difference;
   try {
-    auto decoder = decoders_.find(
-        event.body, before, [&](const SchemaChange& change) { record_definition(change, before); });
+    auto decoder = decoders_.find(event.body, before);
     const std::string* drift = drift_.find(decoder->table()->id);
     if (drift == nullptr) {
       return decoder;
@@ -241,13 +234,8 @@ void TransactionDecoder::publish_rows(const Event& event, const Position& before
   if (!mapped->decoder) {
     return;
   }
-  if (!mapped->table_map.empty()) [[unlikely]] {
-    const auto on_definition = [&](const SchemaChange& change) {
-      record_definition(change, before);
-    };
-    if (decoders_.learn_labels(*mapped->decoder, rows, before, after, on_definition)) {
-      mapped->decoder = decoders_.find(mapped->table_map, before, on_definition);
-    }
+  if (!mapped->table_map.empty() && decoders_.learn_labels(*mapped->decoder, rows, before, after)) {
+    mapped->decoder = decoders_.find(mapped->table_map, before);
   }
   Origin origin = origin_at(event.offset, event.epoch_seconds);
   origin.thread = transaction_->thread;
@@ -262,8 +250,8 @@ void TransactionDecoder::publish_rows(const Event& event, const Position& before
   }
 }
 
-void TransactionDecoder::record_definition(const SchemaChange& change, const Position& before) {
-  listener_.change_schema(context_.history.filter({change}), {}, before);
+void TransactionDecoder::record_definition(const SchemaChange& change, const Position& at) {
+  listener_.change_schema(context_.history.filter({change}), {}, at);
 }
 
 void TransactionDecoder::publish_statement(const Event& event, const Position& before,
@@ -296,7 +284,7 @@ void TransactionDecoder::publish_statement(const Event& event, const Position& b
     publish_row_statement(*rows, statement.text, origin);
   } else if (const auto* unread = std::get_if<ddl::UnparsedStatement>(&statement.body);
              unread != nullptr && unread->adds_rows) {
-    check_row_statement({unread->tables}, origin);
+    check_row_statement({unread->tables}, event.offset);
   } else if (const auto* truncate = std::get_if<ddl::TruncateTable>(&statement.body)) {
     publish_truncate(truncate->id, origin);
   }
@@ -304,8 +292,7 @@ void TransactionDecoder::publish_statement(const Event& event, const Position& b
   warn_of_unlogged_rows(statement, origin);
   follow_lineage(statement, session);
 
-  decoders_.prepare_for(statement, before,
-                        [&](const SchemaChange& change) { record_definition(change, before); });
+  decoders_.prepare_for(statement, before);
   ddl::Catalog::Outcome outcome = catalog_.apply(statement, session);
   for (const TableId& id : outcome.lost_tables) {
     if (context_.options.selection.has_table(id)) {
@@ -350,12 +337,11 @@ void TransactionDecoder::publish_row_statement(const ddl::RowStatement& rows,
   if (meaning == kTruncate) {
     publish_truncate(rows.tables[0], origin);
   } else if (meaning == kOther) {
-    check_row_statement(rows, origin);
+    check_row_statement(rows, origin.offset);
   }
 }
 
-void TransactionDecoder::check_row_statement(const ddl::RowStatement& statement,
-                                             const Origin& origin) {
+void TransactionDecoder::check_row_statement(const ddl::RowStatement& statement, uint64_t offset) {
   const auto captured = std::ranges::find_if(statement.tables, [&](const TableId& id) {
     return context_.options.selection.has_table(id);
   });
@@ -369,7 +355,7 @@ void TransactionDecoder::check_row_statement(const ddl::RowStatement& statement,
               "a change to {} was logged as a statement, without its rows. The session that "
               "made it needs binlog_format=ROW",
               table.empty() ? "some table" : "table " + table),
-        origin);
+        offset);
   } else if (!is_system_database(statement.tables[0].database)) {
     context_.log.warn_once(
         "a change to {} was logged as a statement. It is not captured, but if it is a view of a "
@@ -394,8 +380,8 @@ void TransactionDecoder::warn_of_unlogged_rows(const ddl::Statement& statement,
   }
 }
 
-void TransactionDecoder::report_missing_rows(const Error& cause, const Origin& origin) {
-  skip_or_stop(BadEvent::Kind::kMissingRows, origin.offset,
+void TransactionDecoder::report_missing_rows(const Error& cause, uint64_t offset) {
+  skip_or_stop(BadEvent::Kind::kMissingRows, offset,
                Error(cause.fault(), "{}. Take a new snapshot with {}", cause.message(),
                      setting::kNewSnapshot));
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "model/change.h"
 #include "source/stream/drift_detector.h"
 #include "source/stream/memory_tables.h"
@@ -19,7 +21,7 @@ class TransactionDecoder {
         catalog_(catalog),
         listener_(listener),
         scheduler_(scheduler),
-        decoders_(context, catalog),
+        decoders_(context, catalog, std::bind_front(&TransactionDecoder::record_definition, this)),
         drift_(context, catalog, decoders_.connection(), [&listener] { listener.idle(); }),
         temporaries_(context, catalog, decoders_.connection()),
         memory_tables_(context, decoders_.connection()) {}
@@ -36,7 +38,7 @@ class TransactionDecoder {
   void replay_ddl(Transaction& transaction);
   // Call when DDL may have been missed: each definition is then looked up again.
   void forget_definitions(const Position& at);
-  bool learn_table(const TableId& id, const Position& at);
+  bool learn_table(const TableId& id, const Position& at) { return decoders_.learn(id, at); }
   // Call whenever the log has nothing new.
   void idle() { decoders_.connection().close_if_unused(); }
 
@@ -54,7 +56,7 @@ class TransactionDecoder {
   void map_table(const binlog::Event& event, const Position& before);
   void publish_rows(const binlog::Event& event, const Position& before, const Position& after);
   void follow_lineage(const ddl::Statement& statement, const ddl::StatementContext& session);
-  void record_definition(const SchemaChange& change, const Position& before);
+  void record_definition(const SchemaChange& change, const Position& at);
   void publish_statement(const binlog::Event& event, const Position& before, const Position& after);
   void check_undone(const binlog::Event& event);
   // Null if the table's rows are skipped.
@@ -64,9 +66,9 @@ class TransactionDecoder {
   void publish_truncate(const TableId& id, const Origin& origin);
   void publish_row_statement(const ddl::RowStatement& rows, const std::string& text,
                              const Origin& origin);
-  void check_row_statement(const ddl::RowStatement& statement, const Origin& origin);
+  void check_row_statement(const ddl::RowStatement& statement, uint64_t offset);
   void warn_of_unlogged_rows(const ddl::Statement& statement, const Origin& origin) const;
-  void report_missing_rows(const Error& cause, const Origin& origin);
+  void report_missing_rows(const Error& cause, uint64_t offset);
   void skip_or_stop(BadEvent::Kind kind, uint64_t offset, const Error& cause);
 
   const Context& context_;
