@@ -2,6 +2,7 @@
 
 import pytest
 
+from lab.mysql import PASSWORD
 from lab.process import free_port
 from lab.releases import RELEASE
 from support.replicas import new_server
@@ -111,3 +112,82 @@ def test_check_beyond_the_users_rights_is_unknown_and_fails_nothing(connector, m
     made.sql("CREATE TABLE t (id INT PRIMARY KEY)")
     found = findings(made.command("doctor", "--json"), 0)
     assert with_verdict(found, "unknown") == {"mysql.replica_id"}
+
+
+@pytest.mark.short
+def test_target_of_an_apply(binwake, mysql, own_mysql, name):
+    source, target = f"{mysql.url}/{name}", own_mysql
+    to = f"mysql://writer:{PASSWORD}@127.0.0.1:{target.port}"
+    mysql.script(
+        f"CREATE DATABASE {name}; USE {name};"
+        "CREATE TABLE a (id INT PRIMARY KEY, v INT); CREATE TABLE b (id INT PRIMARY KEY)"
+    )
+
+    def examine(status, *arguments):
+        before = target.position()
+        found = findings(binwake("doctor", source, "--to", to, "--json", *arguments), status)
+        assert target.position() == before
+        return {check: line for check, line in found.items() if check.startswith("target.")}
+
+    assert with_verdict(examine(1), "fail") == {"target.login"}
+    target.add_user("writer", "USAGE")
+    target.script("SET GLOBAL read_only = ON")
+    found = examine(1)
+    assert with_verdict(found, "fail") == {"target.writable", "target.grants", "target.start"}
+    target.script(f"SET GLOBAL read_only = OFF; {found['target.grants']['fix']}")
+    found = examine(0)
+    assert with_verdict(found, "warn") == {"target.ddl_grants"}
+    target.script(found["target.ddl_grants"]["fix"])
+    found = examine(0)
+    assert with_verdict(found, "ok") == set(found)
+
+    target.script(
+        f"CREATE DATABASE {name}; USE {name};"
+        "CREATE TABLE a (id INT PRIMARY KEY); INSERT INTO a VALUES (1)"
+    )
+    skip = ["--skip-column", f"{name}.a.v"]
+    for arguments, phrase in [
+        ([], "already has rows"),
+        (["--allow-overwrite"], "has no column v"),
+        (["--allow-overwrite", *skip, "--rename-table", f"{name}.b={name}.a"], "would both go to"),
+    ]:
+        assert phrase in examine(1, *arguments)["target.start"]["finding"]
+        binwake("apply", source, "--to", to, *arguments).ends(1, phrase)
+    examine(0, "--table", "b")
+    examine(0, "--allow-overwrite", *skip)
+    binwake("apply", source, "--to", to, "--until-caught-up", "--allow-overwrite", *skip).ends(0)
+    examine(0, *skip)  # the rows are now those of this apply
+
+
+def test_grants_on_a_target_count_by_pattern_table_and_role(binwake, mysql, own_mysql, name):
+    mysql.script(
+        f"CREATE DATABASE {name}; USE {name};"
+        "CREATE TABLE `a``b` (id INT PRIMARY KEY); CREATE TABLE c (id INT PRIMARY KEY)"
+    )
+    own_mysql.add_user("writer", "CREATE")
+    own_mysql.script(
+        "GRANT ALL ON `bin%`.* TO writer; CREATE DATABASE copy;"
+        "CREATE TABLE copy.`a``b` (id INT PRIMARY KEY); GRANT ALL ON copy.`a``b` TO writer"
+    )
+    to = f"mysql://writer:{PASSWORD}@127.0.0.1:{own_mysql.port}/copy"
+    command = ["doctor", f"{mysql.url}/{name}", "--to", to, "--json"]
+    binwake(*command, "--table", "a*").ends(0)
+    finding = findings(binwake(*command), 1)["target.grants"]["finding"]
+    assert finding.endswith("lacks DELETE, INSERT, SELECT, UPDATE in copy")
+    if RELEASE.name != "5.7":
+        own_mysql.script(
+            "CREATE ROLE copier; GRANT ALL ON copy.* TO copier; GRANT copier TO writer;"
+            f"SET DEFAULT ROLE copier {'FOR' if RELEASE.is_mariadb else 'TO'} writer"
+        )
+        binwake(*command).ends(0)
+
+
+def test_mistakes_with_a_target(binwake, mysql, name):
+    mysql.script(f"CREATE DATABASE {name}; CREATE TABLE {name}.t (id INT PRIMARY KEY)")
+    source = f"{mysql.url}/{name}"
+    found = findings(binwake("doctor", source, "--to", source, "--json"), 1)
+    assert "are one server" in found["target.start"]["finding"]
+    run = binwake("doctor", source, "--to", f"oracle://u:{PASSWORD}@db")
+    run.ends(2, "the target's URL has to start with mysql://")
+    binwake("doctor", "connector.json", "--to", source).ends(2, "takes the source's URL")
+    binwake("doctor", source, "--allow-overwrite").ends(2, "requires --to")

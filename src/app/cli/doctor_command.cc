@@ -13,7 +13,8 @@ namespace {
 struct DoctorArguments {
   operations::StateArguments state;
   std::string longest_outage = "3d";
-  std::string option_file;
+  TargetArguments target;
+  std::vector<std::string> tables;
   bool json = false;
 };
 
@@ -24,16 +25,27 @@ doctor::Checks run_checks(const DoctorArguments& arguments, Log& log, const std:
   const std::chrono::seconds outage =
       config::parse_duration("--longest-outage", arguments.longest_outage);
   if (std::ranges::none_of(paths, is_url)) {
+    if (!arguments.target.url.empty()) {
+      throw UsageError("doctor --to takes the source's URL, in place of config files");
+    }
     return doctor::examine(config::load_doctor_config(arguments.state.config, log),
                            arguments.state.state_folder, outage, log, stop);
   }
   if (paths.size() > 1) {
     throw UsageError("doctor takes one URL, or config files");
   }
-  const MySqlUrl url = resolve_url(paths[0], arguments.option_file);
-  const SourceOptions source{.endpoint = with_password(url, stop),
-                             .selection = operations::select_tables({}, url.database)};
-  return doctor::examine(source, outage, log, stop);
+  const MySqlUrl url = resolve_url(paths[0], arguments.target.option_file);
+  const SourceOptions source{
+      .endpoint = with_password(url, stop),
+      .selection = operations::select_tables(arguments.tables, url.database)};
+  std::unique_ptr<replica::Target> target;
+  if (!arguments.target.url.empty()) {
+    replica::Spec spec = arguments.target.read_spec();
+    spec.name = arguments.target.name_for(url);
+    spec.selection = source.selection;
+    target = open_target(arguments.target, spec, stop);
+  }
+  return doctor::examine(source, target.get(), outage, log, stop);
 }
 
 std::string line_for(const Check& check) {
@@ -67,12 +79,21 @@ void add_doctor_command(CLI::App& app, Command& chosen) {
   add_config(doctor, arguments.state.config, arguments.state.state_folder)->required();
   doctor.add_flag("--stdout", arguments.state.config.to_stdout,
                   "The connector is one of run --stdout");
-  add_option_file(doctor, arguments.option_file);
+  add_apply_target(doctor, arguments.target);
+  const size_t first_of_apply = doctor.get_options().size();
+  add_tables(doctor, arguments.tables);
+  add_naming(doctor, arguments.target);
+  add_overrides(doctor, arguments.target);
+  const std::vector<CLI::Option*> options = doctor.get_options();
+  for (CLI::Option* option : std::span(options).subspan(first_of_apply)) {
+    option->needs("--to");
+  }
   doctor.footer(
-      "In place of CONFIG, a URL checks only that server. Nothing is changed.\n\n"
+      "In place of CONFIG, a URL checks only that server. With --to, it also checks the target\n"
+      "of an apply with these options. Nothing is changed.\n\n"
       "Examples:\n"
       "  binwake doctor worker.properties connector.json --longest-outage 7d\n"
-      "  binwake doctor mysql://cdc@db1/shop");
+      "  binwake doctor mysql://cdc@db1/shop --to mysql://writer@db2");
 }
 
 }  // namespace binwake::cli

@@ -26,19 +26,6 @@ struct CheckInput {
   bool is_takeover = false;
 };
 
-// Reports an exception as a failed check, so that the remaining checks still run.
-void try_check(const std::string& name, Checks& checks, const std::function<void()>& run_check) {
-  try {
-    run_check();
-  } catch (const mysql::Refusal& refusal) {
-    const bool blocks = !refusal.is_denial() || refusal.code() == mysql::Refusal::kLoginDenied;
-    checks.add(name, false, blocks ? Check::Verdict::kFail : Check::Verdict::kUnknown,
-               refusal.what(), "");
-  } catch (const Error& error) {
-    checks.add(name, false, Check::Verdict::kFail, on_one_line(error.what()), "");
-  }
-}
-
 void examine_column_rules(const CheckInput& input, const stream::Context& context,
                           mysql::Connection& connection, Checks& checks) {
   pipeline::ColumnRules rules(context, *input.format);
@@ -58,25 +45,27 @@ void examine_column_rules(const CheckInput& input, const stream::Context& contex
   }
 }
 
-void examine_tables(const CheckInput& input, const stream::Context& context,
-                    mysql::Connection& connection, Checks& checks) {
+std::vector<TablePtr> examine_tables(const CheckInput& input, const stream::Context& context,
+                                     mysql::Connection& connection, Checks& checks) {
   if (!input.format) {
-    check_tables(context, connection, nullptr, checks);
-    return;
+    return check_tables(context, connection, nullptr, checks);
   }
   // Runs first: it fills the lineage, from which the other checks learn which columns are hidden.
-  try_check("columns.rules", checks,
-            [&] { examine_column_rules(input, context, connection, checks); });
+  checks.attempt("columns.rules",
+                 [&] { examine_column_rules(input, context, connection, checks); });
   ValueChecks values(context.options.selection, *input.format);
-  check_tables(context, connection, &values, checks);
+  std::vector<TablePtr> tables = check_tables(context, connection, &values, checks);
   values.report(input.is_takeover, checks);
+  return tables;
 }
 
-void examine_servers(const CheckInput& input, Log& log, const std::stop_token& stop,
-                     Checks& checks) {
+// Returns the captured tables, if a server has shown them.
+std::optional<std::vector<TablePtr>> examine_servers(const CheckInput& input, Log& log,
+                                                     const std::stop_token& stop, Checks& checks) {
+  std::optional<std::vector<TablePtr>> tables;
   bool has_seen_tables = false;
   for (const SourceOptions& source : stream::options_per_server(input.source)) {
-    try_check("mysql.login", checks, [&] {
+    checks.attempt("mysql.login", [&] {
       const stream::StandaloneContext standalone(source, log, stop);
       const stream::Context& context = standalone.context();
       mysql::Connection connection = context.connect();
@@ -84,20 +73,20 @@ void examine_servers(const CheckInput& input, Log& log, const std::stop_token& s
           "mysql.login", true, Check::Verdict::kFail,
           fmt::format("logged in to {} at {}", context.server.version, source.endpoint.address()),
           "");
-      try_check("mysql.settings", checks,
-                [&] { check_server(context, connection, input.outage_seconds, checks); });
+      checks.attempt("mysql.settings",
+                     [&] { check_server(context, connection, input.outage_seconds, checks); });
       if (input.offset) {
-        try_check("mysql.offset", checks,
-                  [&] { check_offset(context, connection, *input.offset, checks); });
+        checks.attempt("mysql.offset",
+                       [&] { check_offset(context, connection, *input.offset, checks); });
       }
       if (!std::exchange(has_seen_tables, true)) {
-        try_check("tables.grants", checks,
-                  [&] { stream::require_named_tables(context, connection); });
-        try_check("tables.captured", checks,
-                  [&] { examine_tables(input, context, connection, checks); });
+        checks.attempt("tables.grants", [&] { stream::require_named_tables(context, connection); });
+        checks.attempt("tables.captured",
+                       [&] { tables = examine_tables(input, context, connection, checks); });
       }
     });
   }
+  return tables;
 }
 
 // Returns whether every cluster answered.
@@ -187,7 +176,7 @@ Checks examine(const config::DoctorConfig& config, const std::string& state_fold
   }
   std::optional<operations::StoredConnector> connector;
   if (examine_kafka(config, log, stop, checks)) {
-    try_check("state.offset", checks, [&] {
+    checks.attempt("state.offset", [&] {
       const rewind::ConnectorStores& state =
           connector.emplace(config.stored, state_folder, log, stop).state();
       const auto current = rewind::CurrentOffset::load(state);
@@ -201,10 +190,18 @@ Checks examine(const config::DoctorConfig& config, const std::string& state_fold
   return checks;
 }
 
-Checks examine(const SourceOptions& source, std::chrono::seconds outage, Log& log,
-               const std::stop_token& stop) {
+Checks examine(const SourceOptions& source, replica::Target* target, std::chrono::seconds outage,
+               Log& log, const std::stop_token& stop) {
   Checks checks;
-  examine_servers({.source = source, .outage_seconds = outage.count()}, log, stop, checks);
+  auto tables =
+      examine_servers({.source = source, .outage_seconds = outage.count()}, log, stop, checks);
+  if (target != nullptr && !tables) {
+    checks.add_unknown("target.login", "the target's checks need the source's tables");
+  } else if (target != nullptr) {
+    std::erase_if(*tables,
+                  [&](const TablePtr& each) { return !target->spec().has_table(each->id); });
+    checks.attempt("target.login", [&] { target->check(source, *tables, checks, log, stop); });
+  }
   return checks;
 }
 

@@ -110,10 +110,11 @@ void ValueChecks::report(bool is_takeover, Checks& checks) const {
   }
 }
 
-void check_tables(const stream::Context& context, mysql::Connection& connection,
-                  ValueChecks* values, Checks& checks) {
+std::vector<TablePtr> check_tables(const stream::Context& context, mysql::Connection& connection,
+                                   ValueChecks* values, Checks& checks) {
   const Selection& selection = context.options.selection;
   const std::vector<TableId> ids = stream::list_captured_tables(context, connection);
+  std::vector<TablePtr> tables;
   std::vector<TableId> keyless;
   Names keyless_names;
   Names cascading;
@@ -122,7 +123,8 @@ void check_tables(const stream::Context& context, mysql::Connection& connection,
     if (!sql) {
       continue;
     }
-    const Table table = stream::parse_create_table(context, id, *sql);
+    const Table& table = *tables.emplace_back(
+        std::make_shared<Table>(stream::parse_create_table(context, id, *sql)));
     if (selection.key_columns_of(table).empty()) {
       keyless.push_back(id);
       keyless_names.push_back(id.to_string());
@@ -149,6 +151,7 @@ void check_tables(const stream::Context& context, mysql::Connection& connection,
              cascading.empty() ? "no foreign key cascades"
                                : "cascaded changes give no events: " + list_some(cascading),
              "make those foreign keys RESTRICT, and change the rows in the application");
+  return tables;
 }
 
 }  // namespace binwake::doctor

@@ -41,7 +41,8 @@ class ValueChecks {
 };
 
 // Checks the captured tables for missing keys and cascades. Adds each table to `values`, if given.
-void check_tables(const stream::Context& context, mysql::Connection& connection,
-                  ValueChecks* values, Checks& checks);
+// Returns their definitions.
+std::vector<TablePtr> check_tables(const stream::Context& context, mysql::Connection& connection,
+                                   ValueChecks* values, Checks& checks);
 
 }  // namespace binwake::doctor

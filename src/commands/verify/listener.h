@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/noncopyable.h"
 #include "destination/verify/table_reader.h"
 
 namespace binwake::verify {
@@ -64,13 +65,8 @@ struct Summary {
 };
 
 // Receives each difference as it is found, so that none is kept in memory.
-class Listener {
+class Listener : public Polymorphic {
  public:
-  Listener() = default;
-  Listener(const Listener&) = delete;
-  Listener& operator=(const Listener&) = delete;
-  virtual ~Listener() = default;
-
   virtual void on_difference(const Plan& plan, const Difference& difference) = 0;
   virtual void on_table(const TableOutcome& outcome) = 0;
   virtual void on_end(const Summary& summary) = 0;

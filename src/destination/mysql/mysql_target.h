@@ -17,6 +17,8 @@ class MysqlTarget : public Target {
                                                        const Clock& clock, Log& log,
                                                        const std::stop_token& stop) override;
   std::shared_ptr<StateClient> open_state(const std::stop_token& stop) override;
+  void check(const SourceOptions& source, std::span<const TablePtr> tables, doctor::Checks& checks,
+             Log& log, const std::stop_token& stop) override;
   std::unique_ptr<verify::Reader> open_reader(const std::stop_token& stop) override;
   [[nodiscard]] verify::RepairDialect repair_dialect() const override;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,8 @@ class Checks {
   void add_unknown(std::string name, std::string why) {
     all_.push_back({std::move(name), Check::Verdict::kUnknown, std::move(why)});
   }
+  // Reports an Error as a failed check, so that the remaining checks still run.
+  void attempt(const std::string& name, const std::function<void()>& run_check);
 
   [[nodiscard]] const std::vector<Check>& all() const { return all_; }
 

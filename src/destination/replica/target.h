@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "destination/replica/replica_destination.h"
+#include "base/noncopyable.h"
+#include "destination/replica/check.h"
 #include "destination/replica/spec.h"
 #include "model/source_options.h"
 #include "state/stores.h"
@@ -35,13 +37,8 @@ class StateClient : public state::OffsetStore, public state::HistoryStore {
 using PasswordPrompt = std::function<std::optional<std::string>(const std::string& account)>;
 
 // A replica on the server that a URL names. It outlives what its methods return.
-class Target {
+class Target : public Polymorphic {
  public:
-  Target() = default;
-  Target(const Target&) = delete;
-  Target& operator=(const Target&) = delete;
-  virtual ~Target() = default;
-
   // The spec that it was given, with what the URL adds.
   [[nodiscard]] virtual const Spec& spec() const = 0;
   // Called once, before the methods below. Asks for a password if the server wants one.
@@ -54,6 +51,11 @@ class Target {
                                                                const std::stop_token& stop) = 0;
   // The client may outlive the target.
   virtual std::shared_ptr<StateClient> open_state(const std::stop_token& stop) = 0;
+
+  // For `doctor`: adds checks named target.*, and writes nothing. They should fail wherever an
+  // apply of `tables` would refuse to start. An Error that it throws is reported as target.login.
+  virtual void check(const SourceOptions& source, std::span<const TablePtr> tables,
+                     doctor::Checks& checks, Log& log, const std::stop_token& stop) = 0;
 
   // For `verify`. destination/verify/reader.h has both types.
   virtual std::unique_ptr<verify::Reader> open_reader(const std::stop_token& stop) = 0;

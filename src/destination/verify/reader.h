@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "base/noncopyable.h"
 #include "destination/verify/mysql_reader.h"
 
 namespace binwake::verify {
@@ -27,13 +28,8 @@ inline bool overlap(const GtidSet& a, const GtidSet& b) {
 
 // A connection to the target, for `verify`. It writes nothing and takes no locks. A new destination
 // needs only the pure virtual methods.
-class Reader {
+class Reader : public Polymorphic {
  public:
-  Reader() = default;
-  Reader(const Reader&) = delete;
-  Reader& operator=(const Reader&) = delete;
-  virtual ~Reader() = default;
-
   virtual TableList list_tables() = 0;
   // Absent if there is no such table.
   virtual std::optional<Definition> read_definition(const TableId& id) = 0;

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/noncopyable.h"
 #include "destination/verify/plan.h"
 #include "model/snapshot_job.h"
 #include "model/value.h"
@@ -62,12 +63,9 @@ using Scope = std::variant<KeyRange, BucketSlice, std::span<const RowId>>;
 
 // Reads the checksums of one side of a table. Those of the two sides have to be made in the same
 // way. Its methods run on any thread, one at a time.
-class TableReader {
+class TableReader : public Polymorphic {
  public:
   explicit TableReader(const Plan& plan) : plan_(plan) {}
-  TableReader(const TableReader&) = delete;
-  TableReader& operator=(const TableReader&) = delete;
-  virtual ~TableReader() = default;
 
   // Whether it takes a KeyRange with bounds, given Plan::sorts_alike.
   [[nodiscard]] virtual bool has_order() const = 0;
