@@ -37,14 +37,17 @@ class SnapshotCopier : public replica::ReplicaDestination {
  public:
   explicit SnapshotCopier(Memory& memory) : memory_(memory) {}
 
-  void change_schema(std::span<const SchemaChange> changes, const Origin&, const Position&) override {
+  void change_schema(std::span<const SchemaChange> changes, const Origin&,
+                     const Position&) override {
     for (const SchemaChange& change : changes) {
       if (change.table_change && change.table_change->table) {
         memory_.tables[change.table_change->id] = {change.table_change->table};
       }
     }
   }
-  void begin_rows(const TablePtr& table, const Origin&) override { table_ = &memory_.tables.at(table->id); }
+  void begin_rows(const TablePtr& table, const Origin&) override {
+    table_ = &memory_.tables.at(table->id);
+  }
   size_t write(const RowChange& change) override {
     for (Value& value : table_->rows.emplace_back(change.after.begin(), change.after.end())) {
       value.bytes = memory_.bytes.emplace_back(value.bytes);
@@ -64,10 +67,13 @@ class SnapshotCopier : public replica::ReplicaDestination {
   void truncate(const TablePtr&, const Origin&) override {}
   void idle() override {}
   std::unique_ptr<ReplicaDestination> open_writer() override { return nullptr; }
-  [[nodiscard]] std::optional<std::string> load_position(const std::string&) const override { return {}; }
+  [[nodiscard]] std::optional<std::string> load_position(const std::string&) const override {
+    return {};
+  }
   void set_position(const std::string&, const std::string&) override {}
   [[nodiscard]] std::string state_place() const override { return "memory"; }
-  void start_anew(std::span<const TableId>, std::span<const TablePtr>, const std::optional<GtidSet>&) override {}
+  void start_anew(std::span<const TableId>, std::span<const TablePtr>,
+                  const std::optional<GtidSet>&) override {}
   void ensure_tables(std::span<const TablePtr>) override {}
   replica::TableTraits traits_of(const TablePtr&) override { return {}; }
   void set_write_mode(replica::WriteMode) override {}
@@ -81,7 +87,8 @@ class SnapshotCopier : public replica::ReplicaDestination {
 
 class MemoryTableReader : public verify::ValueReader {
  public:
-  MemoryTableReader(const verify::Plan& plan, const MemoryTable& table) : ValueReader(plan), table_(table) {}
+  MemoryTableReader(const verify::Plan& plan, const MemoryTable& table)
+      : ValueReader(plan), table_(table) {}
 
   [[nodiscard]] KeyBound bound_after(const KeyBound& lower, uint64_t rows) const override {
     std::vector<int64_t> keys;
@@ -136,7 +143,8 @@ class MemoryReader : public verify::Reader {
   }
 
   std::unique_ptr<verify::TableReader> open_table(const verify::Plan& plan) override {
-    return std::make_unique<MemoryTableReader>(plan, memory_.tables.at(plan.tables[verify::kTarget].id));
+    return std::make_unique<MemoryTableReader>(plan,
+                                               memory_.tables.at(plan.tables[verify::kTarget].id));
   }
 
   std::optional<Offset> read_checkpoint(const std::string&) override { return std::nullopt; }
@@ -149,16 +157,22 @@ class MemoryReader : public verify::Reader {
 
 class MemoryTarget : public replica::Target {
  public:
-  MemoryTarget(replica::TargetRequest request, Memory& memory) : request_(std::move(request)), memory_(memory) {}
+  MemoryTarget(replica::TargetRequest request, Memory& memory)
+      : request_(std::move(request)), memory_(memory) {}
 
   [[nodiscard]] const replica::Spec& spec() const override { return request_.spec; }
   void log_in(const replica::PasswordPrompt&, const std::stop_token&) override {}
-  std::unique_ptr<replica::ReplicaDestination> open_destination(const SourceOptions&, const Clock&, Log&, const std::stop_token&) override {
+  std::unique_ptr<replica::ReplicaDestination> open_destination(const SourceOptions&, const Clock&,
+                                                                Log&,
+                                                                const std::stop_token&) override {
     return std::make_unique<SnapshotCopier>(memory_);
   }
-  std::shared_ptr<replica::StateClient> open_state(const std::stop_token&) override { return nullptr; }
+  std::shared_ptr<replica::StateClient> open_state(const std::stop_token&) override {
+    return nullptr;
+  }
 
-  void check(const SourceOptions&, std::span<const TablePtr> tables, doctor::Checks& checks, Log&, const std::stop_token&) override {
+  void check(const SourceOptions&, std::span<const TablePtr> tables, doctor::Checks& checks, Log&,
+             const std::stop_token&) override {
     const size_t room = std::stoul(request_.options.at("--tables-max").at(0));
     checks.add("target.room", tables.size() <= room, doctor::Check::Verdict::kFail,
                fmt::format("room for {} of {} tables", room, tables.size()), "raise --tables-max");
@@ -190,14 +204,16 @@ class Registry : public testing::Test {
     add_target_options(app_, arguments_, types_);
   }
 
-  std::unique_ptr<replica::Target> parse(const std::string& command_line, const replica::Spec& spec = {}) {
+  std::unique_ptr<replica::Target> parse(const std::string& command_line,
+                                         const replica::Spec& spec = {}) {
     arguments_.options.clear();
     app_.parse(command_line);
     return replica::parse_target(types_, {arguments_.url, spec, arguments_.options});
   }
 
   Memory memory_;
-  std::vector<replica::DestinationType> types_{replica::registry().begin(), replica::registry().end()};
+  std::vector<replica::DestinationType> types_{replica::registry().begin(),
+                                               replica::registry().end()};
   CLI::App app_;
   TargetArguments arguments_;
   Log log_;
@@ -205,14 +221,17 @@ class Registry : public testing::Test {
 
 TEST_F(Registry, ListsTheKnownSchemes) {
   EXPECT_THAT([&] { parse("--to oracle://u:secret@db"); },
-              ThrowsMessage<UsageError>(testing::AllOf(HasSubstr("start with mysql://"), HasSubstr("or memory:// or ram://"),
+              ThrowsMessage<UsageError>(testing::AllOf(HasSubstr("start with mysql://"),
+                                                       HasSubstr("or memory:// or ram://"),
                                                        testing::Not(HasSubstr("secret")))));
 }
 
 TEST_F(Registry, AddsATypesOptionsToTheCommandLine) {
   EXPECT_THAT(app_.help(), HasSubstr("A label; repeatable"));
   parse("--to RAM:// --tag a --no-keys --tables-max 3 --tag b");
-  EXPECT_EQ(arguments_.options, (replica::OptionValues{{"--no-keys", {}}, {"--tables-max", {"3"}}, {"--tag", {"a", "b"}}}));
+  EXPECT_EQ(
+      arguments_.options,
+      (replica::OptionValues{{"--no-keys", {}}, {"--tables-max", {"3"}}, {"--tag", {"a", "b"}}}));
   EXPECT_THROW(parse("--to ram:// --tables-max 3 --tables-max 4"), CLI::ParseError);
   EXPECT_THAT([&] { parse("--to mysql://u:p@db --no-keys"); },
               ThrowsMessage<UsageError>(HasSubstr("--no-keys is not for a mysql:// target")));
@@ -231,8 +250,11 @@ TEST_F(Registry, GivesChecksumsOfTypedRows) {
                               {.state = Value::State::kPresent, .bytes = json}};
   };
   const TableId id{"shop", "t"};
-  const verify::Definition source{id, {{{"id", ColumnType::kInt}}, {{"j", ColumnType::kJson}}}, {{{"id"}}}};
-  MemoryTable& table = memory_.tables[id] = {std::make_shared<Table>(Table{id, source.table().columns, {"id"}}), {row(1, R"({"a":1,"b":2})"), row(2, "3")}};
+  const verify::Definition source{
+      id, {{{"id", ColumnType::kInt}}, {{"j", ColumnType::kJson}}}, {{{"id"}}}};
+  MemoryTable& table =
+      memory_.tables[id] = {std::make_shared<Table>(Table{id, source.table().columns, {"id"}}),
+                            {row(1, R"({"a":1,"b":2})"), row(2, "3")}};
   const auto target = parse("--to memory://");
   const auto reader = target->open_reader({});
   const auto plan = verify::Plan::make({source, *reader->read_definition(id)}, {});
@@ -251,7 +273,8 @@ class Differences : public verify::Listener {
  public:
   void on_difference(const verify::Plan& plan, const verify::Difference& difference) override {
     found.push_back(fmt::format("{} {} {}", verify::Difference::kNames.at(difference.kind),
-                                plan.tables[verify::kSource].id.name, *difference.identify(plan).at(0).value));
+                                plan.tables[verify::kSource].id.name,
+                                *difference.identify(plan).at(0).value));
   }
   void on_table(const verify::TableOutcome&) override {}
   void on_end(const verify::Summary&) override {}
@@ -264,19 +287,25 @@ class Differences : public verify::Listener {
 class RegistryWithSource : public Registry, public testing::WithParamInterface<bool> {};
 
 TEST_P(RegistryWithSource, ChecksFillsAndVerifiesAnotherKindOfTarget) {
-  const SourceOptions source{.endpoint = MySqlUrl::parse(environment_variable("BINWAKE_TEST_TARGET")).endpoint,
-                             .replica_id = random_replica_id(),
-                             .selection = operations::select_tables({}, "types"),
-                             .start = FromSnapshot{.then_stream = false}};
-  const auto target = parse(std::string("--to memory:// --tables-max 1") + (GetParam() ? "" : " --no-keys"),
-                            {.selection = source.selection});
+  const SourceOptions source{
+      .endpoint = MySqlUrl::parse(environment_variable("BINWAKE_TEST_TARGET")).endpoint,
+      .replica_id = random_replica_id(),
+      .selection = operations::select_tables({}, "types"),
+      .start = FromSnapshot{.then_stream = false}};
+  const auto target =
+      parse(std::string("--to memory:// --tables-max 1") + (GetParam() ? "" : " --no-keys"),
+            {.selection = source.selection});
 
   const doctor::Checks checks = doctor::examine(source, target.get(), {}, log_, {});
   Clock clock;
-  pipeline::run_pipeline({.source = source}, *target->open_destination(source, clock, log_, {}), [] {}, clock, log_, {});
-  EXPECT_THAT(checks.all(), Contains(testing::Field(&doctor::Check::finding, fmt::format("room for 1 of {} tables", memory_.tables.size()))));
+  pipeline::run_pipeline({.source = source}, *target->open_destination(source, clock, log_, {}),
+                         [] {}, clock, log_, {});
+  EXPECT_THAT(checks.all(), Contains(testing::Field(
+                                &doctor::Check::finding,
+                                fmt::format("room for 1 of {} tables", memory_.tables.size()))));
 
-  const verify::Options options{.source = source.endpoint, .chunk_rows = 2, .assumed_lag = Millis(0)};
+  const verify::Options options{
+      .source = source.endpoint, .chunk_rows = 2, .assumed_lag = Millis(0)};
   Differences differences;
   const verify::Summary summary = verify::compare_servers(options, *target, differences, log_, {});
   EXPECT_THAT(differences.found, ElementsAre());
@@ -287,9 +316,11 @@ TEST_P(RegistryWithSource, ChecksFillsAndVerifiesAnotherKindOfTarget) {
   rows.at(2).at(0).integer = 99;
   verify::compare_servers(options, *target, differences, log_, {});
   if (GetParam()) {
-    EXPECT_THAT(differences.found, UnorderedElementsAre("changed integers 1", "missing integers 3", "extra integers 99"));
+    EXPECT_THAT(differences.found, UnorderedElementsAre("changed integers 1", "missing integers 3",
+                                                        "extra integers 99"));
   } else {
-    EXPECT_THAT(differences.found, UnorderedElementsAre("missing integers 1", "extra integers 1", "missing integers 3", "extra integers 99"));
+    EXPECT_THAT(differences.found, UnorderedElementsAre("missing integers 1", "extra integers 1",
+                                                        "missing integers 3", "extra integers 99"));
   }
 }
 

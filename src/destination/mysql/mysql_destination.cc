@@ -224,7 +224,9 @@ void MysqlDestination::truncate(const TablePtr& table, const Origin& /*origin*/)
 void MysqlDestination::change_schema(std::span<const SchemaChange> changes, const Origin& origin,
                                      const Position& position) {
   for (const SchemaChange& change : changes) {
-    check_for_loop(change);
+    if (change.table_change) {
+      check_for_loop(change.table_change->id);
+    }
   }
   if (!has_started_) {
     check_first_snapshot(changes);
@@ -280,11 +282,21 @@ void MysqlDestination::check_first_snapshot(std::span<const SchemaChange> change
   start_anew(ids, definitions, std::nullopt);
 }
 
-void MysqlDestination::check_for_loop(const SchemaChange& change) const {
-  const auto& table = change.table_change;
-  if (shared_->is_same_server && table && options_.has_table(table->id) &&
-      options_.has_table(options_.naming.table(table->id))) {
-    refuse_loop(table->id.to_string());
+void MysqlDestination::check_start(std::span<const TablePtr> tables) {
+  std::vector<TableId> ids;
+  for (const TablePtr& table : tables) {
+    check_for_loop(table->id);
+    ids.push_back(table->id);
+  }
+  if (!state_->load_checkpoint()) {
+    shared_->schema.check_start(ids, tables);
+  }
+}
+
+void MysqlDestination::check_for_loop(const TableId& id) const {
+  if (shared_->is_same_server && options_.has_table(id) &&
+      options_.has_table(options_.naming.table(id))) {
+    refuse_loop(id.to_string());
   }
 }
 

@@ -22,6 +22,9 @@ class MysqlDestination : public ReplicaDestination {
   MysqlDestination(std::shared_ptr<Shared> shared, const Clock& clock, Log& log,
                    const std::stop_token& stop);
 
+  // Throws wherever an apply of these tables from a server would refuse to start. Writes nothing.
+  void check_start(std::span<const TablePtr> tables);
+
   Connections open(engine::DestinationContext& /*context*/) override { return {state_}; }
   void restore(const HistoryRecord& record) override;
   void start(const std::optional<engine::Checkpoint>& checkpoint) override;
@@ -60,7 +63,7 @@ class MysqlDestination : public ReplicaDestination {
   // `step` has what all the changes share.
   void follow(std::span<const SchemaChange> changes, SchemaStep step);
   void check_first_snapshot(std::span<const SchemaChange> changes);
-  void check_for_loop(const SchemaChange& change) const;
+  void check_for_loop(const TableId& id) const;
   std::string check_request(const TableId& id);
   // Does nothing inside a transaction of the source.
   void commit_at_boundary();

@@ -66,7 +66,8 @@ SchemaFollower::SchemaFollower(const Options& options, Session& control,
       runner_(control, checkpoints, log),
       claims_(options, control, checkpoints) {}
 
-void SchemaFollower::start(std::span<const TableId> ids, std::span<const TablePtr> definitions) {
+void SchemaFollower::check_start(std::span<const TableId> ids,
+                                 std::span<const TablePtr> definitions) {
   if (ids.empty() && !claims_.is_stored()) {
     claims_.check_empty_source();
   }
@@ -82,6 +83,10 @@ void SchemaFollower::start(std::span<const TableId> ids, std::span<const TablePt
       [[maybe_unused]] const Binding binding(table, options_, control_, log_);
     }
   }
+}
+
+void SchemaFollower::start(std::span<const TableId> ids, std::span<const TablePtr> definitions) {
+  check_start(ids, definitions);
   checkpoints_.create_tables(control_);
   claims_.store(ids);
 }

@@ -18,9 +18,10 @@ class SchemaFollower {
 
   [[nodiscard]] const std::map<TableId, TablePtr>& tables() const { return tables_; }
 
-  // Runs the checks of a first apply, and only then writes: it creates the state tables and claims
-  // `ids`, the selected tables. `definitions` holds those whose columns are known, and each must
-  // fit its target table if that exists.
+  // The checks of a first apply, which write nothing. `ids` are the selected tables. `definitions`
+  // holds those whose columns are known, and each must fit its target table if that exists.
+  void check_start(std::span<const TableId> ids, std::span<const TablePtr> definitions);
+  // Runs those checks, and only then creates the state tables and claims `ids`.
   void start(std::span<const TableId> ids, std::span<const TablePtr> definitions);
   // Call after the last `restore`, in a run that resumes from a stored position.
   void resume();

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "destination/replica/replica_destination.h"
 #include "base/noncopyable.h"
 #include "destination/replica/check.h"
+#include "destination/replica/replica_destination.h"
 #include "destination/replica/spec.h"
 #include "model/source_options.h"
 #include "state/stores.h"

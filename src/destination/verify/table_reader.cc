@@ -130,6 +130,7 @@ std::function<void(std::vector<Cell>)> TableReader::hash_rows(const Scope& scope
     }
     const uint64_t checksum = std::hash<std::string>()(text);
     RowId id;
+    id.reserve(plan_.key.size());
     for (const size_t index : plan_.key) {
       id.push_back(cells[index].value_or(""));
     }
