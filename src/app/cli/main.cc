@@ -6,11 +6,14 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <iostream>
+#include <optional>
 #include <span>
+#include <thread>
 
 #include "app/cli/command_line.h"
-#include "app/cli/stop_signal.h"
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "config/redaction.h"
@@ -20,6 +23,66 @@ namespace {
 
 constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
+
+// Under the 30 s that Kubernetes allows by default.
+constexpr Millis kStopTimeMax{20'000};
+// Wakes the watcher thread when the command has finished. Ignored by default, so safe to reuse.
+constexpr int kWakeSignal = SIGURG;
+
+sigset_t watched_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, kWakeSignal);
+  return signals;
+}
+
+// Turns SIGTERM and SIGINT into a stop request. A second signal, or a stop that takes too long,
+// ends the process with status 1. Create it before any other thread.
+class StopSignal {
+ public:
+  explicit StopSignal(Log& log);
+
+  [[nodiscard]] std::stop_token token() const { return stop_.get_token(); }
+
+ private:
+  void watch(const std::stop_token& finished);
+
+  Log& log_;
+  std::stop_source stop_;
+  std::jthread watcher_;
+};
+
+StopSignal::StopSignal(Log& log) : log_(log) {
+  const sigset_t signals = watched_signals();
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  watcher_ = std::jthread([this](const std::stop_token& finished) { watch(finished); });
+}
+
+void StopSignal::watch(const std::stop_token& finished) {
+  // timeout(1) and some shells send one signal twice.
+  constexpr Millis kDuplicateWindow{500};
+  const std::stop_callback wake(finished,
+                                [self = pthread_self()] { pthread_kill(self, kWakeSignal); });
+  const sigset_t signals = watched_signals();
+  std::optional<Instant> asked;
+  while (!finished.stop_requested()) {
+    const timespec slice{.tv_sec = 1};
+    const int signal = sigtimedwait(&signals, nullptr, &slice);
+    const bool is_request = signal == SIGTERM || signal == SIGINT;
+    const Instant now = std::chrono::steady_clock::now();
+    if (is_request && !asked) {
+      asked = now;
+      stop_.request_stop();
+    } else if (asked && now - *asked >= (is_request ? kDuplicateWindow : kStopTimeMax)) {
+      log_.warn(
+          "stopped before every record was acknowledged. The checkpoint is before those records, "
+          "so the next run sends them again");
+      std::_Exit(1);
+    }
+  }
+}
 
 // Keeps a socket from taking the number of a closed stdout. Writes to the placeholder fail.
 void reserve_standard_descriptors() {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/log.h"
-#include "commands/verify/options.h"
+#include "commands/verify/verifier.h"
 #include "destination/verify/reader.h"
 
 namespace binwake::verify {

@@ -3,7 +3,6 @@
 #include <future>
 
 #include "commands/verify/listener.h"
-#include "commands/verify/options.h"
 #include "commands/verify/progress.h"
 #include "commands/verify/replica_monitor.h"
 

@@ -1,13 +1,29 @@
 #pragma once
 
+#include <optional>
 #include <stop_token>
+#include <string>
+#include <vector>
 
 #include "base/log.h"
 #include "commands/verify/listener.h"
-#include "commands/verify/options.h"
 #include "destination/replica/target.h"
 
 namespace binwake::verify {
+
+struct Options {
+  Endpoint source;
+  // For messages: the user's text for each include pattern of the target's selection.
+  std::vector<std::string> table_names;
+  // The names under which `apply` may have stored its position.
+  std::vector<std::string> apply_names;
+  uint64_t chunk_rows = 10'000;
+  // How long a batch of mismatches may wait for the replica to catch up, or for its rows to stop
+  // changing.
+  Millis wait{60'000};
+  // If set, the target is assumed to lag by at most this much, and its position is not read.
+  std::optional<Millis> assumed_lag;
+};
 
 // Compares the selected tables of the source with their copies on the target. Writes nothing and
 // takes no locks.
