@@ -8,6 +8,7 @@
 #include "base/process.h"
 #include "commands/doctor/examination.h"
 #include "commands/verify/verifier.h"
+#include "destination/verify/reader.h"
 #include "runtime/operations/options.h"
 #include "runtime/pipeline/connector.h"
 
