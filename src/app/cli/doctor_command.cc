@@ -22,12 +22,12 @@ using doctor::Check;
 
 doctor::Checks run_checks(const DoctorArguments& arguments, Log& log, const std::stop_token& stop) {
   const std::vector<std::string>& paths = arguments.state.config.paths;
+  if (!arguments.target.url.empty() && std::ranges::none_of(paths, is_url)) {
+    throw UsageError("doctor --to takes the source's URL, in place of config files");
+  }
   const std::chrono::seconds outage =
       config::parse_duration("--longest-outage", arguments.longest_outage);
   if (std::ranges::none_of(paths, is_url)) {
-    if (!arguments.target.url.empty()) {
-      throw UsageError("doctor --to takes the source's URL, in place of config files");
-    }
     return doctor::examine(config::load_doctor_config(arguments.state.config, log),
                            arguments.state.state_folder, outage, log, stop);
   }

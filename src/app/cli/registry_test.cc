@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "app/cli/target.h"
+#include "base/file.h"
 #include "base/process.h"
 #include "commands/doctor/examination.h"
 #include "commands/verify/verifier.h"
@@ -283,8 +284,20 @@ class Differences : public verify::Listener {
   std::vector<std::string> found;
 };
 
-// The source is the database `types` of BINWAKE_TEST_TARGET, which has the edge values of each
-// type. The parameter says whether the target keeps keys.
+// Fills the database `types` with the edge values of each type. Run from the repository's root.
+void load_types(const Endpoint& endpoint) {
+  const std::string script =
+      "DROP DATABASE IF EXISTS types;\nCREATE DATABASE types;\nUSE types;\nSET @base = 0;\n" +
+      read_small_file("tests/sql/types_schema.sql", 1 << 20) +
+      read_small_file("tests/sql/types_rows.sql", 1 << 20);
+  mysql::Connection connection(endpoint, Millis(60'000), {});
+  for (size_t start = 0, end = 0; (end = script.find(";\n", start)) != std::string::npos;
+       start = end + 2) {
+    connection.execute(script.substr(start, end - start));
+  }
+}
+
+// The source is the server in BINWAKE_TEST_TARGET. The parameter says whether the target has keys.
 class RegistryWithSource : public Registry, public testing::WithParamInterface<bool> {};
 
 TEST_P(RegistryWithSource, ChecksFillsAndVerifiesAnotherKindOfTarget) {
@@ -293,6 +306,7 @@ TEST_P(RegistryWithSource, ChecksFillsAndVerifiesAnotherKindOfTarget) {
       .replica_id = random_replica_id(),
       .selection = operations::select_tables({}, "types"),
       .start = FromSnapshot{.then_stream = false}};
+  load_types(source.endpoint);
   const auto target =
       parse(std::string("--to memory:// --tables-max 1") + (GetParam() ? "" : " --no-keys"),
             {.selection = source.selection});

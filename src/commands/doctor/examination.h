@@ -2,6 +2,7 @@
 
 #include "base/json_tree.h"
 #include "config/partial_configs.h"
+#include "destination/replica/check.h"
 #include "destination/replica/target.h"
 
 namespace binwake::doctor {
