@@ -3,9 +3,9 @@
 #include <optional>
 
 #include "base/log.h"
-#include "config/converter_settings.h"
-#include "config/kafka_settings.h"
-#include "config/signal_settings.h"
+#include "config/connect/converter_settings.h"
+#include "config/connect/kafka_settings.h"
+#include "config/connect/signal_settings.h"
 #include "model/http_options.h"
 #include "model/pipeline_spec.h"
 

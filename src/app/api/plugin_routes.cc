@@ -5,7 +5,7 @@
 #include "app/api/validation.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "config/key_table.h"
+#include "config/connect/key_table.h"
 #include "encode/transforms/catalog.h"
 
 namespace binwake::api {

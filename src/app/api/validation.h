@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/api/service.h"
-#include "config/served_config.h"
+#include "config/connect/served_config.h"
 
 namespace binwake::api {
 

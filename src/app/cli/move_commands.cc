@@ -3,7 +3,7 @@
 #include "app/cli/terminal.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "config/config_files.h"
+#include "config/connect/config_files.h"
 #include "config/point.h"
 #include "config/time_parser.h"
 #include "runtime/rewind/planner.h"

@@ -1,6 +1,6 @@
 #include "app/cli/syntax.h"
 #include "app/cli/terminal.h"
-#include "config/partial_configs.h"
+#include "config/connect/partial_configs.h"
 #include "runtime/operations/connector_run.h"
 #include "runtime/operations/options.h"
 #include "runtime/operations/recovery_session.h"

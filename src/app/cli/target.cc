@@ -5,7 +5,7 @@
 #include "app/cli/terminal.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "config/config_files.h"
+#include "config/connect/config_files.h"
 #include "config/redaction.h"
 #include "runtime/operations/options.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json_tree.h"
-#include "config/partial_configs.h"
+#include "config/connect/partial_configs.h"
 #include "destination/replica/check.h"
 #include "destination/replica/target.h"
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "config/partial_configs.h"
+#include "config/connect/partial_configs.h"
 #include "net/kafka/worker_status.h"
 #include "runtime/operations/stores.h"
 #include "runtime/rewind/connector_stores.h"

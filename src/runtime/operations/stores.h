@@ -4,7 +4,7 @@
 #include <memory>
 #include <stop_token>
 
-#include "config/kafka_settings.h"
+#include "config/connect/kafka_settings.h"
 #include "destination/kafka/kafka_sink.h"
 #include "state/sqlite_store.h"
 

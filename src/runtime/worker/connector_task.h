@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "config/served_config.h"
+#include "config/connect/served_config.h"
 #include "runtime/operations/connector_run.h"
 #include "runtime/worker/coordinator.h"
 
