@@ -20,7 +20,7 @@ GROUPS = {
     "state": CORE | {"net", "engine"},
     "encode": CORE | {"net", "engine"},
     "destination": ADAPTERS,
-    "config": ADAPTERS,
+    "config": CORE,
     "runtime": ADAPTERS | {"destination", "config"},
     "commands": ADAPTERS | {"destination", "config", "runtime"},
     "app": ADAPTERS | {"destination", "config", "runtime", "commands"},

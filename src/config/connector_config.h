@@ -1,25 +1,94 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
-#include "base/log.h"
-#include "config/connect/converter_settings.h"
-#include "config/connect/kafka_settings.h"
-#include "config/connect/signal_settings.h"
 #include "model/http_options.h"
+#include "model/kafka_options.h"
 #include "model/pipeline_spec.h"
 
+// What a front end makes of its text. All of it is plain data.
 namespace binwake::config {
+
+// Debezium's files, for state that has no topic. An empty path means that SQLite holds that state.
+struct StateFiles {
+  std::string offsets;
+  std::string history;
+};
+
+// State that has neither a topic nor a file goes to SQLite.
+struct StateTopics {
+  std::optional<kafka::StateTopicOptions> offsets;
+  // The connector's `offsets.storage.topic`, which takes precedence over the worker's topic.
+  std::optional<kafka::StateTopicOptions> own_offsets;
+  std::optional<kafka::StateTopicOptions> history;
+  StateFiles files;
+};
+
+// What `run` does about records that Kafka has lost.
+enum class LossMode : uint8_t { kFail, kRecover, kIgnore };
+
+struct KafkaSettings {
+  kafka::SinkOptions sink;
+  StateTopics state;
+  // For reading back what the sink has written.
+  kafka::ClientSettings reader;
+  LossMode on_loss = LossMode::kFail;
+  kafka::WorkerOptions workers;
+};
+
+// The signal channels other than the signal table, which the source reads.
+struct SignalSettings {
+  std::optional<std::string> file;
+  std::optional<kafka::SignalTopicOptions> topic;
+};
 
 struct ConnectorConfig {
   PipelineSpec pipeline;
   // Absent when records go to stdout.
   std::optional<KafkaSettings> kafka;
   SignalSettings signals;
-  EncodingSettings encoding;
   // Filled only if the ConfigRequest sets `needs_consumer` or `listen`.
   kafka::ClientSettings consumer;
   http::Options http;
+};
+
+// The settings needed to find a connector's stored state. No other key is read, so this also works
+// for a Debezium connector that binwake could not run.
+struct StateConfig {
+  std::string name;
+  std::string topic_prefix;
+  DescriptionStyle description;
+  SourceOptions source;
+  // Absent for a connector that prints its records.
+  std::optional<StateTopics> topics;
+  kafka::WorkerOptions workers;
+};
+
+// The settings that `doctor` checks.
+struct DoctorConfig {
+  StateConfig stored;
+  FormatOptions format;
+  EncodingSpec encoding;
+  // Empty for a connector that prints its records.
+  kafka::ClientSettings producer;
+  // Why `run` would refuse the config.
+  std::vector<std::string> refusals;
+};
+
+// The settings needed to consume a connector's topics, whether binwake or Debezium writes them.
+struct TopicSourceConfig {
+  std::string name;
+  FormatOptions format;
+  Selection selection;
+  // Always has an offset topic and a history topic.
+  StateTopics state;
+  kafka::ClientSettings consumer;
+  bool is_exactly_once = false;
+  // JSON or Avro.
+  ConverterSpec value;
 };
 
 // The config files of a command, and the options that affect how they are read.
@@ -31,10 +100,5 @@ struct ConfigRequest {
   bool needs_consumer = false;
   std::optional<std::string> listen;
 };
-
-ConnectorConfig read_connector_config(Reader& reader, bool to_stdout);
-
-// Logs its warnings, and throws one UsageError that lists every error.
-ConnectorConfig load_connector_config(const ConfigRequest& request, Log& log);
 
 }  // namespace binwake::config

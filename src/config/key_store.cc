@@ -4,12 +4,17 @@
 #include <openssl/pkcs12.h>
 #include <openssl/provider.h>
 
+#include <map>
 #include <memory>
+#include <mutex>
 
 #include "base/binary_text.h"
 #include "base/cursor.h"
 #include "base/digest.h"
+#include "base/file.h"
+#include "base/text.h"
 #include "base/unicode.h"
+#include "config/settings.h"
 
 namespace binwake::config {
 namespace {
@@ -37,13 +42,9 @@ std::string to_der(int (*write)(const T*, unsigned char**), const T* object) {
 }
 
 std::string pem_block(std::string_view label, std::string_view der) {
-  constexpr size_t kBytesPerLine = 48;
-  Buffer lines;
-  for (size_t i = 0; i < der.size(); i += kBytesPerLine) {
-    append_base64(lines, der.substr(i, kBytesPerLine));
-    lines.append('\n');
-  }
-  return fmt::format("-----BEGIN {0}-----\n{1}-----END {0}-----\n", label, lines.view());
+  Buffer text;
+  append_base64(text, der);
+  return pem_lines(fmt::format("-----BEGIN {0}-----{1}-----END {0}-----", label, text.view()));
 }
 
 std::string java_chars(std::string_view password) {
@@ -155,10 +156,6 @@ KeyStore read_pkcs12(std::string_view bytes, const StorePasswords& passwords) {
 
 }  // namespace
 
-bool is_pem(std::string_view bytes) {
-  return bytes.find("-----BEGIN ") != std::string_view::npos;
-}
-
 KeyStore read_key_store(std::string_view bytes, const StorePasswords& passwords) {
   // Errors left in OpenSSL's queue would look like a failure of this thread's next TLS call.
   const std::shared_ptr<void> at_end(nullptr, [](void* /*unused*/) { ERR_clear_error(); });
@@ -172,6 +169,61 @@ KeyStore read_key_store(std::string_view bytes, const StorePasswords& passwords)
   } catch (const Error&) {
     throw UsageError("is damaged. Copy it again, as a binary file");
   }
+}
+
+std::string open_key_store(const std::string& path, const StorePasswords& passwords,
+                           OpenFiles& files) {
+  std::string lead = "cannot be used:";
+  try {
+    const std::string bytes = read_small_file(path, kConfigBytesMax);
+    if (bytes.find("-----BEGIN ") != std::string::npos) {
+      return path;
+    }
+    lead = fmt::format("names {}, which", path);
+    const KeyStore store = read_key_store(bytes, passwords);
+    const std::string& pem = passwords.key ? store.identity : store.certificates;
+    if (pem.empty()) {
+      throw UsageError("has no {}. Check that it is the right store",
+                       passwords.key ? "private key" : "certificate");
+    }
+    return pem_file(pem, files);
+  } catch (const UsageError& failure) {
+    throw UsageError("{} {}", lead, failure.what());
+  }
+}
+
+std::string pem_lines(std::string_view text) {
+  constexpr std::string_view kMark = "-----";
+  std::string lines;
+  for (bool in_marker = false; !text.empty(); in_marker = !in_marker) {
+    const std::string_view part = text.substr(0, text.find(kMark));
+    text.remove_prefix(std::min(part.size() + kMark.size(), text.size()));
+    if (in_marker) {
+      lines += fmt::format("{0}{1}{0}\n", kMark, part);
+      continue;
+    }
+    std::string body(part);
+    std::erase_if(body, is_space);
+    constexpr size_t kLineLength = 64;
+    for (size_t i = 0; i < body.size(); i += kLineLength) {
+      lines += body.substr(i, kLineLength) + '\n';
+    }
+  }
+  return lines;
+}
+
+// Equal stores share one file, and so one path, so that client settings compare equal.
+std::string pem_file(const std::string& pem, OpenFiles& files) {
+  static std::mutex mutex;
+  static std::map<std::string, std::weak_ptr<File>> by_digest;
+  const std::scoped_lock lock(mutex);
+  std::weak_ptr<File>& known = by_digest[sha256(pem)];
+  std::shared_ptr<File> file = known.lock();
+  if (!file) {
+    known = file = std::make_shared<File>(File::in_memory(pem));
+  }
+  files.push_back(file);
+  return file->own_path();
 }
 
 }  // namespace binwake::config

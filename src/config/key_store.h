@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace binwake::config {
 
@@ -20,10 +22,21 @@ struct StorePasswords {
   std::optional<std::string> key;
 };
 
-bool is_pem(std::string_view bytes);
-
 // Reads JKS or PKCS12, whichever the bytes are. Throws UsageError, with a clause that follows the
 // file's name.
 KeyStore read_key_store(std::string_view bytes, const StorePasswords& passwords);
+
+// Keeps in-memory files open.
+using OpenFiles = std::vector<std::shared_ptr<void>>;
+
+// Returns the path of a PEM file: `path` itself, or an in-memory conversion of a JKS or PKCS12
+// store. Throws UsageError, with a clause that follows the setting's name.
+std::string open_key_store(const std::string& path, const StorePasswords& passwords,
+                           OpenFiles& files);
+
+// Rewraps PEM text. Java accepts it on one line, but OpenSSL needs each marker on its own line.
+std::string pem_lines(std::string_view text);
+// Returns the path of an in-memory file that holds `pem`.
+std::string pem_file(const std::string& pem, OpenFiles& files);
 
 }  // namespace binwake::config

@@ -2,11 +2,19 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/log.h"
 
 namespace binwake::config {
+
+constexpr size_t kConfigBytesMax = size_t{4} << 20;
+
+// Reads a UTF-8 file, drops its byte order mark and turns CRLF and CR into LF. Throws UsageError if
+// the file is unreadable or in another encoding.
+std::string read_text_file(const std::string& path);
+std::string decode_text(std::string_view bytes, const std::string& path);
 
 struct Setting {
   std::string value;

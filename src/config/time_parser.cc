@@ -191,6 +191,22 @@ std::optional<ZonedTime> try_date_time(std::string_view text, const TimeContext&
   return ZonedTime{zone->epoch_micros_of(local), context.zone ? context.zone : zone};
 }
 
+std::optional<ZonedTime> try_parse_time(std::string_view text, const TimeContext& context) {
+  text = trim(text);
+  if (text.size() > kTextSizeMax) {
+    return std::nullopt;
+  }
+  if (const auto epoch = try_epoch(text)) {
+    return ZonedTime{*epoch, context.zone};
+  }
+  if (const auto ago = try_seconds_ago(text)) {
+    const int64_t seconds =
+        std::max<int64_t>((context.now_epoch_micros / kMicrosPerSecond) - *ago, 0);
+    return ZonedTime{seconds * kMicrosPerSecond, context.zone};
+  }
+  return try_date_time(text, context);
+}
+
 }  // namespace
 
 TimeZone TimeZone::named(std::string_view name) {
@@ -269,22 +285,6 @@ TimeContext TimeContext::current(std::string_view zone_name) {
           zone_name.empty() ? std::nullopt : std::optional(TimeZone::named(zone_name))};
 }
 
-std::optional<ZonedTime> try_parse_time(std::string_view text, const TimeContext& context) {
-  text = trim(text);
-  if (text.size() > kTextSizeMax) {
-    return std::nullopt;
-  }
-  if (const auto epoch = try_epoch(text)) {
-    return ZonedTime{*epoch, context.zone};
-  }
-  if (const auto ago = try_seconds_ago(text)) {
-    const int64_t seconds =
-        std::max<int64_t>((context.now_epoch_micros / kMicrosPerSecond) - *ago, 0);
-    return ZonedTime{seconds * kMicrosPerSecond, context.zone};
-  }
-  return try_date_time(text, context);
-}
-
 ZonedTime parse_time(std::string_view text, const TimeContext& context) {
   if (auto moment = try_parse_time(text, context)) {
     return *moment;
@@ -303,6 +303,47 @@ std::chrono::seconds parse_duration(std::string_view option, const std::string& 
                      without_secrets(text));
   }
   return std::chrono::seconds((times.now_epoch_micros - then->epoch_micros) / kMicrosPerSecond);
+}
+
+ParsedPoint parse_point(std::string_view text, const TimeContext& context,
+                        std::string_view error_lead) {
+  static const Pattern file_and_offset(R"(([^:]+\.\d{6,}):(\d{1,19}))");
+  text = trim(text);
+  if (equal_ignoring_case(text, "now")) {
+    return {locate::Now{}, context.zone};
+  }
+  if (equal_ignoring_case(text, "earliest")) {
+    return {locate::Earliest{}, context.zone};
+  }
+  if (const auto parts = file_and_offset.groups(text)) {
+    const uint64_t offset = parse_number<uint64_t>(parts->at(1)).value_or(0);
+    return {FilePosition{parts->at(0), std::max(offset, kFirstEventOffset)}, context.zone};
+  }
+  // A date alone would also read as a MariaDB GTID.
+  static const Pattern date(R"(20\d\d-[01]\d-[0-3]\d)");
+  if (const auto gtids = GtidSet::parse(text); gtids && !gtids->empty() && !date.matches(text)) {
+    return {*gtids, context.zone};
+  }
+  if (const std::optional<ZonedTime> moment = try_parse_time(text, context)) {
+    return {locate::Time{moment->epoch_micros}, moment->zone};
+  }
+  throw UsageError(
+      "\"{}\" is {} now, earliest, a time such as \"2030-01-02 18:30 Asia/Seoul\" or \"90m ago\", "
+      "a file and position such as mysql-bin.000003:157, or the set of GTIDs that come before it",
+      without_secrets(text), error_lead);
+}
+
+// A mistyped year would resolve to the end of the log, and skip every unread change.
+ParsedPoint parse_target(std::string_view text, const TimeContext& context) {
+  constexpr int64_t kClockSkewMicros = 300 * kMicrosPerSecond;
+  ParsedPoint to = parse_point(text, context);
+  const auto* time = std::get_if<locate::Time>(&to.point);
+  if (time != nullptr && time->epoch_micros > context.now_epoch_micros + kClockSkewMicros) {
+    throw UsageError(
+        "{} is in the future. Check the time and its zone, or give now for the end of the log",
+        iso_time(time->epoch_micros));
+  }
+  return to;
 }
 
 }  // namespace binwake::config

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "model/calendar.h"
+#include "model/point.h"
 
 namespace binwake::config {
 
@@ -48,13 +49,24 @@ struct ZonedTime {
   std::optional<TimeZone> zone;
 };
 
-// Parses a date and time with its zone, an epoch time, or "90m ago". Returns nothing for other
-// text. Throws UsageError for a time that is ambiguous or does not exist.
-std::optional<ZonedTime> try_parse_time(std::string_view text, const TimeContext& context);
-// Like `try_parse_time`, but also throws for text that is not a time.
+// Parses a date and time with its zone, an epoch time, or "90m ago". Throws UsageError for other
+// text, and for a time that is ambiguous or does not exist.
 ZonedTime parse_time(std::string_view text, const TimeContext& context);
 
 // Parses a duration such as `12h` or `1h30m`. Throws a UsageError that names `option`.
 std::chrono::seconds parse_duration(std::string_view option, const std::string& text);
+
+struct ParsedPoint {
+  locate::Point point;
+  // The zone to show times in.
+  std::optional<TimeZone> zone;
+};
+
+// Parses `now`, `earliest`, a time, `file:pos` or a GTID set. Throws a UsageError that lists these
+// forms after `error_lead`.
+ParsedPoint parse_point(std::string_view text, const TimeContext& context,
+                        std::string_view error_lead = "no point in the log. Give");
+// Parses the target of an offset move, which must not be in the future.
+ParsedPoint parse_target(std::string_view text, const TimeContext& context);
 
 }  // namespace binwake::config

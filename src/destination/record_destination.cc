@@ -23,15 +23,15 @@ FormsNote forms_of(const PipelineSpec& options) {
 }  // namespace
 
 RecordDestination::RecordDestination(const PipelineSpec& options,
+                                     std::shared_ptr<const plan::TransformChain> chain,
                                      std::function<Outputs()> open_outputs, const Clock& clock,
                                      Log& log, const std::stop_token& stop)
     : options_(options),
+      chain_(std::move(chain)),
       open_outputs_(std::move(open_outputs)),
       clock_(clock),
       log_(log),
-      transformer_(options.transform_chain
-                       ? plan::make_transformer(*options.transform_chain, options.format, log, stop)
-                       : nullptr),
+      transformer_(chain_ ? plan::make_transformer(*chain_, options.format, log, stop) : nullptr),
       republisher_(options, published_, log),
       encoder_(options.format, options.source.selection, published_, clock, log,
                transformer_.get()),
@@ -239,7 +239,7 @@ std::string RecordDestination::place_of(const RowChange& change) {
   if (change.operation != Operation::kRead) {
     return fmt::format("{} row {}", rows_place_.to_string(), change.number);
   }
-  const bool hides_values = options_.transform_chain && options_.transform_chain->hides_values();
+  const bool hides_values = chain_ && chain_->hides_values();
   return fmt::format("a snapshot's row {} of table {}",
                      encoder_.describe_row(change.after, !hides_values), table_->id.to_string());
 }

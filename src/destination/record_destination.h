@@ -6,6 +6,7 @@
 #include "destination/republisher.h"
 #include "destination/sink.h"
 #include "encode/debezium/encoder.h"
+#include "encode/plan/transform_chain.h"
 #include "engine/destination.h"
 
 namespace binwake::destination {
@@ -14,8 +15,10 @@ namespace binwake::destination {
 // sink in batches, and keeps the checkpoint behind the sink's acknowledgements.
 class RecordDestination : public engine::Destination {
  public:
-  RecordDestination(const PipelineSpec& options, std::function<Outputs()> open_outputs,
-                    const Clock& clock, Log& log, const std::stop_token& stop = {});
+  // `chain` is compiled from the spec's encoding, and null if that is plain.
+  RecordDestination(const PipelineSpec& options, std::shared_ptr<const plan::TransformChain> chain,
+                    std::function<Outputs()> open_outputs, const Clock& clock, Log& log,
+                    const std::stop_token& stop = {});
 
   Connections open(engine::DestinationContext& context) override;
   void restore(const HistoryRecord& record) override;
@@ -75,6 +78,7 @@ class RecordDestination : public engine::Destination {
   void flush();
 
   const PipelineSpec& options_;
+  std::shared_ptr<const plan::TransformChain> chain_;
   std::function<Outputs()> open_outputs_;
   const Clock& clock_;
   Log& log_;

@@ -1,25 +1,22 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <set>
 #include <string>
 
 #include "model/bad_event.h"
+#include "model/encoding_spec.h"
 #include "model/format_options.h"
 #include "model/source_options.h"
 
-namespace binwake::plan {
-struct TransformChain;
-}
-
 namespace binwake {
 
+// What one pipeline does, whichever front end described it.
 struct PipelineSpec {
   std::string name;
   SourceOptions source;
   FormatOptions format;
-  // Null if the records are plain Debezium JSON.
-  std::shared_ptr<const plan::TransformChain> transform_chain;
+  EncodingSpec encoding;
 
   size_t batch_records_max = 2048;
   size_t batch_bytes_max = size_t{256} << 10;

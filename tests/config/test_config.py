@@ -77,6 +77,21 @@ def test_all_problems_come_at_once(run):
     )
 
 
+def test_transforms_problems_come_with_the_others(run):
+    more = (
+        "transforms=hide\n"
+        "transforms.hide.type=org.apache.kafka.connect.transforms.ReplaceField$Value\n"
+        "transforms.hide.renames=a\ntransform.hide.exclude=email\nmax.batch.size=lots\n"
+    )
+    run(more).ends(
+        2,
+        "3 problems",
+        'c.properties:10: transforms.hide.renames has "a"',
+        "transform.hide.exclude is an unknown key. The nearest is transforms.hide.exclude",
+        "c.properties:12: max.batch.size",
+    )
+
+
 def test_kafka_history_needs_kafka_or_stdout(run):
     more = "schema.history.internal.kafka.topic=h"
     run(more).ends(2, "bootstrap.servers is missing", "--stdout")

@@ -21,6 +21,15 @@ def test_finds_includes_against_the_layout(tmp_path):
     ]
 
 
+def test_lets_config_include_only_base_and_model(tmp_path):
+    others = ["net/kafka/a.h", "engine/a.h", "encode/transforms/a.h", "source/locate/a.h"]
+    headers = [f'"{name}"' for name in ["base/a.h", "model/a.h", "config/a.h", *others]]
+    write_sources(tmp_path, {"config/connect/a.cc": headers})
+    assert find_violations(tmp_path) == [
+        f"src/config/connect/a.cc may not include {name}" for name in others
+    ]
+
+
 def test_finds_folders_that_include_each_other(tmp_path):
     write_sources(tmp_path, {"net/a/x.h": ['"net/b/x.h"'], "net/b/x.h": ['"net/a/x.h"']})
     assert find_violations(tmp_path) == ["these folders include each other: net/a, net/b"]

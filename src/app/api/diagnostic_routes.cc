@@ -6,7 +6,7 @@
 #include "base/version.h"
 #include "commands/doctor/examination.h"
 #include "config/time_parser.h"
-#include "encode/debezium/topics.h"
+#include "model/topic_name.h"
 #include "runtime/operations/history_listing.h"
 
 namespace binwake::api {
@@ -94,7 +94,7 @@ std::vector<worker::Sample> take_samples(RequestContext& context,
   const config::ConnectorConfig& config = context.connector_config();
   const auto is_wanted = [&](const std::string& topic) {
     return wanted ? topic == wanted
-                  : topic != debezium::legal_topic_name(config.pipeline.format.heartbeat_topic);
+                  : topic != legal_topic_name(config.pipeline.format.heartbeat_topic);
   };
   if (!config.kafka) {
     std::vector<worker::Sample> samples = context.service().worker().samples(context.name());

@@ -1,6 +1,6 @@
 #include "app/api/request_context.h"
 #include "base/ranges.h"
-#include "config/point.h"
+#include "config/time_parser.h"
 #include "net/mysql/server.h"
 #include "runtime/operations/connector_run.h"
 #include "runtime/rewind/planner.h"

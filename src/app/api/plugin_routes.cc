@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "config/connect/key_table.h"
+#include "config/connect/sections.h"
 #include "encode/transforms/catalog.h"
 
 namespace binwake::api {

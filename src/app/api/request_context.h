@@ -39,7 +39,7 @@ class RequestContext {
   [[nodiscard]] Service& service() const { return service_; }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const worker::DesiredState& desired() const { return connector_state_.desired; }
-  [[nodiscard]] const config::ServedConfig& config() const { return config_; }
+  [[nodiscard]] const setup::ServedConfig& config() const { return config_; }
   Log& log() { return log_; }
   [[nodiscard]] const std::stop_token& stop() const { return deadline_.token(); }
 
@@ -55,7 +55,7 @@ class RequestContext {
   worker::ConnectorState connector_state_;
   Log log_;
   Deadline deadline_;
-  config::ServedConfig config_;
+  setup::ServedConfig config_;
   std::optional<config::ConnectorConfig> connector_config_;
   std::optional<operations::StoredConnector> stored_;
 };

@@ -49,11 +49,11 @@ bool have_same(const config::Properties& a, const config::Properties& b, const s
 
 std::map<std::string, std::string> validate_config(const Service& service,
                                                    const config::Properties& config,
-                                                   const config::ConfigOrigin& origin) {
+                                                   const setup::ConfigOrigin& origin) {
   const Deadline deadline(service.stop(), Millis(60'000));
   config::Diagnostics diagnostics;
   const config::ConnectorConfig read =
-      config::ServedConfig(service.config(), config, {deadline.token()})
+      setup::ServedConfig(service.config(), config, {deadline.token()})
           .validate(origin, diagnostics);
   std::map<std::string, std::string> errors = std::move(diagnostics.errors_by_key);
   if (const std::string problem = check_name(find_or(config, "name")); !problem.empty()) {
@@ -72,7 +72,7 @@ std::map<std::string, std::string> validate_config(const Service& service,
 }
 
 void require_valid_config(const Service& service, const config::Properties& config,
-                          const config::ConfigOrigin& origin) {
+                          const setup::ConfigOrigin& origin) {
   const std::string kind = setting_of(config, "connector.class");
   if (config::plugin_of(config) == nullptr) {
     throw Refusal(400, "connector.class is {}. binwake runs {} and {}",

@@ -4,9 +4,10 @@
 #include "base/text.h"
 #include "commands/apply/from_kafka.h"
 #include "config/connect/config_files.h"
-#include "config/connect/listener_settings.h"
-#include "config/connect/partial_configs.h"
+#include "config/connect/sections.h"
+#include "config/connector_config.h"
 #include "config/redaction.h"
+#include "encode/avro/registry.h"
 #include "engine/supervisor.h"
 #include "runtime/monitor/backlog_monitor.h"
 #include "runtime/monitor/monitor_server.h"
@@ -14,6 +15,7 @@
 #include "runtime/operations/stores.h"
 #include "runtime/pipeline/column_rules.h"
 #include "runtime/pipeline/connector.h"
+#include "runtime/setup/load_config.h"
 #include "state/stored_state.h"
 
 namespace binwake::cli {
@@ -137,7 +139,7 @@ void apply_from_url(const ApplyArguments& arguments, replica::Spec options, Log&
 
 void apply_from_topics(const ApplyArguments& arguments, replica::Spec options, Log& log,
                        const std::stop_token& stop) {
-  const config::TopicSourceConfig config = config::load_topic_source_config(arguments.config, log);
+  const config::TopicSourceConfig config = setup::load_topic_source_config(arguments.config, log);
   const auto read_offset = [&]() -> std::optional<Offset> {
     // Opened anew, since the topic may have been created meanwhile.
     const operations::Stores stores =
@@ -150,13 +152,13 @@ void apply_from_topics(const ApplyArguments& arguments, replica::Spec options, L
                                   .consumer = config.consumer,
                                   .history = *config.state.history,
                                   .is_exactly_once = config.is_exactly_once,
-                                  .registry = config.registry,
+                                  .registry = avro::open_registry(config.value),
                                   .read_offset = read_offset,
                                   .until_caught_up = arguments.until_caught_up,
                                   .accepts_gap = arguments.accepts_gap};
   topic_source.writers = arguments.writers.value_or(topic_source.writers);
   options.name = options.name.empty() ? config.name : options.name;
-  options.selection = pipeline::with_column_rules(config.selection, config.format, nullptr);
+  options.selection = pipeline::with_column_rules(config.selection, config.format);
   options.only_tables = operations::select_tables(arguments.tables, "").tables;
   options.skip_command = arguments.target.skip_command(arguments.config.paths, options.name);
   const auto target = open_target(arguments.target, options, stop);

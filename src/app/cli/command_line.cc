@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "config/connect/key_reference.h"
+#include "config/connect/key_table.h"
 #include "config/redaction.h"
 
 namespace binwake::cli {

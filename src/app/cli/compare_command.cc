@@ -3,9 +3,10 @@
 #include "base/json_tree.h"
 #include "base/text.h"
 #include "commands/compare/comparison.h"
-#include "config/point.h"
+#include "config/time_parser.h"
 #include "runtime/operations/options.h"
 #include "runtime/operations/stores.h"
+#include "runtime/setup/load_config.h"
 
 namespace binwake::cli {
 namespace {
@@ -105,19 +106,16 @@ compare::Request read_request(const CompareArguments& arguments, Log& log,
   }
   config::ConfigRequest files = arguments.config;
   files.needs_consumer = true;
-  const config::ConnectorConfig config = config::load_connector_config(files, log);
+  const config::ConnectorConfig config = setup::load_connector_config(files, log);
   if (!config.kafka) {
     throw UsageError("compare needs bootstrap.servers. Pass the worker's file too");
   }
-  const config::EncodingSettings& encoding = config.encoding;
-  const bool is_readable = encoding.value.kind <= config::ConverterSettings::Kind::kAvro;
-  if (!is_readable || (encoding.transform_chain && !encoding.transform_chain->steps.empty())) {
+  const EncodingSpec& encoding = config.pipeline.encoding;
+  if (encoding.value.kind > ConverterSpec::Kind::kAvro || !encoding.transforms.empty()) {
     throw UsageError(
         "compare pairs whole events in JSON or Avro, so it takes no transforms and no other "
         "value.converter. Run a second Debezium connector without them, and compare with that");
   }
-  request.key_registry = encoding.key.registry;
-  request.value_registry = encoding.value.registry;
   request.connector = config.pipeline;
   request.connector.source.replica_id = random_replica_id();
   request.connector.source.spill_folder = operations::spill_folder();

@@ -6,6 +6,7 @@
 #include "commands/doctor/examination.h"
 #include "config/time_parser.h"
 #include "runtime/operations/options.h"
+#include "runtime/setup/load_config.h"
 
 namespace binwake::cli {
 namespace {
@@ -28,7 +29,7 @@ doctor::Checks run_checks(const DoctorArguments& arguments, Log& log, const std:
   const std::chrono::seconds outage =
       config::parse_duration("--longest-outage", arguments.longest_outage);
   if (std::ranges::none_of(paths, is_url)) {
-    return doctor::examine(config::load_doctor_config(arguments.state.config, log),
+    return doctor::examine(setup::load_doctor_config(arguments.state.config, log),
                            arguments.state.state_folder, outage, log, stop);
   }
   if (paths.size() > 1) {

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "app/cli/terminal.h"
-#include "config/connect/config_files.h"
+#include "config/settings.h"
 #include "net/mysql/login.h"
 
 namespace binwake::cli {

@@ -3,7 +3,7 @@
 #include "app/cli/terminal.h"
 #include "base/json_tree.h"
 #include "base/text.h"
-#include "config/point.h"
+#include "config/time_parser.h"
 #include "model/table_description.h"
 #include "runtime/operations/history_listing.h"
 #include "runtime/operations/options.h"

@@ -3,7 +3,7 @@
 #include "app/cli/position_printer.h"
 #include "app/cli/syntax.h"
 #include "app/cli/terminal.h"
-#include "config/point.h"
+#include "config/time_parser.h"
 #include "runtime/operations/options.h"
 #include "source/locate/archive.h"
 #include "source/locate/server_archive.h"

@@ -1,10 +1,11 @@
 #include "app/cli/syntax.h"
 #include "app/cli/terminal.h"
-#include "config/connect/partial_configs.h"
+#include "config/connector_config.h"
 #include "runtime/operations/connector_run.h"
 #include "runtime/operations/options.h"
 #include "runtime/operations/recovery_session.h"
 #include "runtime/operations/stored_connector.h"
+#include "runtime/setup/load_config.h"
 
 namespace binwake::cli {
 namespace {
@@ -23,7 +24,7 @@ void require_no_worker(const RecoverArguments& arguments, const recovery::Recove
   if (context.offset_topics().empty()) {
     return;
   }
-  const auto workers = config::load_state_config(arguments.config, context.log()).workers;
+  const auto workers = setup::load_state_config(arguments.config, context.log()).workers;
   const operations::RunState run_state = operations::run_state_from_workers(
       workers, kafka::read_worker_status(workers, state.name, context.log(), context.stop()),
       rewind::CurrentOffset::load(state));
@@ -118,7 +119,7 @@ bool run_recovery(const RecoverArguments& arguments, recovery::RecoveryContext& 
 }
 
 void recover_command(const RecoverArguments& arguments, Log& log, const std::stop_token& stop) {
-  config::ConnectorConfig config = config::load_connector_config(arguments.config, log);
+  config::ConnectorConfig config = setup::load_connector_config(arguments.config, log);
   if (!config.kafka) {
     throw UsageError(
         "recover is for a connector that writes to Kafka. Pass the worker's file too, with "

@@ -3,6 +3,7 @@
 #include "runtime/monitor/monitor_server.h"
 #include "runtime/operations/connector_run.h"
 #include "runtime/operations/options.h"
+#include "runtime/setup/load_config.h"
 
 namespace binwake::cli {
 namespace {
@@ -18,7 +19,7 @@ void run_command(const RunArguments& arguments, Log& log, const std::stop_token&
   if (arguments.logs_json) {
     log.use_json();
   }
-  config::ConnectorConfig config = config::load_connector_config(arguments.config, log);
+  config::ConnectorConfig config = setup::load_connector_config(arguments.config, log);
   config.pipeline.source.until_caught_up = arguments.until_caught_up;
   config.pipeline.source.spill_folder = operations::spill_folder();
   const operations::RunContext run_context{.state_folder = arguments.state_folder};

@@ -3,6 +3,7 @@
 #include "app/api/service.h"
 #include "app/cli/syntax.h"
 #include "net/http/server.h"
+#include "runtime/setup/load_config.h"
 
 namespace binwake::cli {
 namespace {
@@ -26,7 +27,7 @@ void serve_command(const ServeArguments& arguments, Log& log, const std::stop_to
   if (arguments.logs_json) {
     log.use_json();
   }
-  const config::WorkerConfig config = config::load_worker_config(arguments.config, log);
+  const config::WorkerConfig config = setup::load_worker_config(arguments.config, log);
   allow_all_descriptors();
   worker::Worker worker(config, arguments.state_folder, log);
   api::Service service(worker, log, stop);

@@ -7,6 +7,7 @@
 
 #include "app/cli/command_line.h"
 #include "app/cli/environment.h"
+#include "base/log.h"
 #include "config/connector_config.h"
 #include "runtime/operations/stored_connector.h"
 

@@ -2,7 +2,7 @@
 
 #include "app/cli/syntax.h"
 #include "base/text.h"
-#include "config/point.h"
+#include "config/time_parser.h"
 #include "destination/sink.h"
 #include "destination/stdout/line_sink.h"
 #include "net/mysql/connection.h"

@@ -5,9 +5,10 @@
 #include "app/cli/terminal.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "config/connect/config_files.h"
 #include "config/redaction.h"
+#include "config/settings.h"
 #include "runtime/operations/options.h"
+#include "runtime/setup/load_config.h"
 
 namespace binwake::cli {
 namespace {
@@ -158,7 +159,7 @@ operations::StoredConnector open_state(const operations::StateArguments& argumen
     url = resolve_url(paths[0], to.option_file);
     spec.name = to.name_for(*url);
   } else if (spec.name.empty()) {
-    spec.name = config::read_connector_name(arguments.config, log);
+    spec.name = setup::load_connector_name(arguments.config, log);
   }
   const std::shared_ptr<replica::StateClient> client =
       open_target(to, spec, stop)->open_state(stop);

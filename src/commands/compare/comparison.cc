@@ -3,6 +3,7 @@
 #include "commands/compare/matcher.h"
 #include "encode/debezium/lossy_forms.h"
 #include "encode/debezium/topics.h"
+#include "model/topic_name.h"
 #include "runtime/pipeline/column_rules.h"
 #include "runtime/recovery/auxiliary_run.h"
 #include "runtime/recovery/field_visibility.h"
@@ -25,7 +26,7 @@ struct HistorySummary {
 HistorySummary summarize_history(state::HistoryStore& history, const FormatOptions& format) {
   HistorySummary summary;
   summary.columns[format.topic_prefix];
-  summary.columns[debezium::legal_topic_name(format.transaction_topic)];
+  summary.columns[legal_topic_name(format.transaction_topic)];
   state::read_history(history, format.topic_prefix, [&](const HistoryRecord& record) {
     if (record.starts_snapshot()) {
       summary.start = record.position;
@@ -98,7 +99,7 @@ void hide_examples(Tally& tally, const recovery::FieldVisibility& visibility,
                    const FormatOptions& format) {
   for (Example& example : tally.examples) {
     const bool has_rows = example.topic != format.topic_prefix &&
-                          example.topic != debezium::legal_topic_name(format.transaction_topic);
+                          example.topic != legal_topic_name(format.transaction_topic);
     if (has_rows && !example.theirs.empty() && visibility.hides_any(example.topic)) {
       example.theirs = "<hidden>";
     }
@@ -111,8 +112,9 @@ Outcome compare_with_topics(const Request& request, Log& log, const std::stop_to
   // Read the offset, then the topics' ends, then the history. The topics then hold all records
   // before the offset, and the history and the log cover all records in the topics.
   const Position stored = read_stored_position(request.state);
-  const RecordNormalizer normalizer{request.key_registry, request.value_registry, {log, stop}};
-  for (const auto& registry : {request.key_registry, request.value_registry}) {
+  const pipeline::Encoding encoding = pipeline::build_encoding(request.connector);
+  const RecordNormalizer normalizer{encoding.key_registry, encoding.value_registry, {log, stop}};
+  for (const auto& registry : {encoding.key_registry, encoding.value_registry}) {
     if (registry) {
       registry->stop_writing();
     }
@@ -144,7 +146,8 @@ Outcome compare_with_topics(const Request& request, Log& log, const std::stop_to
   const PipelineSpec options = comparison_spec(request.connector);
   recovery::store_scratch_offset(scratch, {start.position});
   Matcher matcher(published, normalizer, history.columns, stored, outcome);
-  recovery::visit_records(options, scratch, log, stop, std::bind_front(&Matcher::add, &matcher));
+  recovery::visit_records(options, scratch, log, stop, std::bind_front(&Matcher::add, &matcher),
+                          &encoding);
   matcher.finish();
   const recovery::FieldVisibility visibility(*scratch.history, options);
   for (Tally& tally : outcome.faults) {

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "base/log.h"
-#include "encode/avro/registry.h"
 #include "model/kafka_options.h"
 #include "model/pipeline_spec.h"
 #include "model/point.h"
@@ -66,9 +65,6 @@ struct Request {
   PipelineSpec connector;
   rewind::ConnectorStores state;
   kafka::ClientSettings consumer;
-  // The schema registries of the connector's converters. Null for JSON.
-  std::shared_ptr<avro::Registry> key_registry;
-  std::shared_ptr<avro::Registry> value_registry;
   // If absent, the last hour is compared.
   std::optional<locate::Point> from;
 };

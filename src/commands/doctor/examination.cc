@@ -169,7 +169,7 @@ Checks examine(const config::DoctorConfig& config, const std::string& state_fold
                std::chrono::seconds outage, Log& log, const std::stop_token& stop) {
   CheckInput input{config.stored.source, config.format, std::nullopt, outage.count()};
   input.source.selection =
-      pipeline::with_column_rules(input.source.selection, config.format, config.transform_chain);
+      pipeline::with_column_rules(input.source.selection, config.format, config.encoding);
   Checks checks;
   for (const std::string& refusal : config.refusals) {
     checks.add("config", false, Check::Verdict::kFail, "run would refuse it: " + refusal, "");

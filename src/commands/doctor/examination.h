@@ -1,7 +1,8 @@
 #pragma once
 
 #include "base/json_tree.h"
-#include "config/connect/partial_configs.h"
+#include "base/log.h"
+#include "config/connector_config.h"
 #include "destination/replica/check.h"
 #include "destination/replica/target.h"
 

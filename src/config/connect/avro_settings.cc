@@ -1,13 +1,9 @@
-#include "config/connect/avro_settings.h"
-
 #include <algorithm>
 
 #include "base/binary_text.h"
 #include "base/text.h"
 #include "base/url.h"
-#include "config/connect/kafka_client_settings.h"
-#include "config/connect/key_stores.h"
-#include "encode/avro/registry.h"
+#include "config/connect/sections.h"
 
 namespace binwake::config {
 namespace {
@@ -15,9 +11,7 @@ namespace {
 // Reads how to reach a schema registry, and reports that connection to the Reader.
 class RegistryClientReader {
  public:
-  // The client's settings may have any of `prefixes`. The last prefix wins.
-  RegistryClientReader(Reader& reader, const std::string& url_key,
-                       std::vector<std::string> prefixes)
+  RegistryClientReader(Reader& reader, const std::string& url_key, Prefixes prefixes)
       : reader_(reader), prefixes_(std::move(prefixes)), connection_{.address_keys = {url_key}} {
     read_urls(url_key);
     read_stores();
@@ -27,7 +21,7 @@ class RegistryClientReader {
     const bool has_user_info = reader_.choice<bool>(key("basic.auth.credentials.source"),
                                                     {{"URL", false}, {"USER_INFO", true}});
     if (const auto login = credential(key("basic.auth.user.info"))) {
-      address_.headers["Authorization"] = login->empty() ? "" : http::basic_authorization(*login);
+      options_.login = *login;
     } else if (has_user_info) {
       reader_.required(key("basic.auth.user.info"), "USER:PASSWORD");
     }
@@ -45,28 +39,28 @@ class RegistryClientReader {
       const int64_t millis = reader_.number(key(name), timeout.count(), 0, INT32_MAX);
       timeout = millis == 0 ? kNoLimit : Millis(millis);
     };
-    read("http.connect.timeout.ms", address_.timeouts.connect);
-    read("http.read.timeout.ms", address_.timeouts.read);
+    read("http.connect.timeout.ms", options_.connect_timeout);
+    read("http.read.timeout.ms", options_.read_timeout);
   }
 
   // Apicurio 3 moved these keys under `apicurio.registry.`.
   void read_apicurio_login(const std::string& converter) {
-    const std::vector<std::string> prefixes = {converter + ".apicurio.auth.",
-                                               converter + ".apicurio.registry.auth."};
+    const Prefixes prefixes = {converter + ".apicurio.auth.",
+                               converter + ".apicurio.registry.auth."};
     const std::string password =
-        credential(effective_key(reader_, prefixes, "password")).value_or("");
-    if (const auto user = credential(effective_key(reader_, prefixes, "username"))) {
-      address_.headers["Authorization"] = http::basic_authorization(*user + ':' + password);
+        credential(reader_.effective_key(prefixes, "password")).value_or("");
+    if (const auto user = credential(reader_.effective_key(prefixes, "username"))) {
+      options_.login = *user + ':' + password;
     }
   }
 
-  avro::RegistryAddress finish() {
+  RegistryOptions finish() {
     reader_.add_connection(std::move(connection_));
-    return std::move(address_);
+    return std::move(options_);
   }
 
  private:
-  std::string key(const std::string& name) { return effective_key(reader_, prefixes_, name); }
+  std::string key(const std::string& name) { return reader_.effective_key(prefixes_, name); }
 
   std::optional<std::string> credential(const std::string& whole_key) {
     reader_.add_credential(connection_, whole_key);
@@ -86,50 +80,40 @@ class RegistryClientReader {
         continue;
       }
       url.erase(url.find_last_not_of('/') + 1);
-      address_.urls.push_back(url);
+      options_.urls.push_back(url);
       connection_.servers.push_back(server_of_url(url));
       connection_.tls = std::min(connection_.tls, tls_of_url(url));
       if (!login.empty()) {
-        address_.headers["Authorization"] = http::basic_authorization(percent_decoded(login));
+        options_.login = percent_decoded(login);
         reader_.add_credential(connection_, url_key);
       }
     }
-    if (address_.urls.empty()) {
+    if (options_.urls.empty()) {
       reader_.error(url_key, "names no URL");
     }
   }
 
   void read_stores() {
-    const auto ssl = [&](const std::string& name) { return key("ssl." + name); };
-    const auto pem = [&](const std::string& name) {
-      return pem_lines(reader_.text(ssl(name)).value_or(""));
-    };
-    address_.authorities = read_trust_store(reader_, ssl("truststore.location"),
-                                            ssl("truststore.password"), address_.files);
-    address_.identity =
-        read_identity_store(reader_, ssl("keystore.location"), ssl("keystore.password"),
-                            ssl("key.password"), address_.files);
-    if (const std::string certificates = pem("truststore.certificates"); !certificates.empty()) {
-      address_.authorities = pem_file(certificates, address_.files);
-    }
-    const std::string private_key = pem("keystore.key");
-    const std::string chain = pem("keystore.certificate.chain");
-    if (private_key.empty() != chain.empty()) {
-      reader_.error(ssl("keystore.key"),
+    const TlsStores stores = read_tls_stores(reader_, prefixes_, options_.files, connection_);
+    options_.authorities = stores.inline_authorities.empty()
+                               ? stores.authorities
+                               : pem_file(stores.inline_authorities, options_.files);
+    options_.identity = stores.identity;
+    if (stores.inline_key.empty() != stores.inline_chain.empty()) {
+      reader_.error(key("ssl.keystore.key"),
                     "and ssl.keystore.certificate.chain go together. Set both");
-    } else if (private_key.find("ENCRYPTED") != std::string::npos) {
-      reader_.error(ssl("keystore.key"),
+    } else if (stores.inline_key.find("ENCRYPTED") != std::string::npos) {
+      reader_.error(key("ssl.keystore.key"),
                     "is encrypted. Give it in the clear through a config provider, or put it in a "
                     "PKCS12 store");
-    } else if (!private_key.empty()) {
-      address_.identity = pem_file(private_key + chain, address_.files);
+    } else if (!stores.inline_key.empty()) {
+      options_.identity = pem_file(stores.inline_key + stores.inline_chain, options_.files);
     }
-    add_stores_to_connection(reader_, ssl, connection_);
   }
 
   void read_header(const std::string& name, const char* header, const std::string& lead = "") {
     if (const auto value = reader_.text(key(name))) {
-      address_.headers[header] = lead + *value;
+      options_.headers[header] = lead + *value;
       if (printable(*value) != *value) {
         reader_.error(key(name), "has a line break or a control character");
       }
@@ -137,18 +121,17 @@ class RegistryClientReader {
   }
 
   Reader& reader_;
-  std::vector<std::string> prefixes_;
+  Prefixes prefixes_;
   Connection connection_;
-  avro::RegistryAddress address_;
+  RegistryOptions options_;
 };
 
-using converters::AvroSettings;
-using enum AvroSettings::Subject;
+using enum AvroOptions::Subject;
 
-AvroSettings::Subject read_subject(
+AvroOptions::Subject read_subject(
     Reader& reader, const std::string& key,
-    const std::vector<std::pair<std::string, AvroSettings::Subject>>& strategies) {
-  const std::string name = reader.text(key).value_or(strategies[0].first);
+    const std::vector<std::pair<std::string, AvroOptions::Subject>>& strategies) {
+  const std::string name = reader.text(key, strategies[0].first);
   std::vector<std::string> names;
   for (const auto& [each, subject] : strategies) {
     if (simple_class_name(name) == each) {
@@ -162,11 +145,11 @@ AvroSettings::Subject read_subject(
 
 // Apicurio 3 uses Confluent's framing by default.
 void require_confluent_framing(Reader& reader, const std::string& prefix, bool is_third) {
-  const std::string handler = reader.text(prefix + "id-handler").value_or("");
+  const std::string handler = reader.text(prefix + "id-handler", "");
   const bool has_short_ids = reader.flag(prefix + "as-confluent", false) ||
                              handler.ends_with("4ByteIdHandler") || (is_third && handler.empty());
   const bool uses_headers = reader.flag(prefix + "headers.enabled", !is_third);
-  const std::string id = reader.text(prefix + "use-id").value_or(is_third ? "contentId" : "");
+  const std::string id = reader.text(prefix + "use-id", is_third ? "contentId" : "");
   if (!has_short_ids || uses_headers || id != "contentId") {
     reader.error(prefix + "as-confluent",
                  fmt::format("has to be true, with {0}headers.enabled=false and "
@@ -176,70 +159,55 @@ void require_confluent_framing(Reader& reader, const std::string& prefix, bool i
   }
 }
 
-void read_data_settings(Reader& reader, const std::string& key, AvroSettings& settings) {
-  settings.is_key = key.starts_with("key.");
-  if (const std::string name = key + ".ignore.default.for.nullables"; reader.text(name)) {
-    settings.nulls = reader.flag(name, false) ? NullPolicy::kKeep : NullPolicy::kDefault;
-  }
-  settings.with_connect_attributes = reader.flag(key + ".connect.meta.data", true);
+AvroOptions read_common_options(Reader& reader, const std::string& key) {
+  return {.is_key = key.starts_with("key."),
+          .with_connect_attributes = reader.flag(key + ".connect.meta.data", true)};
 }
 
 }  // namespace
 
-avro::RegistryAddress read_confluent_registry(Reader& reader, const std::string& converter) {
-  const std::string prefix = converter + ".schema.registry.";
-  RegistryClientReader client(reader, prefix + "url", {prefix, converter + '.'});
-  client.read_confluent_login();
-  client.read_confluent_timeouts();
-  return client.finish();
-}
-
-avro::RegistryAddress read_apicurio_registry(Reader& reader, const std::string& converter) {
-  const std::string prefix = converter + ".apicurio.registry.";
-  RegistryClientReader client(reader, prefix + "url", {prefix + "request."});
-  client.read_apicurio_login(converter);
-  return client.finish();
-}
-
-AvroSettings read_confluent_avro(Reader& reader, const std::string& key) {
+AvroOptions read_confluent_avro(Reader& reader, const std::string& key) {
   const std::string prefix = key + '.';
-  AvroSettings settings;
-  read_data_settings(reader, key, settings);
-  settings.subject =
-      read_subject(reader, prefix + (settings.is_key ? "key" : "value") + ".subject.name.strategy",
+  AvroOptions avro = read_common_options(reader, key);
+  avro.subject =
+      read_subject(reader, prefix + (avro.is_key ? "key" : "value") + ".subject.name.strategy",
                    {{"TopicNameStrategy", kTopicAndPart},
                     {"RecordNameStrategy", kRecord},
                     {"TopicRecordNameStrategy", kTopicAndRecord}});
-  avro::RegistryAddress address = read_confluent_registry(reader, key);
-  const avro::Registry::Policy policy{reader.flag(prefix + "auto.register.schemas", true),
-                                      reader.flag(prefix + "use.latest.version", false),
-                                      reader.flag(prefix + "normalize.schemas", false)};
-  if (policy.registers && policy.uses_latest) {
+  RegistryClientReader client(reader, prefix + "schema.registry.url",
+                              {prefix + "schema.registry.", prefix});
+  client.read_confluent_login();
+  client.read_confluent_timeouts();
+  RegistryOptions& registry = avro.registry = client.finish();
+  registry.registers = reader.flag(prefix + "auto.register.schemas", true);
+  registry.uses_latest = reader.flag(prefix + "use.latest.version", false);
+  registry.normalizes = reader.flag(prefix + "normalize.schemas", false);
+  if (registry.registers && registry.uses_latest) {
     reader.warn(prefix + "use.latest.version", "counts only with auto.register.schemas=false");
   }
-  settings.registry = std::make_shared<avro::Registry>(std::move(address), policy);
-  return settings;
+  return avro;
 }
 
-AvroSettings read_apicurio_avro(Reader& reader, const std::string& key) {
+AvroOptions read_apicurio_avro(Reader& reader, const std::string& key) {
   const std::string prefix = key + ".apicurio.registry.";
-  AvroSettings settings{.keeps_root_optional = false, .writes_bare_bytes = false};
-  read_data_settings(reader, key, settings);
-  settings.subject = read_subject(reader, prefix + "artifact-resolver-strategy",
-                                  {{"TopicIdStrategy", kTopicAndPart},
-                                   {"SimpleTopicIdStrategy", kTopic},
-                                   {"QualifiedRecordIdStrategy", kRecord}});
-  avro::RegistryAddress address = read_apicurio_registry(reader, key);
-  const bool is_third = !address.urls.empty() && address.urls[0].ends_with("/v3");
-  for (std::string& url : address.urls) {
+  AvroOptions avro = read_common_options(reader, key);
+  avro.keeps_root_optional = avro.writes_bare_bytes = false;
+  avro.subject = read_subject(reader, prefix + "artifact-resolver-strategy",
+                              {{"TopicIdStrategy", kTopicAndPart},
+                               {"SimpleTopicIdStrategy", kTopic},
+                               {"QualifiedRecordIdStrategy", kRecord}});
+  RegistryClientReader client(reader, prefix + "url", {prefix + "request."});
+  client.read_apicurio_login(key);
+  RegistryOptions& registry = avro.registry = client.finish();
+  const bool is_third = !registry.urls.empty() && registry.urls[0].ends_with("/v3");
+  for (std::string& url : registry.urls) {
     // Apicurio also serves Confluent's API, under this path.
     url = url.substr(0, url.rfind("/apis/")) + "/apis/ccompat/v7";
   }
   require_confluent_framing(reader, prefix, is_third);
-  const avro::Registry::Policy policy{reader.flag(prefix + "auto-register", false),
-                                      reader.flag(prefix + "find-latest", false)};
-  settings.registry = std::make_shared<avro::Registry>(std::move(address), policy);
-  return settings;
+  registry.registers = reader.flag(prefix + "auto-register", false);
+  registry.uses_latest = reader.flag(prefix + "find-latest", false);
+  return avro;
 }
 
 }  // namespace binwake::config

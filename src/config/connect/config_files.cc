@@ -6,13 +6,10 @@
 #include <array>
 
 #include "base/error.h"
-#include "base/file.h"
 #include "base/pattern.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "base/unicode.h"
 #include "config/connect/key_table.h"
-#include "config/connect/strimzi.h"
 #include "config/redaction.h"
 
 namespace binwake::config {
@@ -124,16 +121,39 @@ void scope_converter(const std::string& converter, const Settings& connector, Se
   }
 }
 
-std::string with_unix_line_ends(std::string_view text) {
-  std::string plain;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '\r') {
-      plain += text[i];
-    } else if (i + 1 == text.size() || text[i + 1] != '\n') {
-      plain += '\n';
+// A connector's converter settings override its worker's, whichever file is named first. So this
+// moves the converter settings of later worker files in front of the connector's file. Everything
+// else keeps its order.
+std::vector<Settings> in_merge_order(std::vector<Settings> files) {
+  const auto connector = std::ranges::find_if(files, is_connector_file);
+  std::vector<Settings> moved;
+  for (auto file = connector; file != files.end(); ++file) {
+    if (is_worker_file(*file)) {
+      moved.push_back(take_converter_settings(*file));
     }
   }
-  return plain;
+  files.insert(connector, moved.begin(), moved.end());
+  return files;
+}
+
+// Translates an env file that was parsed as properties. Any other file is returned unchanged.
+Settings from_variables_file(Settings file) {
+  Settings variables = file;
+  for (auto& [name, variable] : variables) {
+    variable.value = without_quotes(variable.value);
+  }
+  Settings settings = settings_of_variables(variables);
+  // The file may also have ordinary keys, which stay.
+  if (!settings.empty()) {
+    std::erase_if(file, [](const auto& each) { return to_upper(each.first) == each.first; });
+  }
+  file.merge(settings);
+  return file;
+}
+
+bool is_kubernetes_manifest(std::string_view text) {
+  return text.starts_with("apiVersion:") || text.find("\napiVersion:") != std::string_view::npos ||
+         text.find(R"("apiVersion")") != std::string_view::npos;
 }
 
 // Returns one Settings for each worker or connector in the file.
@@ -186,20 +206,6 @@ Settings settings_of_variables(const Settings& variables) {
   return settings.contains("bootstrap.servers") ? settings : Settings();
 }
 
-Settings from_variables_file(Settings file) {
-  Settings variables = file;
-  for (auto& [name, variable] : variables) {
-    variable.value = without_quotes(variable.value);
-  }
-  Settings settings = settings_of_variables(variables);
-  // The file may also have ordinary keys, which stay.
-  if (!settings.empty()) {
-    std::erase_if(file, [](const auto& each) { return to_upper(each.first) == each.first; });
-  }
-  file.merge(settings);
-  return file;
-}
-
 Settings rename_legacy_keys(const Settings& settings, Diagnostics& diagnostics) {
   Settings renamed;
   for (const auto& [name, setting] : settings) {
@@ -219,18 +225,6 @@ bool has_legacy_keys(const Reader& reader) {
   return reader.written_as("topic.prefix") == "database.server.name";
 }
 
-std::vector<Settings> in_merge_order(std::vector<Settings> files) {
-  const auto connector = std::ranges::find_if(files, is_connector_file);
-  std::vector<Settings> moved;
-  for (auto file = connector; file != files.end(); ++file) {
-    if (is_worker_file(*file)) {
-      moved.push_back(take_converter_settings(*file));
-    }
-  }
-  files.insert(connector, moved.begin(), moved.end());
-  return files;
-}
-
 void merge_file(Settings file, Settings& merged, Diagnostics& diagnostics) {
   if (file.contains("connector.class") && !merged.contains("connector.class")) {
     for (const char* converter : kConverters) {
@@ -243,28 +237,6 @@ void merge_file(Settings file, Settings& merged, Diagnostics& diagnostics) {
   }
   file.merge(merged);
   merged = std::move(file);
-}
-
-std::string decode_text(std::string_view bytes, const std::string& path) {
-  std::string text = with_unix_line_ends(without_byte_order_mark(bytes));
-  if (text.find('\0') != std::string::npos) {
-    throw UsageError(
-        "{} is not a text file in UTF-8: it has NUL bytes, as UTF-16 does. Save it as UTF-8, or "
-        "convert it with iconv -f UTF-16 -t UTF-8",
-        path);
-  }
-  if (const std::string valid = valid_utf8(text); valid != text) {
-    const auto first_invalid = std::ranges::mismatch(text, valid).in1;
-    throw UsageError(
-        "{}:{}: this line is not valid UTF-8. Save the file as UTF-8. If it is in Latin-1 or "
-        "Windows-1252, convert it with iconv -f WINDOWS-1252 -t UTF-8",
-        path, std::count(text.begin(), first_invalid, '\n') + 1);
-  }
-  return text;
-}
-
-std::string read_text_file(const std::string& path) {
-  return decode_text(read_small_file(path, kConfigBytesMax), path);
 }
 
 Settings load_settings(std::span<const std::string> paths, std::span<const std::string> overrides,

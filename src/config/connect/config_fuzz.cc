@@ -2,12 +2,10 @@
 
 #include "base/error.h"
 #include "config/connect/config_files.h"
-#include "config/connect/format_settings.h"
-#include "config/connect/sasl_settings.h"
-#include "config/connect/strimzi.h"
+#include "config/connect/sections.h"
 #include "config/key_store.h"
-#include "config/point.h"
 #include "config/redaction.h"
+#include "config/time_parser.h"
 #include "model/mysql_url.h"
 
 namespace {

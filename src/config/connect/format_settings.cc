@@ -1,5 +1,3 @@
-#include "config/connect/format_settings.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,8 +7,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "config/connect/config_files.h"
-#include "config/connect/converter_settings.h"
-#include "encode/debezium/topics.h"
+#include "config/connect/sections.h"
+#include "model/topic_name.h"
 
 namespace binwake::config {
 namespace {
@@ -82,7 +80,7 @@ TypeModes read_types(Reader& reader) {
 std::string read_skipped_operations(Reader& reader, const std::string& fallback) {
   const std::string key = "skipped.operations";
   std::string letters;
-  for (const std::string& word : split(to_lower(reader.text(key).value_or(fallback)), ',')) {
+  for (const std::string& word : split(to_lower(reader.text(key, fallback)), ',')) {
     if (word.size() == 1 && std::string_view("cudt").find(word) != std::string_view::npos) {
       letters += word;
     } else if (word != "none") {
@@ -120,16 +118,15 @@ void read_topics(Reader& reader, FormatOptions& options) {
   options.topic_prefix =
       reader.required("topic.prefix", "the start of this connector's topic names");
   check_topic_name(reader, "topic.prefix", options.topic_prefix);
-  options.topic_delimiter = reader.text("topic.delimiter").value_or(".");
+  options.topic_delimiter = reader.text("topic.delimiter", ".");
   options.topic_naming = read_topic_naming(reader);
   const std::string& dot = options.topic_delimiter;
-  const std::string old_prefix =
-      reader.text("heartbeat.topics.prefix").value_or("__debezium-heartbeat");
-  const std::string heartbeat_prefix = reader.text("topic.heartbeat.prefix").value_or(old_prefix);
+  const std::string old_prefix = reader.text("heartbeat.topics.prefix", "__debezium-heartbeat");
+  const std::string heartbeat_prefix = reader.text("topic.heartbeat.prefix", old_prefix);
   options.heartbeat_topic =
-      reader.text("topic.heartbeat.name").value_or(heartbeat_prefix + dot + options.topic_prefix);
+      reader.text("topic.heartbeat.name", heartbeat_prefix + dot + options.topic_prefix);
   options.transaction_topic =
-      options.topic_prefix + dot + reader.text("topic.transaction").value_or("transaction");
+      options.topic_prefix + dot + reader.text("topic.transaction", "transaction");
   if (std::optional<std::string> name = reader.text("transaction.topic")) {
     constexpr std::string_view kPrefix = "${database.server.name}";
     const size_t at = name->find(kPrefix);
@@ -146,8 +143,6 @@ NameMode read_name_mode(Reader& reader, const std::string& key, bool is_avro_by_
   return reader.choice<NameMode>(
       key, {{"none", kNone}, {"avro", kAvro}, {"avro_unicode", kAvroUnicode}});
 }
-
-}  // namespace
 
 std::vector<ColumnRule> read_column_rules(Reader& reader) {
   std::vector<ColumnRule> rules = {
@@ -168,12 +163,13 @@ std::vector<ColumnRule> read_column_rules(Reader& reader) {
   return rules;
 }
 
+// Debezium's custom converters, which the key `converters` lists.
 std::vector<BooleanRule> read_boolean_rules(Reader& reader) {
   static const Pattern known(
       R"(io\.debezium\.connector\.(binlog|mysql)\.converters\.TinyIntOneToBooleanConverter)",
       false);
   std::vector<BooleanRule> rules;
-  for (const std::string& alias : split(reader.text("converters").value_or(""), ',')) {
+  for (const std::string& alias : reader.list("converters")) {
     const std::string type = reader.required(alias + ".type", "the converter's class");
     rules.push_back(
         {reader.patterns(alias + ".selector"), reader.flag(alias + ".length.checker", true)});
@@ -188,8 +184,10 @@ std::vector<BooleanRule> read_boolean_rules(Reader& reader) {
   return rules;
 }
 
+}  // namespace
+
 void check_topic_name(Reader& reader, const std::string& key, const std::string& name) {
-  if (debezium::legal_topic_name(name) != name || name == "." || name == "..") {
+  if (!name.empty() && !is_legal_topic_name(name)) {
     reader.error(key, fmt::format("is \"{}\": a topic's name has at most 249 of the ASCII letters, "
                                   "digits, '.', '_' and '-'",
                                   name));
@@ -201,7 +199,7 @@ DescriptionStyle read_description_style(Reader& reader) {
   // Debezium's MariaDB connector always includes comments, whatever the setting says.
   const bool with_comments =
       reader.flag("include.schema.comments", false) ||
-      to_lower(reader.text("connector.class").value_or("")).ends_with("mariadbconnector");
+      to_lower(reader.text("connector.class", "")).ends_with("mariadbconnector");
   const std::string key = "debezium.version";
   if (!reader.text(key) && has_legacy_keys(reader)) {
     reader.warn(
@@ -235,17 +233,18 @@ FormatOptions read_format_settings(Reader& reader) {
   options.types.with_comments = description.with_comments;
   options.types.release = description.release;
   const bool is_oldest = description.release == Release::k19;
-  const ConverterSettings key = read_converter(reader, "key.converter");
-  const ConverterSettings value = read_converter(reader, "value.converter");
+  const ConverterSpec key = read_converter(reader, "key.converter");
+  const ConverterSpec value = read_converter(reader, "value.converter");
   options.key = key.style;
   options.value = value.style;
-  options.has_value_schema = value.style.with_schema || value.registry;
+  options.has_value_schema = value.style.with_schema || value.kind == ConverterSpec::Kind::kAvro;
   options.types.lossy.null_as_default = value.style.nulls == NullPolicy::kDefault;
   options.types.lossy.null_as_default_in_key = key.style.nulls == NullPolicy::kDefault;
   options.debezium_lossy = debezium_forms_of(reader, options);
   options.schema_names = read_name_mode(reader, "schema.name.adjustment.mode", is_oldest);
-  const bool sanitizes =
-      reader.flag("sanitize.field.names", is_oldest && (key.registry || value.registry));
+  const bool has_avro =
+      key.kind == ConverterSpec::Kind::kAvro || value.kind == ConverterSpec::Kind::kAvro;
+  const bool sanitizes = reader.flag("sanitize.field.names", is_oldest && has_avro);
   options.types.field_names = read_name_mode(reader, "field.name.adjustment.mode", sanitizes);
   options.types.booleans = read_boolean_rules(reader);
   options.column_rules = read_column_rules(reader);

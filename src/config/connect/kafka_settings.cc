@@ -1,15 +1,17 @@
-#include "config/connect/kafka_settings.h"
-
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <set>
+#include <utility>
+
 #include "base/text.h"
-#include "config/connect/format_settings.h"
-#include "config/connect/kafka_client_settings.h"
+#include "config/connect/sections.h"
 
 namespace binwake::config {
 namespace {
 
 const std::string kHistory = "schema.history.internal";
+const Prefixes kProducer = {"", "producer.", "producer.override."};
 
 int read_count(Reader& reader, const std::string& key, int fallback) {
   constexpr int64_t kCountMax = 100'000;
@@ -20,11 +22,24 @@ int read_count(Reader& reader, const std::string& key, int fallback) {
   return count;
 }
 
+// `spec` supplies the defaults.
+kafka::TopicSpec read_topic_spec(Reader& reader, const std::string& prefix, kafka::TopicSpec spec) {
+  spec.partitions = read_count(reader, prefix + "partitions", spec.partitions);
+  spec.replicas = read_count(reader, prefix + "replication.factor", spec.replicas);
+  const std::set<std::string> others = {"partitions", "replication.factor", "include", "exclude",
+                                        "topic",      "file.filename"};
+  for (const std::string& name : reader.keys_under(prefix)) {
+    if (!others.contains(name)) {
+      spec.settings[name] = reader.text(prefix + name, "");
+    }
+  }
+  return spec;
+}
+
 kafka::TopicCreation read_topic_creation(Reader& reader) {
   const std::string defaults = "topic.creation.default.";
   const bool is_enabled = reader.flag("topic.creation.enable", true);
-  const std::vector<std::string> names =
-      split(reader.text("topic.creation.groups").value_or(""), ',');
+  const std::vector<std::string> names = reader.list("topic.creation.groups");
   const kafka::TopicSpec fallback = read_topic_spec(reader, defaults, {});
   if (reader.keys_under(defaults).empty() && names.empty()) {
     return {is_enabled};
@@ -47,9 +62,9 @@ kafka::TopicCreation read_topic_creation(Reader& reader) {
 }
 
 kafka::SinkOptions read_sink(Reader& reader) {
-  const std::vector<std::string> producer = {"producer.", "producer.override."};
+  const Prefixes producer = {"producer.", "producer.override."};
   kafka::SinkOptions sink;
-  sink.client = read_connection_settings(reader, {"", "producer.", "producer.override."});
+  sink.client = read_connection_settings(reader, kProducer);
   add_producer_settings(reader, producer, sink.client);
   sink.creation = read_topic_creation(reader);
   // `admin.listeners` configures the REST API, not the admin client.
@@ -67,55 +82,28 @@ kafka::SinkOptions read_sink(Reader& reader) {
         value == 0 ? sink.queue_bytes_max : std::min(sink.queue_bytes_max, value);
   };
   bytes("max.queue.size.in.bytes");
-  bytes(effective_key(reader, producer, "buffer.memory"));
+  bytes(reader.effective_key(producer, "buffer.memory"));
   return sink;
 }
 
-std::optional<kafka::StateTopicOptions> read_offset_topic(
-    Reader& reader, const std::string& key, const std::vector<std::string>& prefixes) {
-  constexpr int kConnectPartitions = 25;
-  kafka::StateTopicOptions topic{
-      .name = reader.text(key).value_or(""),
-      .spec = read_topic_spec(reader, "offset.storage.", {kConnectPartitions}),
-      .replicas_setting = "offset.storage.replication.factor",
-  };
+std::optional<kafka::StateTopicOptions> read_offset_topic(Reader& reader, const std::string& key,
+                                                          const Prefixes& prefixes) {
+  kafka::StateTopicOptions topic =
+      read_compacted_topic(reader, reader.text(key, ""), "offset.storage.", kOffsetPartitions);
   if (topic.name.empty()) {
     return std::nullopt;
   }
-  topic.writer = read_connection_settings(reader, prefixes);
-  topic.spec.settings["cleanup.policy"] = "compact";
-  topic.reader = topic.writer;
+  topic.reader = topic.writer = read_connection_settings(reader, prefixes);
   check_topic_name(reader, key, topic.name);
   return topic;
 }
 
-}  // namespace
-
-HistoryKind read_history_kind(Reader& reader) {
-  using enum HistoryKind;
-  const std::string key = "schema.history.internal";
-  const std::string name = reader.text(key).value_or("KafkaSchemaHistory");
-  const std::string kind = simple_class_name(name);
-  if (kind == "FileSchemaHistory" || kind == "FileDatabaseHistory") {
-    return kFile;
-  }
-  if (kind == "MemorySchemaHistory" || kind == "MemoryDatabaseHistory") {
-    return kMemory;
-  }
-  if (kind != "KafkaSchemaHistory" && kind != "KafkaDatabaseHistory") {
-    reader.error(
-        key,
-        "names a Java class, which binwake cannot load. Use Debezium's history in Kafka or "
-        "in a file, and start once with snapshot.mode=recovery");
-  }
-  return kKafka;
-}
-
+// Returns no paths if records go to stdout, so that a trial run leaves the real state alone.
 StateFiles read_state_files(Reader& reader, bool to_stdout) {
-  StateFiles files{reader.text("offset.storage.file.filename").value_or("")};
+  StateFiles files{reader.text("offset.storage.file.filename", "")};
   if (read_history_kind(reader) == HistoryKind::kFile) {
-    files.history = reader.required("schema.history.internal.file.filename", "the history's file");
-    reader.may_open("schema.history.internal.file.filename", files.history);
+    files.history = reader.required(kHistory + ".file.filename", "the history's file");
+    reader.may_open(kHistory + ".file.filename", files.history);
   }
   const bool is_live = !to_stdout && reader.text("bootstrap.servers");
   if (reader.text("offset.storage.topic") || reader.text("offsets.storage.topic")) {
@@ -124,17 +112,32 @@ StateFiles read_state_files(Reader& reader, bool to_stdout) {
   return is_live ? files : StateFiles();
 }
 
-kafka::TopicSpec read_topic_spec(Reader& reader, const std::string& prefix, kafka::TopicSpec spec) {
-  spec.partitions = read_count(reader, prefix + "partitions", spec.partitions);
-  spec.replicas = read_count(reader, prefix + "replication.factor", spec.replicas);
-  const std::set<std::string> others = {"partitions", "replication.factor", "include", "exclude",
-                                        "topic",      "file.filename"};
-  for (const std::string& name : reader.keys_under(prefix)) {
-    if (!others.contains(name)) {
-      spec.settings[name] = reader.text(prefix + name).value_or("");
-    }
+}  // namespace
+
+HistoryKind read_history_kind(Reader& reader) {
+  using enum HistoryKind;
+  const std::string kind = simple_class_name(reader.text(kHistory, "KafkaSchemaHistory"));
+  if (kind == "FileSchemaHistory" || kind == "FileDatabaseHistory") {
+    return kFile;
   }
-  return spec;
+  if (kind == "MemorySchemaHistory" || kind == "MemoryDatabaseHistory") {
+    return kMemory;
+  }
+  if (kind != "KafkaSchemaHistory" && kind != "KafkaDatabaseHistory") {
+    reader.error(
+        kHistory,
+        "names a Java class, which binwake cannot load. Use Debezium's history in Kafka or "
+        "in a file, and start once with snapshot.mode=recovery");
+  }
+  return kKafka;
+}
+
+kafka::StateTopicOptions read_compacted_topic(Reader& reader, std::string name,
+                                              const std::string& prefix, int partitions) {
+  kafka::StateTopicOptions topic{std::move(name), read_topic_spec(reader, prefix, {partitions}),
+                                 prefix + "replication.factor"};
+  topic.spec.settings["cleanup.policy"] = "compact";
+  return topic;
 }
 
 std::optional<kafka::StateTopicOptions> read_history_topic(Reader& reader) {
@@ -142,17 +145,11 @@ std::optional<kafka::StateTopicOptions> read_history_topic(Reader& reader) {
     return std::nullopt;
   }
   const std::string servers_key = kHistory + ".kafka.bootstrap.servers";
-  const std::optional<std::string> servers = reader.text(servers_key);
   const auto client = [&](const std::string& role) {
-    // If the history is on the worker's cluster, it inherits the worker's security settings.
-    std::vector<std::string> prefixes = {kHistory + ".kafka.", kHistory + role};
-    if (!servers || servers == reader.text("bootstrap.servers")) {
-      prefixes.insert(prefixes.begin(), "");
-    }
-    return read_connection_settings(reader, prefixes);
+    return read_inheriting_client(reader, servers_key, {kHistory + ".kafka.", kHistory + role});
   };
   kafka::StateTopicOptions topic{
-      .name = reader.text(kHistory + ".kafka.topic").value_or(""),
+      .name = reader.text(kHistory + ".kafka.topic", ""),
       .spec = {.partitions = 1,
                .replicas =
                    read_count(reader, kHistory + ".kafka.replication.factor", kafka::kSafeReplicas),
@@ -165,17 +162,16 @@ std::optional<kafka::StateTopicOptions> read_history_topic(Reader& reader) {
   };
   add_producer_settings(reader, {kHistory + ".producer."}, topic.writer);
   check_topic_name(reader, kHistory + ".kafka.topic", topic.name);
-  if (servers) {
+  if (reader.text(servers_key)) {
     reader.required(kHistory + ".kafka.topic", "a topic for this connector's schema history alone");
   }
   return topic.name.empty() ? std::nullopt : std::optional(topic);
 }
 
 std::optional<StateTopics> read_state_topics(Reader& reader, bool to_stdout) {
-  StateTopics settings{
-      read_offset_topic(reader, "offset.storage.topic", {""}),
-      read_offset_topic(reader, "offsets.storage.topic", {"", "producer.", "producer.override."}),
-      read_history_topic(reader), read_state_files(reader, to_stdout)};
+  StateTopics settings{read_offset_topic(reader, "offset.storage.topic", {""}),
+                       read_offset_topic(reader, "offsets.storage.topic", kProducer),
+                       read_history_topic(reader), read_state_files(reader, to_stdout)};
   if (settings.own_offsets &&
       (!settings.offsets || settings.offsets->name == settings.own_offsets->name)) {
     settings.offsets = std::exchange(settings.own_offsets, std::nullopt);
@@ -207,8 +203,7 @@ std::optional<KafkaSettings> read_kafka_settings(Reader& reader, bool to_stdout)
   if (!state) {
     return std::nullopt;
   }
-  return KafkaSettings{std::move(sink), *state,
-                       read_connection_settings(reader, {"", "producer.", "producer.override."}),
+  return KafkaSettings{std::move(sink), *state, read_connection_settings(reader, kProducer),
                        on_loss, read_worker_options(reader)};
 }
 
@@ -222,8 +217,8 @@ kafka::ClientSettings read_consumer(Reader& reader) {
 }
 
 kafka::WorkerOptions read_worker_options(Reader& reader) {
-  return {read_connection_settings(reader, {""}), reader.text("group.id").value_or(""),
-          reader.text("status.storage.topic").value_or("")};
+  return {read_connection_settings(reader, {""}), reader.text("group.id", ""),
+          reader.text("status.storage.topic", "")};
 }
 
 }  // namespace binwake::config

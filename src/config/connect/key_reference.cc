@@ -1,5 +1,3 @@
-#include "config/connect/key_reference.h"
-
 #include <fmt/core.h>
 
 #include <array>

@@ -4,6 +4,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "config/connect/reader.h"
 
 namespace binwake::config {
 
@@ -42,5 +45,12 @@ std::span<const LegacyKey> legacy_keys();
 
 // The key's exact entry, or else the longest pattern that matches. Null for an unknown key.
 const Key* find_key(std::string name);
+
+// Renders the key table as Markdown, for docs/keys.md.
+std::string write_key_reference();
+
+// Reports the refused and unknown keys among those that `reader` has not read. Returns the keys
+// that are accepted but have no effect.
+std::vector<std::string> check_unread_keys(const Settings& settings, Reader& reader, bool strict);
 
 }  // namespace binwake::config

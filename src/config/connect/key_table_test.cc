@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "config/connect/sections.h"
 #include "config/connect/worker_config.h"
 
 namespace binwake::config {

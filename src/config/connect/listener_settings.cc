@@ -1,5 +1,3 @@
-#include "config/connect/listener_settings.h"
-
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,7 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "config/connect/config_files.h"
-#include "config/connect/key_stores.h"
+#include "config/connect/sections.h"
 
 namespace binwake::config {
 namespace {
@@ -28,7 +26,7 @@ std::optional<http::Listener> parse_listener(std::string_view text) {
 
 std::vector<http::Listener> read_listeners(Reader& reader, const std::string& key) {
   std::vector<http::Listener> listeners;
-  for (const std::string& each : split(reader.text(key).value_or(""), ',')) {
+  for (const std::string& each : reader.list(key)) {
     if (const auto listener = parse_listener(each)) {
       listeners.push_back(*listener);
     } else {
@@ -53,15 +51,14 @@ http::Tls read_tls(Reader& reader) {
   };
   http::Tls tls;
   reader.required(prefix + "keystore.location", "the https listener's key and certificate");
-  tls.identity =
-      pem_at(read_identity_store(reader, prefix + "keystore.location", prefix + "keystore.password",
-                                 prefix + "key.password", files));
-  tls.key_password = reader.text(prefix + "key.password").value_or("");
+  tls.identity = pem_at(reader.identity_store(
+      prefix + "keystore.location", prefix + "keystore.password", prefix + "key.password", files));
+  tls.key_password = reader.text(prefix + "key.password", "");
   if (reader.choice<bool>(prefix + "client.auth",
                           {{"none", false}, {"requested", false}, {"required", true}})) {
     reader.required(prefix + "truststore.location", "the authorities of the clients' certificates");
-    tls.client_authorities = pem_at(read_trust_store(reader, prefix + "truststore.location",
-                                                     prefix + "truststore.password", files));
+    tls.client_authorities = pem_at(
+        reader.trust_store(prefix + "truststore.location", prefix + "truststore.password", files));
   }
   return tls;
 }
@@ -76,7 +73,7 @@ http::Access read_access(Reader& reader) {
     access.token = reader.required("rest.auth.token", "a long random text, or remove it");
   }
   access.is_open = !reader.flag("rest.auth.required", true);
-  access.origins = split(reader.text("access.control.allow.origin").value_or(""), ',');
+  access.origins = reader.list("access.control.allow.origin");
   if (std::ranges::count(access.origins, "*") > 0 && !access.has_login()) {
     reader.error("access.control.allow.origin",
                  "is *, so any page in a browser could manage the connectors. List the origins, or "
@@ -88,7 +85,7 @@ http::Access read_access(Reader& reader) {
         "names Java classes, which may be what guards the API. Set rest.auth.password.USER "
         "or rest.auth.token in their place, or remove it");
   }
-  access.host_names = {own_host_name(), reader.text("rest.advertised.host.name").value_or("")};
+  access.host_names = {own_host_name(), reader.text("rest.advertised.host.name", "")};
   // A typo in one of these keys could leave the API unprotected.
   for (const std::string& name : reader.keys_under("rest.auth.")) {
     if (!reader.read_keys().contains("rest.auth." + name)) {
@@ -116,7 +113,7 @@ http::Options options_for(Reader& reader, std::vector<http::Listener> listeners)
 http::Options read_listener_settings(Reader& reader) {
   std::vector<http::Listener> listeners = read_listeners(reader, "listeners");
   const http::Listener of_old_keys{
-      reader.text("rest.host.name").value_or(kLoopback),
+      reader.text("rest.host.name", kLoopback),
       static_cast<uint16_t>(reader.number("rest.port", kConnectPort, 1, UINT16_MAX))};
   if (listeners.empty()) {
     listeners = {of_old_keys};
@@ -150,8 +147,7 @@ std::string read_worker_id(Reader& reader, const http::Listener& first) {
   http::Listener shown = first;
   const bool is_named = (reader.text("listeners") || reader.text("rest.host.name")) &&
                         !first.host.empty() && first.host != "0.0.0.0" && first.host != "::";
-  shown.host =
-      reader.text("rest.advertised.host.name").value_or(is_named ? first.host : own_host_name());
+  shown.host = reader.text("rest.advertised.host.name", is_named ? first.host : own_host_name());
   shown.port =
       static_cast<uint16_t>(reader.number("rest.advertised.port", first.port, 1, UINT16_MAX));
   return shown.authority();

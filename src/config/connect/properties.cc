@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "base/binary_text.h"
-#include "base/cursor.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -21,28 +20,19 @@ bool continues(std::string_view line) {
   return backslashes % 2 == 1;
 }
 
-// Removes four hexadecimal digits from the front of `text`.
-std::optional<char32_t> take_code_unit(std::string_view& text) {
-  const std::optional<std::string> bytes = parse_hex(text.substr(0, 4));
-  if (!bytes || bytes->size() != 2) {
-    return std::nullopt;
-  }
-  text.remove_prefix(4);
-  return static_cast<char32_t>(Cursor(*bytes).big(2));
-}
-
+// Removes `XXXX` from the front of `text`, and `\uXXXX` too if the two are a surrogate pair.
 std::optional<char32_t> take_escaped_character(std::string_view& text) {
-  const std::optional<char32_t> first = take_code_unit(text);
-  if (!first || !is_surrogate(*first)) {
-    return first;
+  const auto unit_at = [&](size_t at) { return parse_hex(text.substr(at, 4)).value_or(""); };
+  std::string units = unit_at(0);
+  if (units.size() == 2 && text.substr(4).starts_with("\\u")) {
+    units += unit_at(6);
   }
-  if (!text.starts_with("\\u")) {
-    return std::nullopt;
+  std::string_view rest = units;
+  const std::optional<char32_t> character = take_utf16(rest, true);
+  if (character) {
+    text.remove_prefix(*character > 0xFFFF ? 10 : 4);
   }
-  text.remove_prefix(2);
-  const std::optional<char32_t> second = take_code_unit(text);
-  const bool is_pair = *first < 0xDC00 && second && *second >= 0xDC00 && is_surrogate(*second);
-  return is_pair ? std::optional(join_surrogates(*first, *second)) : std::nullopt;
+  return character;
 }
 
 std::optional<std::string> unescape(std::string_view text) {

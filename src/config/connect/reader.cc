@@ -25,6 +25,15 @@ bool is_plain_path(const std::filesystem::path& path) {
          path.native().find('\0') == std::string::npos;
 }
 
+std::string path_of_location(std::string_view location) {
+  for (const std::string_view scheme : {"file://", "file:"}) {
+    if (location.starts_with(scheme)) {
+      return std::string(location.substr(scheme.size()));
+    }
+  }
+  return std::string(location);
+}
+
 std::string server_of_url(const std::string& url) {
   const auto parts = HttpUrl::parse(url);
   if (!parts) {
@@ -109,6 +118,14 @@ std::optional<std::string> Reader::text(const std::string& key) {
   return value.empty() ? std::nullopt : std::optional(value);
 }
 
+std::string Reader::text(const std::string& key, std::string_view fallback) {
+  return text(key).value_or(std::string(fallback));
+}
+
+std::vector<std::string> Reader::list(const std::string& key) {
+  return split(text(key, ""), ',');
+}
+
 std::string Reader::required(const std::string& key, std::string_view meaning) {
   const std::optional<std::string> value = text(key);
   if (!value && !diagnostics_.is_incomplete) {
@@ -143,17 +160,39 @@ Millis Reader::millis(const std::string& key, Millis fallback, int64_t min) {
 }
 
 std::vector<Pattern> Reader::patterns(const std::string& key, bool ignore_case) {
-  const std::string list = text(key).value_or("");
+  const std::string items = text(key).value_or("");
   // In a properties file, quotes and comments are part of the value, which then matches nothing.
-  if (list.starts_with('"') || list.starts_with('\'') || list.find(" #") != std::string::npos) {
+  if (items.starts_with('"') || items.starts_with('\'') || items.find(" #") != std::string::npos) {
     error(key, "holds quotes or a comment, which become part of the pattern. Remove them");
   }
   try {
-    return parse_patterns(list, ignore_case);
+    return parse_patterns(items, ignore_case);
   } catch (const UsageError& failure) {
     error(key, fmt::format("cannot be used: {}", failure.what()));
     return {};
   }
+}
+
+std::string Reader::open_store(const std::string& key, const StorePasswords& passwords,
+                               OpenFiles& files) {
+  const std::string path = path_of_location(text(key, ""));
+  try {
+    return path.empty() || !may_open(key, path) ? "" : open_key_store(path, passwords, files);
+  } catch (const UsageError& failure) {
+    error(key, failure.what());
+    return "";
+  }
+}
+
+std::string Reader::trust_store(const std::string& key, const std::string& password_key,
+                                OpenFiles& files) {
+  return open_store(key, {text(password_key)}, files);
+}
+
+std::string Reader::identity_store(const std::string& key, const std::string& password_key,
+                                   const std::string& key_password_key, OpenFiles& files) {
+  const std::optional<std::string> password = text(password_key);
+  return open_store(key, {password, text(key_password_key, password.value_or(""))}, files);
 }
 
 Reader::Rereader Reader::rereader() const {
@@ -191,6 +230,16 @@ size_t Reader::choose(const std::string& key, const std::vector<std::string>& na
                          std::ranges::any_of(java_only, is_it) ? ", which needs a Java class" : "",
                          names.size() > 1 ? "one of " : "", join(names, ", ")));
   return 0;
+}
+
+std::string Reader::effective_key(const Prefixes& prefixes, const std::string& name) {
+  std::string winner = prefixes.back() + name;
+  for (const std::string& prefix : prefixes) {
+    if (raw(prefix + name)) {
+      winner = prefix + name;
+    }
+  }
+  return winner;
 }
 
 std::vector<std::string> Reader::keys_under(const std::string& prefix) const {

@@ -12,11 +12,15 @@
 
 #include "base/clock.h"
 #include "base/pattern.h"
+#include "config/key_store.h"
 #include "config/settings.h"
 #include "model/endpoint.h"
 #include "model/kafka_options.h"
 
 namespace binwake::config {
+
+// The prefixes under which a client's setting may stand. The last prefix wins.
+using Prefixes = std::vector<std::string>;
 
 // Limits on the files and config providers that a config from the REST API may use.
 struct Sandbox {
@@ -55,6 +59,8 @@ struct Connection {
   std::set<std::string> local_credentials;
 };
 
+// The path in a `file:` URL, or else the text itself.
+std::string path_of_location(std::string_view location);
 // `url` in the form of Connection::servers. The URL must hold no login.
 std::string server_of_url(const std::string& url);
 // A certificate is always verified for https, with its host name.
@@ -73,11 +79,14 @@ class Reader {
   bool may_open(const std::string& key, const std::string& path);
 
   // Passed to every Kafka client that these settings describe.
-  void set_tenancy(kafka::WorkerHooks worker_hooks) { tenancy_ = std::move(worker_hooks); }
-  [[nodiscard]] const kafka::WorkerHooks& worker_hooks() const { return tenancy_; }
+  void set_worker_hooks(kafka::WorkerHooks hooks) { worker_hooks_ = std::move(hooks); }
+  [[nodiscard]] const kafka::WorkerHooks& worker_hooks() const { return worker_hooks_; }
 
   // Trimmed. An empty value counts as unset.
   std::optional<std::string> text(const std::string& key);
+  std::string text(const std::string& key, std::string_view fallback);
+  // The items between commas.
+  std::vector<std::string> list(const std::string& key);
   // Not trimmed, and may be empty.
   std::optional<std::string> raw(const std::string& key);
   // As written, with its placeholders. Empty for a key that is not set.
@@ -87,6 +96,13 @@ class Reader {
   int64_t number(const std::string& key, int64_t fallback, int64_t min, int64_t max = INT32_MAX);
   Millis millis(const std::string& key, Millis fallback, int64_t min = 0);
   std::vector<Pattern> patterns(const std::string& key, bool ignore_case = true);
+
+  // Both open the store that `key` names, as `open_key_store` does. Empty if `key` is not set. An
+  // identity has a private key and its chain, and the key's password defaults to the store's.
+  std::string trust_store(const std::string& key, const std::string& password_key,
+                          OpenFiles& files);
+  std::string identity_store(const std::string& key, const std::string& password_key,
+                             const std::string& key_password_key, OpenFiles& files);
 
   // The first choice is the default. The `java_only` values need a user's Java class, and get an
   // error that says so.
@@ -100,6 +116,8 @@ class Reader {
     return choices.begin()[choose(key, names, java_only)].second;
   }
 
+  // `name` with the last of `prefixes` under which it is set. If it is unset, with the last prefix.
+  std::string effective_key(const Prefixes& prefixes, const std::string& name);
   // The rest of each key that starts with `prefix`.
   [[nodiscard]] std::vector<std::string> keys_under(const std::string& prefix) const;
 
@@ -124,12 +142,15 @@ class Reader {
   void error(const std::string& key, std::string_view problem);
   void warn(const std::string& key, std::string_view problem);
 
+  // For a key that the reader's caller knows, whether or not it is set.
+  void mark_read(const std::string& key) { read_keys_.insert(key); }
   [[nodiscard]] const std::set<std::string>& read_keys() const { return read_keys_; }
 
  private:
   [[nodiscard]] bool is_sandboxed(const std::string& key) const {
     return sandbox_ && !sandbox_->trusted_keys.contains(key);
   }
+  std::string open_store(const std::string& key, const StorePasswords& passwords, OpenFiles& files);
   size_t choose(const std::string& key, const std::vector<std::string>& names,
                 std::initializer_list<std::string_view> java_only);
   [[nodiscard]] std::string describe(const std::string& key, std::string_view problem) const;
@@ -137,7 +158,7 @@ class Reader {
   const Settings& settings_;
   Diagnostics& diagnostics_;
   std::optional<Sandbox> sandbox_;
-  kafka::WorkerHooks tenancy_;
+  kafka::WorkerHooks worker_hooks_;
   std::set<std::string> read_keys_;
   std::set<std::string> failed_keys_;
   size_t provided_values_ = 0;

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "config/connect/config_files.h"
-#include "config/connect/sasl_settings.h"
+#include "config/connect/sections.h"
 #include "model/mysql_url.h"
 
 namespace binwake::config {
@@ -34,6 +34,13 @@ TEST(Properties, FollowJavasRules) {
   EXPECT_EQ(
       values_of(read_properties, text),
       (Values{{"a", ""}, {"b", "x=y # not a comment"}, {"c", "two lines"}, {"d e", "é😀\t\\"}}));
+}
+
+TEST(Properties, RefuseABrokenEscape) {
+  for (const char* text : {R"(a=\u00)", R"(a=\u00e)", R"(a=\uD83D)", R"(a=\uD83D\u0041)",
+                           R"(a=\uDE00\uD83D)", R"(a=\uD83D\uDE)"}) {
+    EXPECT_TRUE(values_of(read_properties, text).empty()) << text;
+  }
 }
 
 TEST(Properties, AreReadWithAnyLineEndsAndAByteOrderMark) {

@@ -1,13 +1,11 @@
-#include "config/connect/sasl_settings.h"
-
 #include <algorithm>
 #include <array>
 #include <optional>
 
+#include "base/error.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "config/connect/kafka_client_settings.h"
-#include "config/connect/key_stores.h"
+#include "config/connect/sections.h"
 
 namespace binwake::config {
 namespace {
@@ -43,14 +41,14 @@ using Fields = std::map<std::string, std::string>;
 
 class SaslReader {
  public:
-  SaslReader(Reader& reader, const std::vector<std::string>& prefixes,
-             kafka::ClientSettings& client, Connection& connection)
+  SaslReader(Reader& reader, const Prefixes& prefixes, kafka::ClientSettings& client,
+             Connection& connection)
       : reader_(reader),
         prefixes_(prefixes),
         client_(client),
         connection_(connection),
         jaas_key_(key("sasl.jaas.config")),
-        options_(parse_jaas_options(reader.text(jaas_key_).value_or(""))) {}
+        options_(parse_jaas_options(reader.text(jaas_key_, ""))) {}
 
   void read() {
     const std::string mechanism_key = key("sasl.mechanism");
@@ -77,15 +75,21 @@ class SaslReader {
   }
 
  private:
-  std::string key(const std::string& name) { return effective_key(reader_, prefixes_, name); }
+  std::string key(const std::string& name) { return reader_.effective_key(prefixes_, name); }
 
-  // The value of `setting`, or else of the first of `options` that the JAAS entry sets.
-  std::string value(const char* setting, std::initializer_list<const char*> options) {
-    std::string found = setting == nullptr ? "" : reader_.text(key(setting)).value_or("");
-    for (const char* option : options) {
-      found = found.empty() && options_.contains(option) ? options_.at(option) : found;
+  // The first of `names` that the JAAS entry sets, or an empty string.
+  [[nodiscard]] std::string option(std::initializer_list<const char*> names) const {
+    for (const char* name : names) {
+      if (options_.contains(name) && !options_.at(name).empty()) {
+        return options_.at(name);
+      }
     }
-    return found;
+    return "";
+  }
+
+  // A setting overrides the JAAS entry's options.
+  std::string value(const char* setting, std::initializer_list<const char*> options) {
+    return reader_.text(key(setting), option(options));
   }
 
   // The JAAS options that start with `prefix`, keyed by the rest of their names.
@@ -104,7 +108,7 @@ class SaslReader {
     bool is_iam = false;
     for (const char* name :
          {"sasl.login.callback.handler.class", "sasl.client.callback.handler.class"}) {
-      const std::string handler = reader_.text(key(name)).value_or("");
+      const std::string handler = reader_.text(key(name), "");
       const std::string kind = simple_class_name(handler);
       if (!kind.empty() && std::ranges::count(kHandlers, kind) == 0) {
         reader_.error(key(name),
@@ -119,7 +123,7 @@ class SaslReader {
 
   void read_password() {
     for (const std::string name : {"username", "password"}) {
-      const std::string own = reader_.text(key("sasl." + name)).value_or("");
+      const std::string own = reader_.text(key("sasl." + name), "");
       client_["sasl." + name] = options_.contains(name) ? options_.at(name) : own;
       if (!options_.contains(name)) {
         reader_.add_credential(connection_, key("sasl." + name));
@@ -134,12 +138,12 @@ class SaslReader {
 
   void read_iam() {
     static const Pattern broker(R"(.*?\.kafka(?:-serverless)?\.([a-z0-9-]+)\.amazonaws\.com.*)");
-    for (const char* option : {"awsRoleArn", "awsProfileName", "awsRoleAccessKeyId"}) {
-      if (options_.contains(option)) {
+    for (const char* name : {"awsRoleArn", "awsProfileName", "awsRoleAccessKeyId"}) {
+      if (options_.contains(name)) {
         reader_.error(jaas_key_,
                       fmt::format("has {}, which is not read. Remove it, and give binwake that "
                                   "identity by AWS's variables or its container's role",
-                                  option));
+                                  name));
       }
     }
     const auto named = broker.groups(client_["bootstrap.servers"]);
@@ -157,26 +161,24 @@ class SaslReader {
 
   decltype(auth::TokenSource::issuer) read_issuer() {
     constexpr int64_t kUnsecuredLifetimeSeconds = 3600;
-    const std::string url =
-        value("sasl.oauthbearer.token.endpoint.url", {"oauth.token.endpoint.uri"});
-    const std::string file = url.starts_with("file:")
-                                 ? path_of_location(url)
-                                 : value(nullptr, {"oauth.access.token.location"});
+    const std::string url_key = key("sasl.oauthbearer.token.endpoint.url");
+    const std::string url = reader_.text(url_key, option({"oauth.token.endpoint.uri"}));
+    const std::string& address_key = reader_.text(url_key) ? url_key : jaas_key_;
+    const bool is_file_url = url.starts_with("file:");
+    const std::string file =
+        is_file_url ? path_of_location(url) : option({"oauth.access.token.location"});
     if (!file.empty()) {
-      const std::string url_key = key("sasl.oauthbearer.token.endpoint.url");
-      const std::string file_key =
-          url.starts_with("file:") && reader_.text(url_key) ? url_key : jaas_key_;
+      const std::string& file_key = is_file_url ? address_key : jaas_key_;
       reader_.may_open(file_key, file);
       reader_.add_local_credential(connection_, file_key);
       return auth::TokenFile{file};
     }
-    if (const std::string token = value(nullptr, {"oauth.access.token"}); !token.empty()) {
+    if (const std::string token = option({"oauth.access.token"}); !token.empty()) {
       return auth::StaticToken{token};
     }
     if (const Fields claims = options_under("unsecuredLoginStringClaim_"); !claims.empty()) {
-      const int64_t seconds =
-          parse_number<int32_t>(value(nullptr, {"unsecuredLoginLifetimeSeconds"}))
-              .value_or(kUnsecuredLifetimeSeconds);
+      const int64_t seconds = parse_number<int32_t>(option({"unsecuredLoginLifetimeSeconds"}))
+                                  .value_or(kUnsecuredLifetimeSeconds);
       return auth::UnsecuredToken{claims, seconds};
     }
     auth::OAuthClient client{
@@ -185,7 +187,7 @@ class SaslReader {
         value("sasl.oauthbearer.client.credentials.client.secret",
               {"clientSecret", "oauth.client.secret"}),
         {{"scope", value("sasl.oauthbearer.scope", {"scope", "oauth.scope"})},
-         {"audience", value(nullptr, {"oauth.audience"})}}};
+         {"audience", option({"oauth.audience"})}}};
     std::erase_if(client.form, [](const auto& each) { return each.second.empty(); });
     if (url.empty() || client.id.empty() || client.secret.empty()) {
       reader_.error(jaas_key_,
@@ -193,20 +195,14 @@ class SaslReader {
                     "sasl.oauthbearer.token.endpoint.url");
     }
     client.escapes_login = reader_.flag(key("sasl.oauthbearer.header.urlencode"), false);
-    client.authorities = read_endpoints_authorities();
-    add_token_endpoint(url);
+    const std::string store = option({"ssl.truststore.location", "oauth.ssl.truststore.location"});
+    client.authorities = read_endpoints_authorities(store);
+    add_token_endpoint({{address_key}, {server_of_url(url)}, tls_of_url(url), store});
     return client;
   }
 
   // The client secret goes to the token endpoint, and the resulting token goes to the brokers.
-  void add_token_endpoint(const std::string& url) {
-    const std::string url_key = key("sasl.oauthbearer.token.endpoint.url");
-    Connection endpoint{
-        .address_keys = {reader_.text(url_key) ? url_key : jaas_key_},
-        .servers = {server_of_url(url)},
-        .tls = tls_of_url(url),
-        .authorities = value(nullptr, {"ssl.truststore.location", "oauth.ssl.truststore.location"}),
-    };
+  void add_token_endpoint(Connection endpoint) {
     for (Connection* each : {&endpoint, &connection_}) {
       reader_.add_credential(*each, jaas_key_);
       reader_.add_credential(*each, key("sasl.oauthbearer.client.credentials.client.id"));
@@ -215,29 +211,25 @@ class SaslReader {
     reader_.add_connection(std::move(endpoint));
   }
 
-  std::string read_endpoints_authorities() {
-    const std::string location = "ssl.truststore.location";
-    const Settings settings = {
-        {location,
-         {value(nullptr, {"ssl.truststore.location", "oauth.ssl.truststore.location"}),
-          "its option"}},
-        {"password",
-         {value(nullptr, {"ssl.truststore.password", "oauth.ssl.truststore.password"})}}};
-    if (const std::string& file = settings.at(location).value;
-        !file.empty() && !reader_.may_open(jaas_key_, path_of_location(file))) {
+  std::string read_endpoints_authorities(const std::string& location) {
+    const std::string path = path_of_location(trim(location));
+    if (path.empty() || !reader_.may_open(jaas_key_, path)) {
       return "";
     }
-    Diagnostics diagnostics;
-    Reader reader(settings, diagnostics);
-    std::string path = read_trust_store(reader, location, "password", client_.files);
-    for (const std::string& error : diagnostics.errors) {
-      reader_.error(jaas_key_, "has a fault in " + error);
+    const std::string password(
+        trim(option({"ssl.truststore.password", "oauth.ssl.truststore.password"})));
+    try {
+      return open_key_store(path, {password.empty() ? std::nullopt : std::optional(password)},
+                            client_.files);
+    } catch (const UsageError& failure) {
+      reader_.error(jaas_key_, fmt::format("has a fault in its option: ssl.truststore.location {}",
+                                           failure.what()));
+      return "";
     }
-    return path;
   }
 
   Reader& reader_;
-  const std::vector<std::string>& prefixes_;
+  const Prefixes& prefixes_;
   kafka::ClientSettings& client_;
   Connection& connection_;
   std::string jaas_key_;
@@ -262,15 +254,9 @@ std::map<std::string, std::string> parse_jaas_options(std::string_view entry) {
   return options;
 }
 
-void add_sasl(Reader& reader, const std::vector<std::string>& prefixes, bool is_used,
-              kafka::ClientSettings& client, Connection& connection) {
-  const std::string jaas_key = effective_key(reader, prefixes, "sasl.jaas.config");
-  if (is_used) {
-    SaslReader(reader, prefixes, client, connection).read();
-  } else if (reader.text(jaas_key)) {
-    reader.warn(jaas_key,
-                "has no effect, since security.protocol is not SASL_SSL or SASL_PLAINTEXT");
-  }
+void add_sasl(Reader& reader, const Prefixes& prefixes, kafka::ClientSettings& client,
+              Connection& connection) {
+  SaslReader(reader, prefixes, client, connection).read();
 }
 
 }  // namespace binwake::config

@@ -5,7 +5,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "config/connect/providers.h"
-#include "config/connect/sasl_settings.h"
+#include "config/connect/sections.h"
 #include "config/redaction.h"
 
 namespace binwake::config {
@@ -126,7 +126,7 @@ class ConnectionCheck {
 
  private:
   [[nodiscard]] bool is_from_secret_provider(const std::string& key) const {
-    return has_secret_placeholder(reader_.unresolved(key), policy_.public_providers);
+    return has_marker(with_markers(reader_.unresolved(key), policy_.public_providers));
   }
 
   [[nodiscard]] bool is_sent_already(const std::string& key, const std::string& value) const {
@@ -202,11 +202,6 @@ class ConnectionCheck {
 
 }  // namespace
 
-bool has_secret_placeholder(const std::string& value,
-                            const std::vector<std::string>& public_providers) {
-  return has_marker(with_markers(value, public_providers));
-}
-
 bool may_hold_placeholders(const std::string& key, const std::string& value,
                            const std::vector<std::string>& public_providers) {
   // No message quotes these keys, so their values may mix placeholders and text.
@@ -240,7 +235,7 @@ void SecretPolicy::check(Reader& reader) const {
 std::vector<std::string> read_allowed_servers(Reader& reader) {
   static const Pattern entry(R"((tls://)?(\*|(\*\.)?[\w.-]+|\[[0-9a-f:.]+\])(:\d{1,5})?)");
   const std::string key = "rest.allowed.servers";
-  std::vector<std::string> entries = split(to_lower(reader.text(key).value_or("")), ',');
+  std::vector<std::string> entries = split(to_lower(reader.text(key, "")), ',');
   if (!std::ranges::all_of(entries, [](const std::string& each) { return entry.matches(each); })) {
     reader.error(key,
                  "has to list servers such as db1, db1:3306, *.db.example or tls://db1, with "

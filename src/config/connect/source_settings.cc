@@ -1,20 +1,17 @@
-#include "config/connect/source_settings.h"
-
 #include <algorithm>
 #include <random>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "config/connect/config_files.h"
-#include "config/connect/kafka_client_settings.h"
-#include "config/connect/key_stores.h"
+#include "config/connect/sections.h"
 
 namespace binwake::config {
 namespace {
 
 // Debezium passes these on to the JDBC driver.
 std::string jdbc_key(Reader& reader, const std::string& name) {
-  return effective_key(reader, {"database.", "driver."}, name);
+  return reader.effective_key({"database.", "driver."}, name);
 }
 
 std::string own_or_jdbc_key(Reader& reader, const std::string& own, const std::string& name) {
@@ -64,13 +61,13 @@ void read_credentials(Reader& reader, Endpoint& endpoint) {
   }
   endpoint.files.clear();
   endpoint.ssl_authorities =
-      read_trust_store(reader, trust_store_key(reader),
-                       own_or_jdbc_key(reader, "database.ssl.truststore.password",
-                                       "trustCertificateKeyStorePassword"),
-                       endpoint.files);
+      reader.trust_store(trust_store_key(reader),
+                         own_or_jdbc_key(reader, "database.ssl.truststore.password",
+                                         "trustCertificateKeyStorePassword"),
+                         endpoint.files);
   const std::string password_key = key_store_password_key(reader);
-  endpoint.ssl_certificate = endpoint.ssl_key = read_identity_store(
-      reader, key_store_key(reader), password_key, password_key, endpoint.files);
+  endpoint.ssl_certificate = endpoint.ssl_key =
+      reader.identity_store(key_store_key(reader), password_key, password_key, endpoint.files);
   endpoint.ssl_key_password = reader.raw(password_key).value_or("");
 }
 
@@ -81,9 +78,7 @@ void add_mysql_connection(Reader& reader, const std::vector<Address>& addresses,
       .authorities = reader.unresolved(trust_store_key(reader)),
   };
   for (const auto& [host, port] : addresses) {
-    const bool is_ipv6 = host.find(':') != std::string::npos;
-    connection.servers.push_back(
-        to_lower(is_ipv6 ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port)));
+    connection.servers.push_back(to_lower(Endpoint{host, port}.address()));
   }
   reader.add_credential(connection, "database.user");
   reader.add_credential(connection, "database.password");
@@ -108,7 +103,7 @@ StartPoint read_mode_flags(Reader& reader) {
   const bool only_streams = plan.then_stream && !with_rows && !with_schema &&
                             !plan.when_log_is_gone && !plan.rebuilds_history;
   if (!with_rows && !with_schema && !plan.then_stream &&
-      equal_ignoring_case(reader.text("snapshot.mode").value_or(""), "configuration_based")) {
+      equal_ignoring_case(reader.text("snapshot.mode", ""), "configuration_based")) {
     reader.error(
         "snapshot.mode",
         fmt::format("asks for nothing. Set {0}snapshot.data, {0}snapshot.schema or {0}start.stream",
@@ -154,7 +149,7 @@ std::map<std::string, std::string> read_overrides(Reader& reader) {
   const std::string key = "snapshot.select.statement.overrides";
   const std::string prefix = key + '.';
   std::map<std::string, std::string> overrides;
-  for (const std::string& table : split(reader.text(key).value_or(""), ',')) {
+  for (const std::string& table : reader.list(key)) {
     overrides[table] = reader.required(prefix + table, "the SELECT for that table");
   }
   // Ignoring such an override would publish rows that it was meant to exclude.
@@ -218,29 +213,25 @@ std::vector<Address> read_addresses(Reader& reader) {
   return addresses;
 }
 
-void read_gtid_sources(Reader& reader, SourceOptions& options) {
-  options.gtid_sources = {reader.patterns("gtid.source.includes"),
-                          reader.patterns("gtid.source.excludes")};
-  if (!options.gtid_sources.include.empty() && !options.gtid_sources.exclude.empty()) {
-    reader.error("gtid.source.excludes",
-                 "cannot be set together with gtid.source.includes. Keep one");
-  }
-  options.drops_other_sources_rows = reader.flag("gtid.source.filter.dml.events", true);
-}
-
+// The login and the TLS settings apply to all `addresses`.
 Endpoint read_endpoint(Reader& reader, const std::vector<Address>& addresses) {
   const Address first = addresses.empty() ? Address() : addresses[0];
   Endpoint endpoint{first.host, first.port};
-  read_login(reader, addresses, endpoint);
+  endpoint.ssl_mode = read_ssl_mode(reader);
+  const size_t provided = reader.provided_values();
+  read_credentials(reader, endpoint);
+  if (reader.provided_values() != provided) {
+    endpoint.read_login_again = [reread = reader.rereader()](Endpoint& stale) {
+      reread([&](Reader& again) { read_credentials(again, stale); });
+    };
+  }
+  add_mysql_connection(reader, addresses, endpoint.ssl_mode);
   endpoint.connect_timeout = reader.millis("connect.timeout.ms", endpoint.connect_timeout, 1);
-  endpoint.initial_statements =
-      split_statements(reader.text("database.initial.statements").value_or(""));
+  endpoint.initial_statements = split_statements(reader.text("database.initial.statements", ""));
   return endpoint;
 }
 
-NameFilter read_filter(Reader& reader, const std::string& kind) {
-  const std::string include = kind + ".include.list";
-  const std::string exclude = kind + ".exclude.list";
+NameFilter read_filter(Reader& reader, const std::string& include, const std::string& exclude) {
   NameFilter filter{reader.patterns(include), reader.patterns(exclude)};
   if (!filter.include.empty() && !filter.exclude.empty()) {
     reader.error(exclude, fmt::format("cannot be set together with {}. Keep one", include));
@@ -252,7 +243,7 @@ NameFilter read_filter(Reader& reader, const std::string& kind) {
 std::vector<Pattern> read_key_columns(Reader& reader) {
   const std::string key = "message.key.columns";
   std::vector<Pattern> patterns;
-  for (const std::string& entry : split(reader.text(key).value_or(""), ';')) {
+  for (const std::string& entry : split(reader.text(key, ""), ';')) {
     const std::vector<std::string> halves = split(entry, ':');
     if (halves.size() != 2) {
       reader.error(key,
@@ -272,7 +263,7 @@ std::vector<Pattern> read_key_columns(Reader& reader) {
 
 std::vector<std::string> read_signal_tables(Reader& reader) {
   const std::string key = "signal.data.collection";
-  std::vector<std::string> names = split(reader.text(key).value_or(""), ',');
+  std::vector<std::string> names = reader.list(key);
   for (const std::string& name : names) {
     if (name.find('.') == std::string::npos) {
       reader.error(key, fmt::format("has \"{}\": write database.table", name));
@@ -291,20 +282,6 @@ uint32_t read_replica_id(Reader& reader) {
   }
   const uint32_t fallback = kLeast + (std::random_device()() % kCount);
   return static_cast<uint32_t>(reader.number(key, fallback, 1, UINT32_MAX));
-}
-
-}  // namespace
-
-void read_login(Reader& reader, const std::vector<Address>& addresses, Endpoint& endpoint) {
-  endpoint.ssl_mode = read_ssl_mode(reader);
-  const size_t provided = reader.provided_values();
-  read_credentials(reader, endpoint);
-  if (reader.provided_values() != provided) {
-    endpoint.read_login_again = [reread = reader.rereader()](Endpoint& stale) {
-      reread([&](Reader& again) { read_credentials(again, stale); });
-    };
-  }
-  add_mysql_connection(reader, addresses, endpoint.ssl_mode);
 }
 
 void read_snapshot_settings(Reader& reader, SourceOptions& options) {
@@ -331,17 +308,20 @@ void read_snapshot_settings(Reader& reader, SourceOptions& options) {
       reader.choice<bool>("snapshot.new.tables", {{"off", false}, {"parallel", true}});
 }
 
+}  // namespace
+
 SourceOptions read_server_and_filters(Reader& reader) {
   const std::string history = "schema.history.internal.";
   SourceOptions options;
   options.addresses = read_addresses(reader);
   options.endpoint = read_endpoint(reader, options.addresses);
-  read_gtid_sources(reader, options);
+  options.gtid_sources = read_filter(reader, "gtid.source.includes", "gtid.source.excludes");
+  options.drops_other_sources_rows = reader.flag("gtid.source.filter.dml.events", true);
 
   options.selection = {
-      .databases = read_filter(reader, "database"),
-      .tables = read_filter(reader, "table"),
-      .columns = read_filter(reader, "column"),
+      .databases = read_filter(reader, "database.include.list", "database.exclude.list"),
+      .tables = read_filter(reader, "table.include.list", "table.exclude.list"),
+      .columns = read_filter(reader, "column.include.list", "column.exclude.list"),
       .key_columns = read_key_columns(reader),
       .system_databases = !reader.flag("table.ignore.builtin", true),
       .signal_tables = read_signal_tables(reader),

@@ -1,5 +1,3 @@
-#include "config/connect/strimzi.h"
-
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
@@ -7,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "config/connect/config_files.h"
 
 namespace binwake::config {
 namespace {
@@ -222,11 +221,6 @@ std::optional<YAML::Node> pick(const std::vector<YAML::Node>& resources, const s
 }
 
 }  // namespace
-
-bool is_kubernetes_manifest(std::string_view text) {
-  return text.starts_with("apiVersion:") || text.find("\napiVersion:") != std::string_view::npos ||
-         text.find(R"("apiVersion")") != std::string_view::npos;
-}
 
 std::vector<Settings> read_strimzi(const std::string& text, const std::string& path,
                                    const std::string& name, Diagnostics& diagnostics) {

@@ -1,5 +1,3 @@
-#include "config/connect/unread_keys.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>

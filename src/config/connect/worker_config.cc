@@ -1,46 +1,37 @@
 #include "config/connect/worker_config.h"
 
 #include <algorithm>
+#include <array>
+#include <set>
 
-#include "base/error.h"
 #include "base/text.h"
-#include "config/connect/config_files.h"
-#include "config/connect/format_settings.h"
-#include "config/connect/kafka_client_settings.h"
-#include "config/connect/listener_settings.h"
 #include "config/connect/secret_policy.h"
-#include "config/connect/unread_keys.h"
-#include "encode/debezium/topics.h"
+#include "config/connect/sections.h"
+#include "model/topic_name.h"
 
 namespace binwake::config {
 namespace {
 
-kafka::StateTopicOptions read_compacted_topic(Reader& reader, const std::string& store,
-                                              int partitions) {
-  const std::string prefix = store + ".storage.";
-  kafka::StateTopicOptions topic{
-      .name = reader.required(prefix + "topic", "a topic that all of the cluster's workers name"),
-      .spec = read_topic_spec(reader, prefix, {partitions}),
-      .replicas_setting = prefix + "replication.factor",
-      .writer = read_connection_settings(reader, {""}),
-  };
-  topic.reader = topic.writer;
-  topic.spec.settings["cleanup.policy"] = "compact";
-  check_topic_name(reader, prefix + "topic", topic.name);
+kafka::StateTopicOptions read_cluster_topic(Reader& reader, const std::string& prefix,
+                                            int partitions) {
+  const std::string name =
+      reader.required(prefix + "topic", "a topic that all of the cluster's workers name");
+  kafka::StateTopicOptions topic = read_compacted_topic(reader, name, prefix, partitions);
+  topic.reader = topic.writer = read_connection_settings(reader, {""});
+  check_topic_name(reader, prefix + "topic", name);
   return topic;
 }
 
 ClusterSettings read_cluster(Reader& reader) {
   constexpr int kStatusPartitions = 5;
-  constexpr int kOffsetPartitions = 25;
   reader.required("group.id",
                   "the cluster's name. A worker on its own has offset.storage.file.filename in its "
                   "place");
   ClusterSettings cluster{
       .workers = read_worker_options(reader),
-      .configs = read_compacted_topic(reader, "config", 1),
-      .statuses = read_compacted_topic(reader, "status", kStatusPartitions),
-      .offsets = read_compacted_topic(reader, "offset", kOffsetPartitions),
+      .configs = read_cluster_topic(reader, "config.storage.", 1),
+      .statuses = read_cluster_topic(reader, "status.storage.", kStatusPartitions),
+      .offsets = read_cluster_topic(reader, "offset.storage.", kOffsetPartitions),
       .session = reader.millis("session.timeout.ms", Millis(6000), 1000),
   };
   cluster.configs.spec.partitions = 1;
@@ -51,7 +42,7 @@ ClusterSettings read_cluster(Reader& reader) {
                  "needs a name of its own, as the config and offset topics do");
   }
   cluster.slots = cluster.statuses;
-  cluster.slots.name = debezium::legal_topic_name(cluster.workers.own_group() + "-slots");
+  cluster.slots.name = legal_topic_name(cluster.workers.own_group() + "-slots");
   cluster.slots.spec = {
       kSlotCount,
       cluster.statuses.spec.replicas,
@@ -70,16 +61,23 @@ std::optional<std::vector<std::string>> read_allowed_overrides(Reader& reader) {
   if (policy == "principal") {
     return {{"security.protocol", "sasl.mechanism", "sasl.jaas.config"}};
   }
-  return split(policy == "list" ? reader.text(key + ".allowlist").value_or("") : "", ',');
+  return split(policy == "list" ? reader.text(key + ".allowlist", "") : "", ',');
 }
 
 std::vector<std::string> read_allowed_paths(Reader& reader) {
-  std::vector<std::string> paths = split(reader.text("rest.allowed.paths").value_or(""), ',');
+  std::vector<std::string> paths = reader.list("rest.allowed.paths");
   if (!std::ranges::all_of(paths, [](const std::string& path) { return path.starts_with('/'); })) {
     reader.error("rest.allowed.paths", "has to list whole paths, which start with /");
   }
   return paths;
 }
+
+constexpr auto kPlugins = std::to_array<Plugin>({
+    {"io.debezium.connector.mariadb.MariaDbConnector",
+     "io.debezium.connector.mariadb.MariaDbConnectorTask"},
+    {"io.debezium.connector.mysql.MySqlConnector",
+     "io.debezium.connector.mysql.MySqlConnectorTask"},
+});
 
 }  // namespace
 
@@ -98,7 +96,7 @@ WorkerConfig read_worker_config(Reader& reader) {
   }
   config.allowed_paths = read_allowed_paths(reader);
   config.allowed_servers = read_allowed_servers(reader);
-  config.public_providers = split(reader.text("rest.public.providers").value_or(""), ',');
+  config.public_providers = reader.list("rest.public.providers");
   config.allowed_overrides = read_allowed_overrides(reader);
   config.allows_sample = reader.flag("rest.sample.enable", false);
   config.shows_topics = reader.flag("topic.tracking.enable", true);
@@ -106,20 +104,30 @@ WorkerConfig read_worker_config(Reader& reader) {
   return config;
 }
 
-WorkerConfig load_worker_config(const ConfigRequest& request, Log& log) {
-  Diagnostics diagnostics;
-  Settings settings = load_settings(request.paths, request.overrides, diagnostics);
-  if (settings.contains("connector.class") || settings.contains("topic.prefix")) {
-    throw UsageError(
-        "serve takes a worker's file, and this is a connector's. Send it to POST /connectors, or "
-        "use binwake run");
-  }
-  Reader reader(settings, diagnostics);
-  WorkerConfig config = read_worker_config(reader);
-  check_unread_keys(settings, reader, request.strict);
-  diagnostics.report(log);
-  config.shared = std::move(settings);
-  return config;
+std::span<const Plugin> plugins() {
+  return kPlugins;
+}
+
+const Plugin* find_plugin(std::string_view name) {
+  const auto* found = std::ranges::find_if(
+      kPlugins, [&](const Plugin& plugin) { return names_class(name, plugin.name, "Connector"); });
+  return found == kPlugins.end() ? nullptr : found;
+}
+
+const Plugin* plugin_of(const Properties& connector) {
+  const auto found = connector.find("connector.class");
+  return found == connector.end() ? nullptr : find_plugin(trim(found->second));
+}
+
+bool is_worker_only_key(const std::string& key) {
+  static const Pattern pattern(
+      R"((?s)bootstrap\.servers|group\.id|client\.id|security\.protocol|secrets\.directory|)"
+      R"(exactly\.once\.source\.support|topic\.creation\.enable|config\.providers.*|listeners.*|)"
+      R"((offset|config|status)\.storage.*|(ssl|sasl|rest)\..*|(producer|consumer)\.(?!override\.).*|)"
+      R"(admin\.listeners|access\.control\..*|session\.timeout\.ms|topic\.tracking\..*|)"
+      R"(connector\.client\..*)",
+      false);
+  return pattern.matches(key);
 }
 
 }  // namespace binwake::config

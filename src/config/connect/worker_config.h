@@ -1,6 +1,10 @@
 #pragma once
 
+#include <span>
+
+#include "config/connect/reader.h"
 #include "config/connector_config.h"
+#include "config/redaction.h"
 
 namespace binwake::config {
 
@@ -45,7 +49,19 @@ struct WorkerConfig {
 
 // Leaves `shared` empty.
 WorkerConfig read_worker_config(Reader& reader);
-// Logs its warnings, and throws one UsageError that lists every error.
-WorkerConfig load_worker_config(const ConfigRequest& request, Log& log);
+
+struct Plugin {
+  std::string_view name;
+  std::string_view task;
+};
+
+std::span<const Plugin> plugins();
+// Finds a plugin by its class name or one of Connect's aliases. Null if binwake does not run it.
+const Plugin* find_plugin(std::string_view name);
+const Plugin* plugin_of(const Properties& connector);
+
+// Whether only the worker may set `key`, as in Connect. Otherwise a connector could widen its own
+// access, or store its offset where the cluster cannot find it.
+bool is_worker_only_key(const std::string& key);
 
 }  // namespace binwake::config

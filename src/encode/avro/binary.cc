@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
 
 #include "base/cursor.h"
 #include "base/error.h"
 #include "base/json_text.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "encode/avro/schema_text.h"
 #include "encode/debezium/json_scan.h"
 #include "encode/debezium/lossy_forms.h"
 #include "encode/debezium/mapping.h"
@@ -65,25 +65,6 @@ void append_text(Buffer& out, std::string_view text, const std::string& field) {
 std::string attribute(const Type& type, const std::string& name) {
   const auto found = type.attributes.find(name);
   return found == type.attributes.end() ? "" : found->second;
-}
-
-// Avro's logical type for a Connect time that is a number. Empty for anything else.
-std::string_view unit_of(const ConnectSchema& schema) {
-  static const std::map<std::string_view, std::string_view> units = {
-      {"io.debezium.time.Date", "date"},
-      {"io.debezium.time.Time", "time-millis"},
-      {"io.debezium.time.MicroTime", "time-micros"},
-      {"io.debezium.time.NanoTime", "time-nanos"},
-      {"io.debezium.time.Timestamp", "timestamp-millis"},
-      {"io.debezium.time.MicroTimestamp", "timestamp-micros"},
-      {"io.debezium.time.NanoTimestamp", "timestamp-nanos"},
-      {"io.debezium.time.Year", "year"},
-      {plan::kDateName, "date"},
-      {plan::kTimeName, "time-millis"},
-      {plan::kTimestampName, "timestamp-millis"},
-  };
-  const auto found = units.find(schema.name);
-  return found == units.end() ? "" : found->second;
 }
 
 // The same bytes must not come to mean another number or another unit of time.

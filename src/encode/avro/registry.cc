@@ -77,9 +77,7 @@ void refuse_rules(const Json& holder, const char* field, std::string_view owner)
         throw Blocked(
             "{} has the rule {} ({}) in its {}. binwake runs no rules, so it can neither encrypt "
             "nor decrypt a field. Keep Confluent's converter for this topic; or remove the rule "
-            "from "
-            "the "
-            "registry, and hide its columns with column.exclude.list or a mask",
+            "from the registry, and hide its columns with column.exclude.list or a mask",
             owner, member<std::string>(rule, "name").value_or("?"),
             member<std::string>(rule, "type").value_or("?"), field);
       }
@@ -93,12 +91,22 @@ void refuse_subjects_rules(const Json& version, const std::string& subject) {
 
 }  // namespace
 
-RegistryClient::RegistryClient(RegistryAddress address)
-    : address_(std::move(address)),
-      http_({"the schema registry", address_.authorities, address_.identity}) {}
+std::shared_ptr<Registry> open_registry(const ConverterSpec& converter) {
+  return converter.kind == ConverterSpec::Kind::kAvro
+             ? std::make_shared<Registry>(converter.avro.registry)
+             : nullptr;
+}
 
-std::optional<http::HttpReply> RegistryClient::send(const http::HttpRequest& request,
-                                                    const std::stop_token& stop) {
+Registry::Registry(RegistryOptions options)
+    : options_(std::move(options)),
+      http_({"the schema registry", options_.authorities, options_.identity}) {
+  if (!options_.login.empty()) {
+    options_.headers.try_emplace("Authorization", http::basic_authorization(options_.login));
+  }
+}
+
+std::optional<http::HttpReply> Registry::send(const http::HttpRequest& request,
+                                              const std::stop_token& stop) {
   try {
     return http_.send(request, stop);
   } catch (const http::HttpError& error) {
@@ -111,13 +119,14 @@ std::optional<http::HttpReply> RegistryClient::send(const http::HttpRequest& req
   }
 }
 
-std::optional<Json> RegistryClient::call(const std::string& path, const std::string& body,
-                                         std::string_view to, const CallContext& context) {
+std::optional<Json> Registry::call(const std::string& path, const std::string& body,
+                                   std::string_view to, const CallContext& context) {
   constexpr Millis kPauseMax(5000);
   constexpr Millis kReadMax(60'000);
   constexpr int kRoundsPerWarning = 12;
-  http::HttpRequest request{
-      .headers = address_.headers, .body = body, .timeouts = address_.timeouts};
+  http::HttpRequest request{.headers = options_.headers,
+                            .body = body,
+                            .timeouts = {options_.connect_timeout, options_.read_timeout}};
   if (!body.empty()) {
     request.method = "POST";
     request.headers["Content-Type"] = "application/vnd.schemaregistry.v1+json";
@@ -125,7 +134,7 @@ std::optional<Json> RegistryClient::call(const std::string& path, const std::str
   request.headers["Accept"] = "application/json";
   Millis pause(200);
   for (int round = 0; !context.stop.stop_requested(); ++round) {
-    for (const std::string& url : address_.urls) {
+    for (const std::string& url : options_.urls) {
       request.url = url + path;
       const std::optional<http::HttpReply> reply = send(request, context.stop);
       if (reply && reply->status < 500 && reply->status != 408 && reply->status != 429) {
@@ -138,7 +147,7 @@ std::optional<Json> RegistryClient::call(const std::string& path, const std::str
     }
     // The timeout grows, so that a slow registry succeeds in the end.
     request.timeouts.read =
-        std::max(address_.timeouts.read, std::min(2 * request.timeouts.read, kReadMax));
+        std::max(options_.read_timeout, std::min(2 * request.timeouts.read, kReadMax));
     Clock().sleep(pause, context.stop);
     pause = std::min(2 * pause, kPauseMax);
   }
@@ -176,7 +185,7 @@ Registry::Entry Registry::entry_for(const std::string& subject, const std::strin
 
 Registry::Entry Registry::resolve(const std::string& subject, const std::string& text,
                                   const CallContext& context) {
-  if (!policy_.registers && policy_.uses_latest) {
+  if (!options_.registers && options_.uses_latest) {
     const std::optional<Json> latest = get_version(subject, "latest", context);
     if (!latest) {
       throw Blocked("the schema registry has no subject {}. Register a schema for it", subject);
@@ -191,12 +200,12 @@ Registry::Entry Registry::resolve(const std::string& subject, const std::string&
     return {found->id, ours};
   }
   // The registry may treat more schemas as equal than we do.
-  const bool registers = policy_.registers && writes_;
+  const bool registers = options_.registers && writes_;
   const std::string path = path_of(subject) + (registers ? "/versions" : "") +
-                           (policy_.normalizes ? "?normalize=true" : "");
+                           (options_.normalizes ? "?normalize=true" : "");
   const std::string to =
       (registers ? "register a schema under " : "look in the subject ") + subject;
-  if (const auto reply = client_.call(path, Json{{"schema", text}}.dump(), to, context)) {
+  if (const auto reply = call(path, Json{{"schema", text}}.dump(), to, context)) {
     const auto id = reply->at("id").get<int32_t>();
     refuse_subjects_rules(*reply, subject);
     // An older registry replies with the id alone, even if it has added rules.
@@ -209,7 +218,7 @@ Registry::Entry Registry::resolve(const std::string& subject, const std::string&
   }
   if (registers) {
     throw Blocked("{} does not answer as a schema registry (status 404). Check the converter's URL",
-                  client_.first_url());
+                  options_.urls.front());
   }
   if (writes_) {
     throw Blocked(
@@ -235,7 +244,7 @@ void Registry::refuse_rules_in_config(const std::string& subject, const CallCont
 std::optional<Json> Registry::request_if_allowed(const std::string& path, std::string_view to,
                                                  const CallContext& context) {
   try {
-    return client_.call(path, "", to, context);
+    return call(path, "", to, context);
   } catch (const Blocked& refusal) {
     context.log.debug("{}", refusal.what());
     return std::nullopt;
@@ -246,10 +255,9 @@ std::optional<Registry::Entry> Registry::find_equivalent(const std::string& subj
                                                          const Schema& ours,
                                                          const CallContext& context) {
   constexpr size_t kVersionsMax = 100;
-  auto versions =
-      client_.call(path_of(subject) + "/versions", "", "list the subject " + subject, context)
-          .value_or(Json::array())
-          .get<std::vector<int64_t>>();
+  auto versions = call(path_of(subject) + "/versions", "", "list the subject " + subject, context)
+                      .value_or(Json::array())
+                      .get<std::vector<int64_t>>();
   std::ranges::sort(versions, std::greater());
   versions.resize(std::min(versions.size(), kVersionsMax));
   for (const int64_t version : versions) {
@@ -275,8 +283,8 @@ std::optional<Registry::Entry> Registry::find_equivalent(const std::string& subj
 
 std::optional<Json> Registry::get_version(const std::string& subject, const std::string& version,
                                           const CallContext& context) {
-  return client_.call(path_of(subject) + "/versions/" + version, "", "read the subject " + subject,
-                      context);
+  return call(path_of(subject) + "/versions/" + version, "", "read the subject " + subject,
+              context);
 }
 
 void Registry::read_into(Schema& schema, const Json& reply, int depth, const CallContext& context) {
@@ -306,8 +314,8 @@ void Registry::append_as_json(Buffer& out, std::string_view record, const CallCo
   }
   const std::scoped_lock lock(mutex_);
   if (!schemas_.contains(*id)) {
-    const auto reply = client_.call(fmt::format("/schemas/ids/{}", *id), "",
-                                    fmt::format("give schema {}", *id), context);
+    const auto reply =
+        call(fmt::format("/schemas/ids/{}", *id), "", fmt::format("give schema {}", *id), context);
     if (!reply) {
       throw Error("the schema registry lacks its schema {}", *id);
     }

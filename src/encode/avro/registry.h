@@ -7,26 +7,14 @@
 #include <optional>
 #include <stop_token>
 #include <string>
-#include <vector>
 
 #include "base/buffer.h"
 #include "base/log.h"
 #include "encode/avro/type.h"
+#include "model/encoding_spec.h"
 #include "net/http/client.h"
 
 namespace binwake::avro {
-
-struct RegistryAddress {
-  // Tried in turn. No URL holds a password.
-  std::vector<std::string> urls;
-  // The login: Authorization, and the headers that go with it.
-  std::map<std::string, std::string> headers;
-  // PEM files, which last as long as `files`.
-  std::string authorities;
-  std::string identity;
-  std::vector<std::shared_ptr<void>> files;
-  http::HttpTimeouts timeouts;
-};
 
 // The caller's log and stop token, for waits on the registry.
 struct CallContext {
@@ -34,43 +22,16 @@ struct CallContext {
   const std::stop_token& stop;
 };
 
-// The HTTP client of one registry. One thread at a time may use it.
-class RegistryClient {
- public:
-  explicit RegistryClient(RegistryAddress address);
-
-  // Sends a GET, or a POST if there is a body, and waits while the registry is down. Returns
-  // nothing for "not found". For any other refusal it throws Blocked, which names the action `to`.
-  std::optional<nlohmann::ordered_json> call(const std::string& path, const std::string& body,
-                                             std::string_view to, const CallContext& context);
-
-  [[nodiscard]] const std::string& first_url() const { return address_.urls.front(); }
-
- private:
-  // Absent for a transient failure.
-  std::optional<http::HttpReply> send(const http::HttpRequest& request,
-                                      const std::stop_token& stop);
-
-  RegistryAddress address_;
-  http::HttpClient http_;
-};
-
 // Caching client of a schema registry with Confluent's API. Thread-safe. Calls wait while the
 // registry is down, and throw Blocked if it refuses or if a schema has rules (a `ruleSet`).
 class Registry {
  public:
-  struct Policy {
-    bool registers = true;
-    // Applies only if `registers` is false.
-    bool uses_latest = false;
-    bool normalizes = false;
-  };
   struct Entry {
     int32_t id = 0;
     std::shared_ptr<const Schema> schema;
   };
 
-  Registry(RegistryAddress address, Policy policy) : client_(std::move(address)), policy_(policy) {}
+  explicit Registry(RegistryOptions options);
 
   // The id and the schema with which to write records of the schema `text`.
   Entry entry_for(const std::string& subject, const std::string& text, const CallContext& context);
@@ -84,6 +45,14 @@ class Registry {
  private:
   using Json = nlohmann::ordered_json;
 
+  // Sends a GET, or a POST if there is a body, and waits while the registry is down. Returns
+  // nothing for "not found". For any other refusal it throws Blocked, which names the action `to`.
+  std::optional<Json> call(const std::string& path, const std::string& body, std::string_view to,
+                           const CallContext& context);
+  // Absent for a transient failure.
+  std::optional<http::HttpReply> send(const http::HttpRequest& request,
+                                      const std::stop_token& stop);
+
   Entry resolve(const std::string& subject, const std::string& text, const CallContext& context);
   void refuse_rules_in_config(const std::string& subject, const CallContext& context);
   std::optional<Json> request_if_allowed(const std::string& path, std::string_view to,
@@ -95,14 +64,17 @@ class Registry {
   void read_into(Schema& schema, const Json& reply, int depth, const CallContext& context);
   std::shared_ptr<const Schema> schema_in(const Json& reply, const CallContext& context);
 
-  RegistryClient client_;  // guarded by mutex_
-  Policy policy_;
+  RegistryOptions options_;
+  http::HttpClient http_;  // guarded by mutex_
   bool writes_ = true;
   std::mutex mutex_;
   // By subject and the text's digest. Both are guarded by mutex_.
   std::map<std::pair<std::string, std::string>, Entry> entries_;
   std::map<int32_t, std::shared_ptr<const Schema>> schemas_;
 };
+
+// Null unless the converter is Avro's.
+std::shared_ptr<Registry> open_registry(const ConverterSpec& converter);
 
 // A record starts with a zero byte, and then its schema's id.
 std::string frame_of(int32_t id);

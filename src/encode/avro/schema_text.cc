@@ -1,5 +1,6 @@
 #include "encode/avro/schema_text.h"
 
+#include <map>
 #include <set>
 
 #include "base/error.h"
@@ -64,18 +65,6 @@ void add_connect_attributes(const ConnectSchema& schema, Json& type) {
   }
 }
 
-std::string_view logical_type_of(std::string_view name) {
-  for (const auto& [connect, avro] : {std::pair{plan::kDecimalName, "decimal"},
-                                      {plan::kDateName, "date"},
-                                      {plan::kTimeName, "time-millis"},
-                                      {plan::kTimestampName, "timestamp-millis"}}) {
-    if (name == connect) {
-      return avro;
-    }
-  }
-  return "";
-}
-
 class Translation {
  public:
   explicit Translation(bool with_attributes) : with_attributes_(with_attributes) {}
@@ -108,8 +97,10 @@ class Translation {
     if (with_attributes_) {
       add_connect_attributes(schema, type);
     }
-    if (const std::string_view logical = logical_type_of(schema.name); !logical.empty()) {
-      type["logicalType"] = logical;
+    if (schema.name == plan::kDecimalName) {
+      type["logicalType"] = "decimal";
+    } else if (plan::is_java_date(schema)) {
+      type["logicalType"] = unit_of(schema);
     }
     return type.size() == 1 ? type["type"] : type;
   }
@@ -150,6 +141,24 @@ class Translation {
 };
 
 }  // namespace
+
+std::string_view unit_of(const ConnectSchema& schema) {
+  static const std::map<std::string_view, std::string_view> units = {
+      {"io.debezium.time.Date", "date"},
+      {"io.debezium.time.Time", "time-millis"},
+      {"io.debezium.time.MicroTime", "time-micros"},
+      {"io.debezium.time.NanoTime", "time-nanos"},
+      {"io.debezium.time.Timestamp", "timestamp-millis"},
+      {"io.debezium.time.MicroTimestamp", "timestamp-micros"},
+      {"io.debezium.time.NanoTimestamp", "timestamp-nanos"},
+      {"io.debezium.time.Year", "year"},
+      {plan::kDateName, "date"},
+      {plan::kTimeName, "time-millis"},
+      {plan::kTimestampName, "timestamp-millis"},
+  };
+  const auto found = units.find(schema.name);
+  return found == units.end() ? "" : found->second;
+}
 
 std::string schema_text(const ConnectSchema& schema, bool with_connect_attributes) {
   return Translation(with_connect_attributes)

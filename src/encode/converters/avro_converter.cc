@@ -1,10 +1,9 @@
-#include "encode/converters/avro_converter.h"
-
 #include <algorithm>
 
 #include "encode/avro/binary.h"
 #include "encode/avro/registry.h"
 #include "encode/avro/schema_text.h"
+#include "encode/converters/converters.h"
 #include "model/bad_event.h"
 
 namespace binwake::converters {
@@ -12,9 +11,9 @@ namespace {
 
 using plan::Node;
 
-std::string subject_of(const AvroSettings& settings, const std::string& topic,
+std::string subject_of(const AvroOptions& settings, const std::string& topic,
                        const debezium::ConnectSchema& schema) {
-  using enum AvroSettings::Subject;
+  using enum AvroOptions::Subject;
   if (settings.subject == kTopicAndPart) {
     return topic + (settings.is_key ? "-key" : "-value");
   }
@@ -79,7 +78,8 @@ plan::PartWriter without_length(plan::PartWriter write, size_t frame_bytes) {
   };
 }
 
-plan::PartWriter compile_avro(const AvroSettings& settings, const Node& node,
+plan::PartWriter compile_avro(const AvroOptions& settings, NullPolicy nulls,
+                              avro::Registry& registry, const Node& node,
                               const plan::Target& target) {
   if (node.is_null || (node.is_constant && node.value().is_null)) {
     return [](Buffer&, plan::EvalContext&) { return false; };
@@ -95,12 +95,11 @@ plan::PartWriter compile_avro(const AvroSettings& settings, const Node& node,
     throw Blocked("cannot write Avro to the topic {}: {}", target.topic, error.what());
   }
   try {
-    const auto entry = settings.registry->entry_for(subject, text, {target.log, target.stop});
+    const auto entry = registry.entry_for(subject, text, {target.log, target.stop});
     const avro::Type& type = entry.schema->root();
     const std::string frame = avro::frame_of(entry.id);
-    const plan::PartWriter write =
-        writer_for(with_defaults(node, settings.nulls), frame,
-                   std::make_shared<avro::Writer>(type, schema, settings.nulls));
+    const plan::PartWriter write = writer_for(with_defaults(node, nulls), frame,
+                                              std::make_shared<avro::Writer>(type, schema, nulls));
     return settings.writes_bare_bytes && type.kind == avro::Type::Kind::kBytes
                ? without_length(write, frame.size())
                : write;
@@ -116,9 +115,9 @@ plan::PartWriter compile_avro(const AvroSettings& settings, const Node& node,
 
 }  // namespace
 
-plan::Converter avro_converter(AvroSettings settings) {
-  return [settings = std::move(settings)](const Node& node, const plan::Target& target) {
-    return compile_avro(settings, node, target);
+Converter avro_converter(const ConverterSpec& spec, std::shared_ptr<avro::Registry> registry) {
+  return [spec, registry = std::move(registry)](const Node& node, const plan::Target& target) {
+    return compile_avro(spec.avro, spec.style.nulls, *registry, node, target);
   };
 }
 

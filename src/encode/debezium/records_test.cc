@@ -10,6 +10,7 @@
 #include "encode/debezium/mapping.h"
 #include "encode/debezium/struct_plan.h"
 #include "encode/debezium/topics.h"
+#include "model/topic_name.h"
 #include "model/type_names.h"
 
 namespace binwake::debezium {

@@ -4,6 +4,7 @@
 #include "base/unicode.h"
 #include "encode/debezium/connect_schema.h"
 #include "model/bad_event.h"
+#include "model/topic_name.h"
 
 namespace binwake::debezium {
 namespace {
@@ -35,16 +36,6 @@ std::string escaped_topic_name(std::string_view name) {
 }
 
 }  // namespace
-
-std::string legal_topic_name(std::string_view name) {
-  constexpr size_t kLengthMax = 249;
-  std::string legal;
-  for (const char16_t unit : to_utf16(name)) {
-    const char c = unit < 0x80 ? static_cast<char>(unit) : '_';
-    legal += is_letter(c) || is_digit(c) || c == '.' || c == '-' ? c : '_';
-  }
-  return legal.substr(0, kLengthMax);
-}
 
 std::string topic_name_of(const FormatOptions& options, const TableId& id) {
   const std::string& dot = options.topic_delimiter;

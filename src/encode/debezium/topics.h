@@ -9,9 +9,6 @@
 
 namespace binwake::debezium {
 
-// `name` with `_` for each character that Kafka forbids, cut to Kafka's longest name.
-std::string legal_topic_name(std::string_view name);
-
 std::string topic_name_of(const FormatOptions& options, const TableId& id);
 
 // For two tables with the same topic name. Throws Blocked unless the config lets them share it.

@@ -7,6 +7,7 @@
 #include "encode/plan/record_plan.h"
 #include "encode/plan/row_template.h"
 #include "model/bad_event.h"
+#include "model/topic_name.h"
 
 namespace binwake::plan {
 namespace {
@@ -138,7 +139,7 @@ class CompiledTransformer : public debezium::RecordTransformer {
 
   std::unique_ptr<RecordPlan> compile(const RecordTemplate& record_template) {
     const std::string& name = record_template.topic;
-    if (name.empty() || name == "." || name == ".." || debezium::legal_topic_name(name) != name) {
+    if (!is_legal_topic_name(name)) {
       throw Error(
           Fault{"illegal_topic"},
           "the transforms send a record to \"{}\", but a topic's name has 1 to 249 of the ASCII "

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "encode/debezium/decimal_text.h"
 #include "encode/plan/datum.h"
-#include "encode/transforms/catalog.h"
+#include "encode/transforms/params.h"
 
 namespace binwake::transforms {
 namespace {
@@ -167,12 +167,8 @@ std::map<std::string, std::string> read_spec(Params& params) {
 }  // namespace
 
 Transform make_cast(Params& params) {
-  return {[which = params.part, casts = read_spec(params),
-           nulls = params.null_policy()](RecordTemplate& record_template) {
-    Part& part = record_template.*which;
-    if (record_template.is_null(part)) {
-      return;
-    }
+  return {params.unless_null([casts = read_spec(params), nulls = params.null_policy()](
+                                 RecordTemplate& record, Part& part) {
     if (casts.contains("")) {
       ConnectSchema to = part->schema;
       to.type = casts.at("");
@@ -181,14 +177,14 @@ Transform make_cast(Params& params) {
       part = cast(*part, to);
       return;
     }
-    Node& node = record_template.require_struct(part);
+    Node& node = record.require_struct(part);
     plan::fill_defaults(node, nulls);
     for (Node& field : node.fields) {
       if (const auto type = casts.find(field.name()); type != casts.end()) {
         field = cast(field, debezium::plain_schema(type->second));
       }
     }
-  }};
+  })};
 }
 
 }  // namespace binwake::transforms

@@ -2,14 +2,24 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
+#include "base/error.h"
 #include "base/text.h"
+#include "encode/transforms/params.h"
 
 namespace binwake::transforms {
 namespace {
 
 constexpr std::string_view kKafka = "org.apache.kafka.connect.transforms.";
 constexpr std::string_view kDebezium = "io.debezium.transforms.";
+
+Transform make_filter(Params& params) {
+  if (params.text("predicate").empty()) {
+    params.warn("type", "is Filter with no predicate, so every record is dropped");
+  }
+  return {[](RecordTemplate& record) { record.is_dropped = true; }};
+}
 
 struct Entry {
   std::string_view package;
@@ -71,6 +81,46 @@ std::string refusal_of(const std::string& type) {
       type, nearest.package, nearest.name, nearest.has_parts ? "$Key or $Value" : "");
 }
 
+Transform make_transform(Params& params) {
+  const std::string type = params.required("type");
+  for (const Entry& entry : kEntries) {
+    const std::string name = std::string(entry.package).append(entry.name);
+    if (entry.has_parts ? type == name + "$Key" || type == name + "$Value" : type == name) {
+      params.part = type.ends_with("$Key") ? &RecordTemplate::key : &RecordTemplate::value;
+      return entry.make(params);
+    }
+  }
+  params.error("type", refusal_of(type));
+  return {};
+}
+
+plan::Predicate make_predicate(Params& params) {
+  const std::string package = "org.apache.kafka.connect.transforms.predicates.";
+  const std::string type = params.required("type");
+  if (type == package + "RecordIsTombstone") {
+    return {[](RecordTemplate& record) { return record.is_null(record.value); }};
+  }
+  if (type == package + "HasHeaderKey") {
+    return {[name = params.required("name")](RecordTemplate& record) {
+      return std::ranges::count(record.headers, name, &Node::name) > 0;
+    }};
+  }
+  if (type != package + "TopicNameMatches") {
+    params.error("type", fmt::format("is {}, and binwake cannot load a Java class. It has "
+                                     "TopicNameMatches, HasHeaderKey and RecordIsTombstone of {}",
+                                     type, package.substr(0, package.size() - 1)));
+    return {};
+  }
+  try {
+    const auto matches = [pattern = Pattern(params.required("pattern"), false)](
+                             const std::string& topic) { return pattern.matches(topic); };
+    return {[matches](RecordTemplate& record) { return matches(record.topic); }, matches};
+  } catch (const UsageError& failure) {
+    params.error("pattern", fmt::format("cannot be used: {}", failure.what()));
+    return {};
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> transform_classes() {
@@ -85,17 +135,36 @@ std::vector<std::string> transform_classes() {
   return classes;
 }
 
-Transform make_transform(Params& params) {
-  const std::string type = params.required("type");
-  for (const Entry& entry : kEntries) {
-    const std::string name = std::string(entry.package).append(entry.name);
-    if (entry.has_parts ? type == name + "$Key" || type == name + "$Value" : type == name) {
-      params.part = type.ends_with("$Key") ? &RecordTemplate::key : &RecordTemplate::value;
-      return entry.make(params);
-    }
+CheckedChain make_chain(const EncodingSpec& spec, Release release) {
+  CheckedChain made;
+  // If the converter replaces nulls with defaults, as Debezium does, so do the transforms.
+  if (spec.value.style.nulls == NullPolicy::kDefault) {
+    made.chain.nulls = NullPolicy::kDefault;
   }
-  params.error("type", refusal_of(type));
-  return {};
+  std::map<std::string, plan::Predicate> predicates;
+  for (const PluginSpec& plugin : spec.predicates) {
+    Params params("predicates", plugin, made.findings);
+    predicates[plugin.alias] = make_predicate(params);
+    params.check_unread();
+  }
+  for (const PluginSpec& plugin : spec.transforms) {
+    Params params("transforms", plugin, made.findings);
+    params.release = release;
+    params.default_nulls = made.chain.nulls;
+    plan::TransformChain::Step step{plugin.alias, make_transform(params)};
+    const std::string predicate = params.text("predicate");
+    step.negates = params.flag("negate", false);
+    if (predicates.contains(predicate)) {
+      step.predicate = predicates[predicate];
+    } else if (!predicate.empty()) {
+      params.error("predicate", fmt::format("is {}, which predicates does not list", predicate));
+    } else if (step.negates) {
+      params.error("negate", "needs a predicate to negate");
+    }
+    params.check_unread();
+    made.chain.steps.push_back(std::move(step));
+  }
+  return made;
 }
 
 }  // namespace binwake::transforms

@@ -1,13 +1,20 @@
-#include "encode/transforms/event_router.h"
-
 #include <algorithm>
 
 #include "base/error.h"
 #include "base/json_tree.h"
 #include "base/text.h"
+#include "encode/transforms/params.h"
 
 namespace binwake::transforms {
 namespace {
+
+// How the outbox router turns a payload of JSON text into a struct.
+struct PayloadStyle {
+  // If false, such members are left out.
+  bool keeps_nulls = false;
+  bool keeps_empty_arrays = false;
+  NameMode names = NameMode::kNone;
+};
 
 class NoSchema : public std::exception {};
 
@@ -146,6 +153,29 @@ std::optional<ConnectSchema> schema_of_text(std::string_view text, const std::st
   }
 }
 
+// The current record's payload as a struct, with a schema inferred from its content. Text that is
+// not an object, or for which no schema can be inferred, stays as it is.
+Node expanded(RecordTemplate& record, const Node& payload, const PayloadStyle& style) {
+  // The guard is the schema's text, so that all payloads of one shape share a plan.
+  const auto found = std::make_shared<std::optional<ConnectSchema>>();
+  record.evaluate([found, payload, style](plan::EvalContext& context) {
+    *found = schema_of_text(payload.get(context).bytes, payload.name(), style);
+    Buffer text;
+    found->value_or(ConnectSchema()).append_json(text);
+    return context.arena.keep(text.view());
+  });
+  if (!*found) {
+    if (!record.is_null(payload)) {
+      record.log().warn_once(
+          "an outbox payload is no JSON object, or mixes types in an array, and stays a string");
+    }
+    return payload;
+  }
+  return payload.mapped(**found, [schema = **found, style](const Datum& datum, plan::Arena& arena) {
+    return datum_of(Json::parse(datum.bytes), schema, style, arena);
+  });
+}
+
 const std::string kDefaultRegex = "(?<routedByValue>.*)";
 const std::string kDefaultReplacement = "outbox.event.${routedByValue}";
 
@@ -156,9 +186,13 @@ struct Placement {
   std::string alias;
 };
 
-Node typed_field(RecordTemplate& record_template, Node& row, const std::string& name,
+Node event_field(RecordTemplate& record, Node& holder, std::string_view name) {
+  return record.field_of(holder, name, record.nulls);
+}
+
+Node typed_field(RecordTemplate& record, Node& row, const std::string& name,
                  std::string_view type) {
-  Node field = record_template.field_of(row, name, record_template.nulls);
+  Node field = event_field(record, row, name);
   if (field.schema.type != type) {
     throw Error("the field {} has the type {}, and has to be {}", name, field.schema.type, type);
   }
@@ -166,103 +200,94 @@ Node typed_field(RecordTemplate& record_template, Node& row, const std::string& 
 }
 
 struct EventRouter {
-  void operator()(RecordTemplate& record_template) const {
-    if (record_template.is_null(record_template.value)) {
-      record_template.is_dropped = true;
+  void operator()(RecordTemplate& record) const {
+    if (record.is_null(record.value)) {
+      record.is_dropped = true;
       return;
     }
-    if (!record_template.has_envelope()) {
+    if (!record.has_envelope()) {
       return;
     }
-    Node envelope = *record_template.value;
-    const std::string_view operation =
-        record_template.evaluate(record_template.field_of(envelope, "op", record_template.nulls))
-            .bytes;
+    Node envelope = *record.value;
+    const std::string_view operation = record.evaluate(event_field(record, envelope, "op")).bytes;
     if (operation == "u" && fails_on_update) {
       throw Error("an outbox row was updated, and table.op.invalid.behavior is fatal");
     }
     if (operation == "u") {
-      record_template.log().warn_once("updates of the outbox behind {} are not published",
-                                      record_template.topic);
+      record.log().warn_once("updates of the outbox behind {} are not published", record.topic);
     }
-    record_template.is_dropped = operation == "u" || operation == "d" || operation == "t";
-    if (!record_template.is_dropped) {
-      Part row = record_template.field_of(envelope, "after", record_template.nulls);
-      route(record_template, record_template.require_struct(row),
-            record_template.field_of(envelope, "ts_ms", record_template.nulls));
+    record.is_dropped = operation == "u" || operation == "d" || operation == "t";
+    if (!record.is_dropped) {
+      Part row = event_field(record, envelope, "after");
+      route(record, record.require_struct(row), event_field(record, envelope, "ts_ms"));
     }
   }
 
-  void route(RecordTemplate& record_template, Node& row, const Node& now) const {
-    Node payload = record_template.field_of(row, payload_field, record_template.nulls);
-    record_template.epoch_millis = time_field.empty() ? now : time_of(record_template, row, now);
-    record_template.headers.push_back(
-        record_template.field_of(row, id_field, record_template.nulls).named("id"));
-    const bool is_tombstone = drops_empty_payload && is_empty(record_template, payload);
+  void route(RecordTemplate& record, Node& row, const Node& now) const {
+    Node payload = event_field(record, row, payload_field);
+    record.epoch_millis = time_field.empty() ? now : time_of(record, row, now);
+    record.headers.push_back(event_field(record, row, id_field).named("id"));
+    const bool is_tombstone = drops_empty_payload && is_empty(record, payload);
     if (expands && payload.schema.type == "string") {
-      payload = expanded(record_template, payload, *expands);
+      payload = expanded(record, payload, *expands);
     }
-    const Datum routed =
-        record_template.evaluate(typed_field(record_template, row, route_field, "string"));
+    const Datum routed = record.evaluate(typed_field(record, row, route_field, "string"));
     if (routed.is_null) {
       throw Error("the field {} is null, so the record has no topic", route_field);
     }
     const std::string route_text(routed.bytes);
-    record_template.topic = topic->apply(route_text).value_or(route_text);
-    record_template.key = record_template.field_of(row, key_field, record_template.nulls);
-    record_template.partition.reset();
+    record.topic = topic->apply(route_text).value_or(route_text);
+    record.key = event_field(record, row, key_field);
+    record.partition.reset();
 
     ConnectSchema schema = debezium::struct_schema(row.schema.name, {}, 0);
     schema.name.insert(schema.name.rfind('.') + 1, route_text + '.');
     Node wrapped = Node::of_fields(schema, {payload.named("payload")});
-    place_fields(record_template, row, wrapped);
+    place_fields(record, row, wrapped);
     const bool is_wrapped = std::ranges::count(placements, "envelope", &Placement::place) > 0;
     if (is_wrapped && !version_field.empty()) {
       wrapped.schema.version = static_cast<int>(
-          record_template.evaluate(typed_field(record_template, row, version_field, "int32"))
-              .integer);
+          record.evaluate(typed_field(record, row, version_field, "int32")).integer);
     }
-    record_template.value = is_tombstone ? Part() : (is_wrapped ? wrapped : payload);
+    record.value = is_tombstone ? Part() : (is_wrapped ? wrapped : payload);
   }
 
-  void place_fields(RecordTemplate& record_template, Node& row, Node& wrapped) const {
+  void place_fields(RecordTemplate& record, Node& row, Node& wrapped) const {
     for (const Placement& each : placements) {
       if (ignores_missing && row.find(each.field) == nullptr) {
         continue;
       }
       if (each.place == "partition") {
-        record_template.partition = typed_field(record_template, row, each.field, "int32");
+        record.partition = typed_field(record, row, each.field, "int32");
       } else if (each.place == "header") {
-        record_template.headers.push_back(
-            record_template.field_of(row, each.field, record_template.nulls).named(each.alias));
+        record.headers.push_back(event_field(record, row, each.field).named(each.alias));
       } else {
-        wrapped.add(
-            record_template.field_of(row, each.field, record_template.nulls).named(each.alias));
+        wrapped.add(event_field(record, row, each.field).named(each.alias));
       }
     }
   }
 
-  Node time_of(RecordTemplate& record_template, Node& row, const Node& now) const {
-    const Node field = typed_field(record_template, row, time_field, "int64");
+  Node time_of(RecordTemplate& record, Node& row, const Node& now) const {
+    const Node field = typed_field(record, row, time_field, "int64");
     const std::string& name = field.schema.name;
     if (!name.starts_with("io.debezium.time.") || !name.ends_with("Timestamp")) {
       throw Error("the field {} is not a DATETIME", time_field);
     }
     const int64_t unit =
         name.ends_with("NanoTimestamp") ? 1'000'000 : (name.ends_with("MicroTimestamp") ? 1000 : 1);
-    return {.get = [own = field.get, now = now.get, unit](plan::EvalContext& eval_context) {
-      const Datum time = own(eval_context);
-      return time.is_null ? now(eval_context) : Datum::of_integer(time.integer / unit);
+    return {.get = [own = field.get, now = now.get, unit](plan::EvalContext& context) {
+      const Datum time = own(context);
+      return time.is_null ? now(context) : Datum::of_integer(time.integer / unit);
     }};
   }
 
-  static bool is_empty(RecordTemplate& record_template, const Node& payload) {
-    const auto guard = [payload](plan::EvalContext& eval_context) {
-      const Datum datum = payload.get(eval_context);
+  static bool is_empty(RecordTemplate& record, const Node& payload) {
+    const auto guard = [payload](plan::EvalContext& context) {
+      const Datum datum = payload.get(context);
       const bool is_blank = payload.schema.type == "string" && trim(datum.bytes).empty();
       return Datum::of_integer(datum.is_null || is_blank ? 1 : 0);
     };
-    return record_template.evaluate(guard).integer != 0;
+    return record.evaluate(guard).integer != 0;
   }
 
   std::string id_field;
@@ -306,27 +331,6 @@ std::string start_of_all_topics(Params& params) {
 }
 
 }  // namespace
-
-Node expanded(RecordTemplate& record_template, const Node& payload, const PayloadStyle& style) {
-  // The guard is the schema's text, so that all payloads of one shape share a plan.
-  const auto found = std::make_shared<std::optional<ConnectSchema>>();
-  record_template.evaluate([found, payload, style](plan::EvalContext& eval_context) {
-    *found = schema_of_text(payload.get(eval_context).bytes, payload.name(), style);
-    Buffer text;
-    found->value_or(ConnectSchema()).append_json(text);
-    return eval_context.arena.keep(text.view());
-  });
-  if (!*found) {
-    if (!record_template.is_null(payload)) {
-      record_template.log().warn_once(
-          "an outbox payload is no JSON object, or mixes types in an array, and stays a string");
-    }
-    return payload;
-  }
-  return payload.mapped(**found, [schema = **found, style](const Datum& datum, plan::Arena& arena) {
-    return datum_of(Json::parse(datum.bytes), schema, style, arena);
-  });
-}
 
 Transform make_event_router(Params& params) {
   for (const char* unused : {"table.field.event.type", "tracing.span.context.field",

@@ -1,6 +1,6 @@
 #include "base/error.h"
 #include "base/text.h"
-#include "encode/transforms/catalog.h"
+#include "encode/transforms/params.h"
 
 namespace binwake::transforms {
 namespace {
@@ -28,31 +28,26 @@ std::optional<ConnectSchema> read_field(Params& params, const std::string& setti
 }
 
 struct InsertField {
-  void operator()(RecordTemplate& record_template) const {
-    Part& part = record_template.*which;
-    if (record_template.is_null(part)) {
-      return;
-    }
-    Node& node = record_template.require_struct(part);
+  void operator()(RecordTemplate& record, Part& part) const {
+    Node& node = record.require_struct(part);
     plan::rebuild(node, nulls);
     const auto add_from = [&](const ConnectSchema& schema, const std::optional<Node>& source) {
       node.add(source ? Node{.schema = schema, .get = source->get} : Node::constant(schema, {}));
     };
     if (topic) {
-      node.add(Node::constant(*topic, Datum::of_bytes(record_template.topic)));
+      node.add(Node::constant(*topic, Datum::of_bytes(record.topic)));
     }
     if (partition) {
-      add_from(*partition, record_template.partition);
+      add_from(*partition, record.partition);
     }
     if (timestamp) {
-      add_from(*timestamp, record_template.epoch_millis);
+      add_from(*timestamp, record.epoch_millis);
     }
     if (fixed) {
       node.add(Node::constant(*fixed, Datum::of_bytes(*fixed_text)));
     }
   }
 
-  Part RecordTemplate::* which;
   NullPolicy nulls;
   std::optional<ConnectSchema> topic;
   std::optional<ConnectSchema> partition;
@@ -63,7 +58,7 @@ struct InsertField {
 
 struct Flattening {
   void add_fields(Node node, const std::string& prefix, bool is_optional) {
-    const bool is_null = record_template.open(node).is_null;
+    const bool is_null = record.open(node).is_null;
     is_optional = is_optional || node.schema.optional;
     for (const Node& field : node.fields) {
       const std::string name = prefix + field.name();
@@ -74,7 +69,7 @@ struct Flattening {
         add_fields(field, name + delimiter, is_optional);
         continue;
       }
-      Node leaf = is_null ? field : field.with_default(record_template.nulls);
+      Node leaf = is_null ? field : field.with_default(record.nulls);
       leaf.schema = field.schema.as(name, is_optional || field.schema.optional);
       for (std::string& inherited : leaf.schema.inherited_names) {
         inherited.insert(0, prefix);
@@ -83,7 +78,7 @@ struct Flattening {
     }
   }
 
-  RecordTemplate& record_template;
+  RecordTemplate& record;
   const std::string& delimiter;
   Node flat;
 };
@@ -94,10 +89,10 @@ Transform make_extract_field(Params& params) {
   const std::string field = params.required("field");
   const bool is_path = params.choice("field.syntax.version", {"V1", "V2"}) == "V2";
   return {[steps = is_path ? steps_of(field) : std::vector{field}, which = params.part,
-           nulls = params.null_policy()](RecordTemplate& record_template) {
-    Part& part = record_template.*which;
+           nulls = params.null_policy()](RecordTemplate& record) {
+    Part& part = record.*which;
     for (size_t i = 0; part && i < steps.size(); ++i) {
-      part = record_template.field_of(*part, steps[i], nulls);
+      part = record.field_of(*part, steps[i], nulls);
     }
   }};
 }
@@ -105,7 +100,6 @@ Transform make_extract_field(Params& params) {
 Transform make_insert_field(Params& params) {
   using debezium::plain_schema;
   const InsertField insert{
-      params.part,
       params.null_policy(),
       read_field(params, "topic.field", plain_schema("string")),
       read_field(params, "partition.field", plain_schema("int32")),
@@ -121,29 +115,25 @@ Transform make_insert_field(Params& params) {
   } else if (!insert.topic && !insert.partition && !insert.timestamp && !insert.fixed) {
     params.error("type", "inserts nothing. Set static.field, topic.field or another field");
   }
-  return {insert};
+  return {params.unless_null(insert)};
 }
 
 Transform make_flatten(Params& params) {
-  return {[which = params.part,
-           delimiter = params.find("delimiter").value_or(".")](RecordTemplate& record_template) {
-    Part& part = record_template.*which;
-    if (record_template.is_null(part)) {
-      return;
-    }
-    Flattening flattening{record_template, delimiter, Node::of_fields(part->schema.as(""), {})};
-    flattening.add_fields(*part, "", false);
-    part = std::move(flattening.flat);
-  }};
+  return {params.unless_null(
+      [delimiter = params.find("delimiter").value_or(".")](RecordTemplate& record, Part& part) {
+        Flattening flattening{record, delimiter, Node::of_fields(part->schema.as(""), {})};
+        flattening.add_fields(*part, "", false);
+        part = std::move(flattening.flat);
+      })};
 }
 
 Transform make_value_to_key(Params& params) {
   return {[names = params.required_list("fields"),
-           nulls = params.null_policy()](RecordTemplate& record_template) {
-    Node& value = record_template.require_struct(record_template.value);
-    record_template.key = Node::of_fields(debezium::plain_schema("struct"), {});
+           nulls = params.null_policy()](RecordTemplate& record) {
+    Node& value = record.require_struct(record.value);
+    record.key = Node::of_fields(debezium::plain_schema("struct"), {});
     for (const std::string& name : names) {
-      record_template.key->add(record_template.field_of(value, name, nulls));
+      record.key->add(record.field_of(value, name, nulls));
     }
   }};
 }
@@ -156,18 +146,18 @@ Transform make_set_schema_metadata(Params& params) {
     params.error("schema.version",
                  "has to be a whole number from 1, unless only schema.name is set");
   }
-  return {[which = params.part, name, version,
-           nulls = params.null_policy()](RecordTemplate& record_template) {
-    Part& part = record_template.*which;
-    if (!part) {
-      return;
-    }
-    part->schema.name = name.empty() ? part->schema.name : name;
-    part->schema.version = version == 0 ? part->schema.version : version;
-    if (part->schema.type == "struct") {
-      plan::fill_defaults(record_template.open(*part), nulls);
-    }
-  }};
+  return {
+      [which = params.part, name, version, nulls = params.null_policy()](RecordTemplate& record) {
+        Part& part = record.*which;
+        if (!part) {
+          return;
+        }
+        part->schema.name = name.empty() ? part->schema.name : name;
+        part->schema.version = version == 0 ? part->schema.version : version;
+        if (part->schema.type == "struct") {
+          plan::fill_defaults(record.open(*part), nulls);
+        }
+      }};
 }
 
 }  // namespace binwake::transforms

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "encode/transforms/catalog.h"
+#include "encode/transforms/params.h"
 
 namespace binwake::transforms {
 namespace {
@@ -32,7 +32,7 @@ Node node_of(const std::string& literal) {
 
 Transform make_insert_header(Params& params) {
   const Node header = node_of(params.required("value.literal")).named(params.required("header"));
-  return {[header](RecordTemplate& record_template) { record_template.headers.push_back(header); }};
+  return {[header](RecordTemplate& record) { record.headers.push_back(header); }};
 }
 
 Transform make_header_from(Params& params) {
@@ -43,12 +43,10 @@ Transform make_header_from(Params& params) {
   }
   params.required("operation");
   return {[which = params.part, fields, headers, nulls = params.null_policy(),
-           moves = params.choice("operation", {"copy", "move"}) ==
-                   "move"](RecordTemplate& record_template) {
-    Node& node = record_template.require_struct(record_template.*which);
+           moves = params.choice("operation", {"copy", "move"}) == "move"](RecordTemplate& record) {
+    Node& node = record.require_struct(record.*which);
     for (size_t i = 0; i < fields.size(); ++i) {
-      record_template.headers.push_back(
-          record_template.field_of(node, fields[i], nulls).named(headers[i]));
+      record.headers.push_back(record.field_of(node, fields[i], nulls).named(headers[i]));
     }
     if (moves) {
       std::erase_if(node.fields, [&](const Node& field) {

@@ -1,4 +1,3 @@
-#include "encode/transforms/hidden_fields.h"
 
 #include <algorithm>
 #include <functional>
@@ -8,7 +7,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "encode/debezium/decimal_text.h"
-#include "encode/transforms/catalog.h"
+#include "encode/transforms/params.h"
 #include "model/bad_event.h"
 #include "model/table.h"
 
@@ -60,13 +59,66 @@ Node masked(const Node& field, const std::string& replacement) {
                       });
 }
 
-struct ReplaceField {
-  void operator()(RecordTemplate& record_template) const {
-    Part& part = record_template.*which;
-    if (record_template.is_null(part)) {
-      return;
+// The fields that MaskField masks, or that ReplaceField excludes.
+struct HiddenFields {
+  // A field keeps its rule when DDL renames its column.
+  [[nodiscard]] bool has(const Node& field) const {
+    return std::ranges::count(names, field.name()) > 0 ||
+           std::ranges::any_of(field.schema.inherited_names,
+                               [&](const std::string& name) { return has_name(name); });
+  }
+
+  [[nodiscard]] bool has_name(const std::string& name) const {
+    return std::ranges::any_of(
+        names, [&](const std::string& each) { return same_column_name(each, name); });
+  }
+
+  // Matches the column's own name, or the name that Flatten gives it.
+  [[nodiscard]] bool has_column(const std::string& name) const {
+    static const Pattern flattened(R"((?s)(?:before|after)[^a-z0-9]+(.+))");
+    return has_name(name) || std::ranges::any_of(names, [&](const std::string& each) {
+             const auto parts = flattened.groups(each);
+             return parts && same_column_name(parts->at(0), name);
+           });
+  }
+
+  // Throws Blocked if a listed name misses a column only by its letter case, or because the column
+  // is inside `before` and `after`. `node` is an open struct.
+  void require_match(const Node& node) const {
+    for (const Node& field : node.fields) {
+      if (has(field)) {
+        continue;
+      }
+      if (!field.schema.column.empty() && has_name(field.name())) {
+        throw Blocked(
+            "{} would leave column {} as it is, since letter case counts there. Write the name as "
+            "{}",
+            transform, field.schema.column, field.name());
+      }
+      for (const ConnectSchema& inner : field.full_schema().parts) {
+        const auto is_meant = [&](const std::string& name) {
+          const bool is_top_field = std::ranges::count(node.fields, name, &Node::name) > 0;
+          return !is_top_field && (same_column_name(name, inner.field) ||
+                                   same_column_name(name, field.name() + '.' + inner.field));
+        };
+        if (!inner.column.empty() && std::ranges::any_of(names, is_meant)) {
+          throw Blocked(
+              "{} reaches only a record's top fields, and would leave column {} as it is inside "
+              "{}. Put ExtractNewRecordState before it, or use column.mask.with.N.chars or "
+              "column.exclude.list",
+              transform, inner.column, field.name());
+        }
+      }
     }
-    Node& node = record_template.require_struct(part);
+  }
+
+  std::string transform;
+  std::vector<std::string> names;
+};
+
+struct ReplaceField {
+  void operator()(RecordTemplate& record, Part& part) const {
+    Node& node = record.require_struct(part);
     excluded.require_match(node);
     for (const Node& field : std::exchange(node.fields, {})) {
       const std::string& name = field.name();
@@ -89,7 +141,6 @@ struct ReplaceField {
     return result;
   }
 
-  Part RecordTemplate::* which;
   NullPolicy nulls;
   HiddenFields excluded;
   std::vector<std::string> included;
@@ -98,61 +149,11 @@ struct ReplaceField {
 
 }  // namespace
 
-bool HiddenFields::has(const plan::Node& field) const {
-  return std::ranges::count(names_, field.name()) > 0 ||
-         std::ranges::any_of(field.schema.inherited_names,
-                             [&](const std::string& name) { return has_name(name); });
-}
-
-bool HiddenFields::has_name(const std::string& name) const {
-  return std::ranges::any_of(names_,
-                             [&](const std::string& each) { return same_column_name(each, name); });
-}
-
-bool HiddenFields::has_column(const std::string& name) const {
-  static const Pattern flattened(R"((?s)(?:before|after)[^a-z0-9]+(.+))");
-  return has_name(name) || std::ranges::any_of(names_, [&](const std::string& each) {
-           const auto parts = flattened.groups(each);
-           return parts && same_column_name(parts->at(0), name);
-         });
-}
-
-void HiddenFields::require_match(const plan::Node& node) const {
-  for (const plan::Node& field : node.fields) {
-    if (has(field)) {
-      continue;
-    }
-    if (!field.schema.column.empty() && has_name(field.name())) {
-      throw Blocked(
-          "{} would leave column {} as it is, since letter case counts there. Write the name as {}",
-          transform_, field.schema.column, field.name());
-    }
-    for (const plan::ConnectSchema& inner : field.full_schema().parts) {
-      const auto is_meant = [&](const std::string& name) {
-        const bool is_top_field = std::ranges::count(node.fields, name, &plan::Node::name) > 0;
-        return !is_top_field && (same_column_name(name, inner.field) ||
-                                 same_column_name(name, field.name() + '.' + inner.field));
-      };
-      if (!inner.column.empty() && std::ranges::any_of(names_, is_meant)) {
-        throw Blocked(
-            "{} reaches only a record's top fields, and would leave column {} as it is inside {}. "
-            "Put ExtractNewRecordState before it, or use column.mask.with.N.chars or "
-            "column.exclude.list",
-            transform_, inner.column, field.name());
-      }
-    }
-  }
-}
-
 Transform make_mask_field(Params& params) {
-  const HiddenFields fields("MaskField", params.required_list("fields"));
-  const auto apply = [which = params.part, fields, replacement = params.text("replacement"),
-                      nulls = params.null_policy()](RecordTemplate& record_template) {
-    Part& part = record_template.*which;
-    if (record_template.is_null(part)) {
-      return;
-    }
-    Node& node = record_template.require_struct(part);
+  const HiddenFields fields{"MaskField", params.required_list("fields")};
+  const auto apply = [fields, replacement = params.text("replacement"),
+                      nulls = params.null_policy()](RecordTemplate& record, Part& part) {
+    Node& node = record.require_struct(part);
     plan::fill_defaults(node, nulls);
     fields.require_match(node);
     for (Node& field : node.fields) {
@@ -161,15 +162,15 @@ Transform make_mask_field(Params& params) {
       }
     }
   };
-  return {.apply = apply, .hides = std::bind_front(&HiddenFields::has_column, fields)};
+  return {.apply = params.unless_null(apply),
+          .hides = std::bind_front(&HiddenFields::has_column, fields)};
 }
 
 Transform make_replace_field(Params& params) {
   const auto list = [&](const char* name, const char* old_name) {
     return split(params.text(name, params.text(old_name)), ',');
   };
-  ReplaceField replace{params.part,
-                       params.null_policy(),
+  ReplaceField replace{params.null_policy(),
                        {"ReplaceField", list("exclude", "blacklist")},
                        list("include", "whitelist")};
   for (const std::string& pair : params.list("renames")) {
@@ -180,10 +181,10 @@ Transform make_replace_field(Params& params) {
       params.error("renames", fmt::format("has \"{}\": write old:new, with commas between", pair));
     }
   }
-  if (replace.excluded.empty() && replace.included.empty()) {
-    return {replace};
+  if (replace.excluded.names.empty() && replace.included.empty()) {
+    return {params.unless_null(replace)};
   }
-  return {.apply = replace, .hides = [replace](const std::string& name) {
+  return {.apply = params.unless_null(replace), .hides = [replace](const std::string& name) {
             const bool keeps_whole_row = std::ranges::count(replace.included, "after") > 0;
             return replace.excluded.has_column(name) ||
                    (!replace.included.empty() && !keeps_whole_row &&

@@ -1,9 +1,46 @@
 #include "encode/transforms/params.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/text.h"
 
 namespace binwake::transforms {
+
+Params::Params(std::string_view kind, const PluginSpec& plugin, Findings& findings)
+    : prefix_(fmt::format("{}.{}.", kind, plugin.alias)), plugin_(plugin), findings_(findings) {}
+
+std::optional<std::string> Params::find(const std::string& name) {
+  known_.insert(name);
+  findings_.known_settings.insert(prefix_ + name);
+  const auto found = plugin_.settings.find(name);
+  return found == plugin_.settings.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Params::error(const std::string& name, const std::string& problem) {
+  has_class_ = has_class_ && name != "type";
+  findings_.errors.emplace_back(prefix_ + name, problem);
+}
+
+void Params::warn(const std::string& name, const std::string& problem) {
+  findings_.warnings.emplace_back(prefix_ + name, problem);
+}
+
+// A misspelt `exclude` would publish what should stay private.
+void Params::check_unread() {
+  constexpr size_t kTypoMax = 2;
+  for (const auto& [name, value] : plugin_.settings) {
+    if (!has_class_ || known_.contains(name)) {
+      continue;
+    }
+    const auto distance = [typed = to_lower(name.substr(0, 100))](const std::string& each) {
+      return edit_distance(each, typed);
+    };
+    const std::string nearest = std::ranges::min(known_, {}, distance);
+    const std::string problem = "is no setting of its class. The nearest is " + nearest;
+    distance(nearest) <= kTypoMax ? error(name, problem) : warn(name, problem);
+  }
+}
 
 std::string Params::text(const std::string& name, const std::string& fallback) {
   const std::string value = find(name).value_or("");
@@ -71,6 +108,15 @@ std::optional<Substitution> Params::substitution(const std::string& regex,
     error(regex, fmt::format("cannot be used: {}", failure.what()));
     return std::nullopt;
   }
+}
+
+std::function<void(RecordTemplate&)> Params::unless_null(
+    std::function<void(RecordTemplate&, Part&)> edit) const {
+  return [which = part, edit = std::move(edit)](RecordTemplate& record) {
+    if (!record.is_null(record.*which)) {
+      edit(record, record.*which);
+    }
+  };
 }
 
 }  // namespace binwake::transforms

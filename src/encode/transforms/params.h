@@ -1,29 +1,37 @@
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "base/pattern.h"
-#include "encode/plan/transform_chain.h"
+#include "encode/transforms/catalog.h"
 
 namespace binwake::transforms {
+
+using plan::ConnectSchema;
+using plan::Datum;
+using plan::Node;
+using plan::Part;
+using plan::RecordTemplate;
+using plan::Transform;
 
 // The settings of one transform or predicate. An invalid setting is reported and reads as its
 // default, so that one pass finds every problem. The transform is then never run.
 class Params {
  public:
-  Params() = default;
-  Params(const Params&) = delete;
-  Params& operator=(const Params&) = delete;
-  virtual ~Params() = default;
+  // `kind` is `transforms` or `predicates`.
+  Params(std::string_view kind, const PluginSpec& plugin, Findings& findings);
 
-  // The value is trimmed, and may be empty.
-  virtual std::optional<std::string> find(const std::string& name) = 0;
+  std::optional<std::string> find(const std::string& name);
   // `problem` follows the key in the message.
-  virtual void error(const std::string& name, const std::string& problem) = 0;
-  virtual void warn(const std::string& name, const std::string& problem) = 0;
+  void error(const std::string& name, const std::string& problem);
+  void warn(const std::string& name, const std::string& problem);
+  // Reports the settings that nobody has asked for.
+  void check_unread();
 
   std::string text(const std::string& name, const std::string& fallback = "");
   std::string required(const std::string& name);
@@ -40,11 +48,44 @@ class Params {
                                            const std::string& default_regex = "",
                                            const std::string& default_replacement = "");
 
+  // An `apply` that gives `part` to `edit`, unless it is null.
+  [[nodiscard]] std::function<void(RecordTemplate&)> unless_null(
+      std::function<void(RecordTemplate&, Part&)> edit) const;
+
   // The part that the class's $Key or $Value suffix selects.
-  plan::Part plan::RecordTemplate::* part = &plan::RecordTemplate::value;
+  Part RecordTemplate::* part = &RecordTemplate::value;
   // For a transform whose settings say nothing of nulls.
   NullPolicy default_nulls = NullPolicy::kKeepInColumns;
   Release release = Release::k37;
+
+ private:
+  std::string prefix_;
+  const PluginSpec& plugin_;
+  Findings& findings_;
+  std::set<std::string> known_;
+  bool has_class_ = true;
 };
+
+// Debezium's.
+Transform make_extract_new_record_state(Params& params);
+Transform make_extract_changed_record_state(Params& params);
+Transform make_by_logical_table_router(Params& params);
+Transform make_to_logical_topic_router(Params& params);
+Transform make_event_router(Params& params);
+Transform make_timezone_converter(Params& params);
+
+// Kafka's.
+Transform make_regex_router(Params& params);
+Transform make_extract_field(Params& params);
+Transform make_value_to_key(Params& params);
+Transform make_replace_field(Params& params);
+Transform make_insert_field(Params& params);
+Transform make_mask_field(Params& params);
+Transform make_cast(Params& params);
+Transform make_flatten(Params& params);
+Transform make_timestamp_converter(Params& params);
+Transform make_set_schema_metadata(Params& params);
+Transform make_insert_header(Params& params);
+Transform make_header_from(Params& params);
 
 }  // namespace binwake::transforms

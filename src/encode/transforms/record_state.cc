@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "encode/transforms/catalog.h"
+#include "encode/transforms/params.h"
 
 namespace binwake::transforms {
 namespace {
@@ -40,19 +40,16 @@ std::vector<Addition> read_additions(Params& params, const std::string& setting)
 }
 
 // Absent for a field that is not found, which Debezium leaves out.
-std::optional<Node> node_for(RecordTemplate& record_template, Node& envelope,
-                             const Addition& addition) {
+std::optional<Node> node_for(RecordTemplate& record, Node& envelope, const Addition& addition) {
   Node holder = addition.holder.empty()
                     ? envelope
-                    : record_template.field_of(envelope, addition.holder, NullPolicy::kKeep);
-  const bool is_held = record_template.open(holder).find(addition.field) != nullptr;
+                    : record.field_of(envelope, addition.holder, NullPolicy::kKeep);
+  const bool is_held = record.open(holder).find(addition.field) != nullptr;
   if (!is_held && envelope.find(addition.field) == nullptr) {
-    record_template.log().warn_once("ExtractNewRecordState finds no field {} to add",
-                                    addition.field);
+    record.log().warn_once("ExtractNewRecordState finds no field {} to add", addition.field);
     return std::nullopt;
   }
-  Node node =
-      record_template.field_of(is_held ? holder : envelope, addition.field, NullPolicy::kKeep);
+  Node node = record.field_of(is_held ? holder : envelope, addition.field, NullPolicy::kKeep);
   node.schema = node.schema.as(addition.name, true);
   node.schema.default_json.clear();
   return node;
@@ -61,93 +58,87 @@ std::optional<Node> node_for(RecordTemplate& record_template, Node& envelope,
 enum class OnDelete : uint8_t { kDrop, kNull, kTombstone, kRewrite };
 
 struct Unwrap {
-  void operator()(RecordTemplate& record_template) const {
-    if (record_template.is_null(record_template.value)) {
+  void operator()(RecordTemplate& record) const {
+    if (record.is_null(record.value)) {
       for (const Addition& header : headers) {
         if (header.field == "op") {
-          record_template.headers.push_back(Node::text(header.name, "d", true));
+          record.headers.push_back(Node::text(header.name, "d", true));
         }
       }
-      record_template.is_dropped = !keeps_tombstones;
-    } else if (record_template.has_envelope()) {
-      unwrap(record_template, Node(record_template.open(*record_template.value)));
+      record.is_dropped = !keeps_tombstones;
+    } else if (record.has_envelope()) {
+      unwrap(record, Node(record.open(*record.value)));
     }
   }
 
-  void unwrap(RecordTemplate& record_template, Node envelope) const {
+  void unwrap(RecordTemplate& record, Node envelope) const {
     for (const Addition& header : headers) {
-      if (const std::optional<Node> node = node_for(record_template, envelope, header)) {
-        record_template.headers.push_back(*node);
+      if (const std::optional<Node> node = node_for(record, envelope, header)) {
+        record.headers.push_back(*node);
       }
     }
-    record_template.value = record_template.field_of(envelope, "after", record_template.nulls);
-    const bool is_delete = record_template.is_null(record_template.value);
-    Part row = is_delete ? record_template.field_of(envelope, "before", record_template.nulls)
-                         : record_template.value;
-    if (record_template.is_null(row) || (is_delete && on_delete == OnDelete::kDrop)) {
-      record_template.is_dropped = true;
+    record.value = record.field_of(envelope, "after", record.nulls);
+    const bool is_delete = record.is_null(record.value);
+    Part row = is_delete ? record.field_of(envelope, "before", record.nulls) : record.value;
+    if (record.is_null(row) || (is_delete && on_delete == OnDelete::kDrop)) {
+      record.is_dropped = true;
       return;
     }
     if (!route_field.empty()) {
       const bool is_filled = !is_delete && on_delete == OnDelete::kRewrite;
-      route(record_template,
-            record_template.field_of(*row, route_field, is_filled ? nulls : NullPolicy::kKeep));
+      route(record, record.field_of(*row, route_field, is_filled ? nulls : NullPolicy::kKeep));
     }
     if (!is_delete || on_delete == OnDelete::kRewrite) {
-      record_template.value =
-          finished(record_template, record_template.open(*row), envelope, is_delete);
+      record.value = finished(record, record.open(*row), envelope, is_delete);
     } else if (on_delete == OnDelete::kTombstone) {
-      record_template.value.reset();
+      record.value.reset();
     }
-    drop_fields(record_template);
+    drop_fields(record);
   }
 
-  Node finished(RecordTemplate& record_template, Node row, Node& envelope, bool is_delete) const {
+  Node finished(RecordTemplate& record, Node row, Node& envelope, bool is_delete) const {
     const bool rewrites = on_delete == OnDelete::kRewrite;
     plan::rebuild(row, rewrites ? nulls : NullPolicy::kKeep);
     if (rewrites) {
       row.add(Node::text("__deleted", is_delete ? "true" : "false", true));
     }
     for (const Addition& field : fields) {
-      if (std::optional<Node> node = node_for(record_template, envelope, field)) {
+      if (std::optional<Node> node = node_for(record, envelope, field)) {
         row.add(std::move(*node));
       }
     }
     return row;
   }
 
-  static void route(RecordTemplate& record_template, const Node& field) {
+  static void route(RecordTemplate& record, const Node& field) {
     if (field.schema.type != "string") {
       throw Error("route.by.field names {}, which is not a string", field.name());
     }
-    if (const std::string_view topic = record_template.evaluate(field).bytes;
-        !trim(topic).empty()) {
-      record_template.topic = topic;
+    if (const std::string_view topic = record.evaluate(field).bytes; !trim(topic).empty()) {
+      record.topic = topic;
     }
   }
 
-  void drop_fields(RecordTemplate& record_template) const {
-    const auto header = std::ranges::find(record_template.headers, drop_header, &Node::name);
-    if (drop_header.empty() || header == record_template.headers.end()) {
+  void drop_fields(RecordTemplate& record) const {
+    const auto header = std::ranges::find(record.headers, drop_header, &Node::name);
+    if (drop_header.empty() || header == record.headers.end()) {
       return;
     }
     if (header->schema.type != "array") {
       throw Error("the header {} is no list of ExtractChangedRecordState's", drop_header);
     }
     const auto is_dropped = [&](const Node& field) {
-      const auto is_listed = [list = header->get,
-                              name = field.name()](plan::EvalContext& eval_context) {
-        return Datum::of_integer(
-            std::ranges::count(list(eval_context).parts(), name, &Datum::bytes));
+      const auto is_listed = [list = header->get, name = field.name()](plan::EvalContext& context) {
+        return Datum::of_integer(std::ranges::count(list(context).parts(), name, &Datum::bytes));
       };
       return (field.schema.optional || !drops_only_optional) &&
-             record_template.evaluate(is_listed).integer > 0;
+             record.evaluate(is_listed).integer > 0;
     };
-    for (Part* part : {&record_template.key, &record_template.value}) {
-      if ((drops_from_key || part == &record_template.value) && !record_template.is_null(*part)) {
-        Node& node = record_template.require_struct(*part);
+    for (Part* part : {&record.key, &record.value}) {
+      if ((drops_from_key || part == &record.value) && !record.is_null(*part)) {
+        Node& node = record.require_struct(*part);
         if (std::erase_if(node.fields, is_dropped) > 0) {
-          plan::fill_defaults(node, record_template.nulls);
+          plan::fill_defaults(node, record.nulls);
         }
       }
     }
@@ -197,10 +188,10 @@ plan::Getter names_of(const Node& before, const Node& after, bool differing) {
     return [](plan::EvalContext&) { return Datum::of_parts({}); };
   }
   return [before = before.full_getter(), after = after.full_getter(), schema = after.full_schema(),
-          differing](plan::EvalContext& eval_context) {
-    const std::span<const Datum> old_row = before(eval_context).parts();
-    const std::span<const Datum> new_row = after(eval_context).parts();
-    const std::span<Datum> names = eval_context.arena.make_parts(new_row.size());
+          differing](plan::EvalContext& context) {
+    const std::span<const Datum> old_row = before(context).parts();
+    const std::span<const Datum> new_row = after(context).parts();
+    const std::span<Datum> names = context.arena.make_parts(new_row.size());
     size_t count = 0;
     for (size_t i = 0; i < std::min(old_row.size(), new_row.size()); ++i) {
       if ((old_row[i] != new_row[i]) == differing) {
@@ -233,20 +224,19 @@ Transform make_extract_new_record_state(Params& params) {
 
 Transform make_extract_changed_record_state(Params& params) {
   return {[changed = params.text("header.changed.name"),
-           unchanged = params.text("header.unchanged.name")](RecordTemplate& record_template) {
-    if (!record_template.has_envelope() || record_template.is_null(record_template.value)) {
+           unchanged = params.text("header.unchanged.name")](RecordTemplate& record) {
+    if (!record.has_envelope() || record.is_null(record.value)) {
       return;
     }
-    Node before = record_template.field_of(*record_template.value, "before", NullPolicy::kKeep);
-    Node after = record_template.field_of(*record_template.value, "after", NullPolicy::kKeep);
+    Node before = record.field_of(*record.value, "before", NullPolicy::kKeep);
+    Node after = record.field_of(*record.value, "after", NullPolicy::kKeep);
     for (const auto& [name, differing] : {std::pair{changed, true}, {unchanged, false}}) {
       ConnectSchema schema = debezium::array_schema(debezium::plain_schema("string").as("", true));
       schema.name = name;
       if (!name.empty()) {
-        record_template.headers.push_back(
+        record.headers.push_back(
             {.schema = schema.as(name, true),
-             .get =
-                 names_of(record_template.open(before), record_template.open(after), differing)});
+             .get = names_of(record.open(before), record.open(after), differing)});
       }
     }
   }};

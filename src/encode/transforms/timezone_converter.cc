@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "encode/transforms/catalog.h"
+#include "encode/transforms/params.h"
 
 namespace binwake::transforms {
 namespace {
@@ -73,23 +73,21 @@ plan::Mapper mapper_for(const cctz::time_zone& zone, const Node& field, bool is_
 }
 
 struct TimezoneConverter {
-  void operator()(RecordTemplate& record_template) const {
-    if (!record_template.has_envelope() || record_template.is_null(record_template.value)) {
+  void operator()(RecordTemplate& record) const {
+    if (!record.has_envelope() || record.is_null(record.value)) {
       return;
     }
-    Node& envelope = record_template.open(*record_template.value);
+    Node& envelope = record.open(*record.value);
     Node* source = envelope.find("source");
-    const Node* table = source == nullptr ? nullptr : record_template.open(*source).find("table");
-    const Names* listed =
-        find_listed(record_template.topic,
-                    std::string(table == nullptr ? "" : record_template.evaluate(*table).bytes));
+    const Node* table = source == nullptr ? nullptr : record.open(*source).find("table");
+    const Names* listed = find_listed(
+        record.topic, std::string(table == nullptr ? "" : record.evaluate(*table).bytes));
     if (includes ? listed == nullptr : listed != nullptr && listed->empty()) {
       return;
     }
     for (Node& holder : envelope.fields) {
       if (holder.name() == "before" || holder.name() == "after" || holder.name() == "source") {
-        convert(record_template.open(holder), listed == nullptr ? Names() : *listed,
-                record_template.nulls);
+        convert(record.open(holder), listed == nullptr ? Names() : *listed, record.nulls);
       }
     }
   }

@@ -1,4 +1,4 @@
-#include "encode/transforms/catalog.h"
+#include "encode/transforms/params.h"
 
 namespace binwake::transforms {
 namespace {
@@ -9,29 +9,29 @@ struct LogicalRouter {
     return to.empty() ? from : to;
   }
 
-  void operator()(RecordTemplate& record_template) const {
-    const std::string from = record_template.topic;
+  void operator()(RecordTemplate& record) const {
+    const std::string from = record.topic;
     if (topic->apply(from).value_or("").empty()) {
       return;
     }
-    record_template.topic = route(from);
+    record.topic = route(from);
     const auto name = [&](const char* suffix) {
-      return debezium::adjusted_name(record_template.topic + suffix, names);
+      return debezium::adjusted_name(record.topic + suffix, names);
     };
-    if (record_template.is_null(record_template.key)) {
-      record_template.key.reset();
+    if (record.is_null(record.key)) {
+      record.key.reset();
     } else {
-      Node& key = record_template.require_struct(record_template.key);
+      Node& key = record.require_struct(record.key);
       key.schema.name = name(".Key");
       if (keeps_keys_apart) {
         key.add(Node::text(key_field, key_text ? key_text->apply(from).value_or(from) : from));
       }
     }
-    if (!record_template.has_envelope() || record_template.is_null(record_template.value)) {
+    if (!record.has_envelope() || record.is_null(record.value)) {
       return;
     }
-    record_template.value->schema.name = name(".Envelope");
-    for (Node& field : record_template.open(*record_template.value).fields) {
+    record.value->schema.name = name(".Envelope");
+    for (Node& field : record.open(*record.value).fields) {
       if (field.name() == "before" || field.name() == "after") {
         field.schema.name = name(".Value");
       }
@@ -69,10 +69,7 @@ Transform make(Params& params, const std::string& key_field) {
 Transform make_regex_router(Params& params) {
   const auto route = [rule = params.substitution("regex", "replacement")](
                          const std::string& topic) { return rule->apply(topic).value_or(topic); };
-  return {[route](RecordTemplate& record_template) {
-            record_template.topic = route(record_template.topic);
-          },
-          route};
+  return {[route](RecordTemplate& record) { record.topic = route(record.topic); }, route};
 }
 
 Transform make_by_logical_table_router(Params& params) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/log.h"
 #include "config/connector_config.h"
 #include "runtime/operations/run_context.h"
 #include "runtime/recovery/recovery_context.h"

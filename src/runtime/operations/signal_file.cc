@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "config/connect/config_files.h"
+#include "config/settings.h"
 
 namespace binwake::operations {
 namespace {

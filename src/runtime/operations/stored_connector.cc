@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "runtime/operations/options.h"
+#include "runtime/setup/load_config.h"
 #include "state/connect/cluster_connector.h"
 #include "state/offset_lease.h"
 
@@ -91,7 +92,7 @@ StoredConnector::StoredConnector(const StateArguments& arguments, Log& log,
   } else if (arguments.config.paths.empty()) {
     throw UsageError("give the connector's config files, or its name with --connect URL");
   } else {
-    config_ = config::load_state_config(arguments.config, log);
+    config_ = setup::load_state_config(arguments.config, log);
   }
   open(arguments.state_folder);
 }
@@ -135,10 +136,10 @@ void StoredConnector::open_cluster(const StateArguments& arguments) {
   std::string name =
       client.named_connector().empty() ? take_name(request) : client.named_connector();
   if (name.empty()) {
-    name = config::read_connector_name(request, log_);
+    name = setup::load_connector_name(request, log_);
   }
   cluster_ = std::make_shared<connect::ClusterConnector>(std::move(client), name, stop_);
-  config_ = config::load_cluster_config(request, name, cluster_->read_config(), log_);
+  config_ = setup::load_cluster_config(request, name, cluster_->read_config(), log_);
   try {
     remote_ = open_topics(*config_.topics, false, log_, stop_);
   } catch (const DeliveryError& error) {

@@ -3,7 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "config/connect/partial_configs.h"
+#include "base/log.h"
+#include "config/connector_config.h"
 #include "net/kafka/worker_status.h"
 #include "runtime/operations/stores.h"
 #include "runtime/rewind/connector_stores.h"

@@ -4,7 +4,8 @@
 #include <memory>
 #include <stop_token>
 
-#include "config/connect/kafka_settings.h"
+#include "base/log.h"
+#include "config/connector_config.h"
 #include "destination/kafka/kafka_sink.h"
 #include "state/sqlite_store.h"
 

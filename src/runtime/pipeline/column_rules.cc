@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "encode/transforms/catalog.h"
 #include "model/setting_ids.h"
 #include "source/ddl/lineage_links.h"
 #include "source/ddl/parser.h"
@@ -92,7 +93,7 @@ std::map<TableId, TablePtr> tables_with(const std::map<TableId, std::vector<std:
 }  // namespace
 
 Selection with_column_rules(Selection selection, const FormatOptions& format,
-                            const std::shared_ptr<const plan::TransformChain>& transform_chain) {
+                            const EncodingSpec& encoding) {
   selection.masked_columns.clear();
   for (const ColumnRule& rule : format.column_rules) {
     if (rule.hides()) {
@@ -100,10 +101,10 @@ Selection with_column_rules(Selection selection, const FormatOptions& format,
     }
   }
   selection.uninheriting_columns = format.uninheriting_columns;
-  if (transform_chain && transform_chain->hides_values()) {
-    selection.is_hidden_field = [transform_chain,
-                                 mode = format.types.field_names](const std::string& name) {
-      return transform_chain->hides(debezium::adjusted_field_name(name, mode));
+  const plan::TransformChain chain = transforms::make_chain(encoding, format.types.release).chain;
+  if (chain.hides_values()) {
+    selection.is_hidden_field = [chain, mode = format.types.field_names](const std::string& name) {
+      return chain.hides(debezium::adjusted_field_name(name, mode));
     };
   }
   const bool has_rules = selection.is_hidden_field || !rules_of(selection, format).empty();

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "encode/plan/transform_chain.h"
 #include "model/column_notes.h"
+#include "model/encoding_spec.h"
 #include "model/history_record.h"
 #include "source/ddl/catalog.h"
 #include "source/stream/context.h"
@@ -15,9 +15,8 @@
 namespace binwake::pipeline {
 
 // Returns `selection` with the config's masks and transforms, and a new lineage if they need one.
-Selection with_column_rules(
-    Selection selection, const FormatOptions& format,
-    const std::shared_ptr<const plan::TransformChain>& transform_chain = nullptr);
+Selection with_column_rules(Selection selection, const FormatOptions& format,
+                            const EncodingSpec& encoding = {});
 
 // Startup check of a connector's column rules. It builds the lineage that lets a rule follow its
 // column through DDL, and finds the rules that match no column.

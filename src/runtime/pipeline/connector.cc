@@ -163,13 +163,14 @@ void run_pipeline(const PipelineSpec& spec, engine::Destination& destination,
 
 void run_connector(const PipelineSpec& given,
                    const std::function<destination::Outputs()>& open_outputs, Clock& clock,
-                   Log& log, const std::stop_token& stop) {
+                   Log& log, const std::stop_token& stop, const Encoding* encoding) {
   PipelineSpec spec = given;
   if (!spec.source.selection.lineage) {
-    spec.source.selection =
-        with_column_rules(given.source.selection, given.format, given.transform_chain);
+    spec.source.selection = with_column_rules(given.source.selection, given.format, given.encoding);
   }
-  destination::RecordDestination records(spec, open_outputs, clock, log, stop);
+  destination::RecordDestination records(
+      spec, (encoding != nullptr ? *encoding : build_encoding(spec)).chain, open_outputs, clock,
+      log, stop);
   run_pipeline(spec, records, [] {}, clock, log, stop);
 }
 

@@ -25,7 +25,7 @@ class RecordHarness : public DestinationHarness {
       return destination::Outputs{std::make_unique<FaultySink>(std::move(outputs.sink), faults_),
                                   stores, stores};
     };
-    return std::make_unique<destination::RecordDestination>(spec, open_faulty, clock, log);
+    return std::make_unique<destination::RecordDestination>(spec, nullptr, open_faulty, clock, log);
   }
 
  private:

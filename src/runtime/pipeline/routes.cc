@@ -3,16 +3,16 @@
 #include <algorithm>
 
 #include "encode/debezium/topics.h"
-#include "encode/plan/transform_chain.h"
+#include "encode/transforms/catalog.h"
 
 namespace binwake::pipeline {
 
-std::set<std::string> routes_of(const PipelineSpec& options, const std::string& topic) {
-  return options.transform_chain ? options.transform_chain->routes_of(topic) : std::set{topic};
-}
+Router::Router(const PipelineSpec& spec)
+    : format_(spec.format),
+      chain_(transforms::make_chain(spec.encoding, spec.format.types.release).chain) {}
 
-std::set<std::string> topics_of(const PipelineSpec& options, const TableId& id) {
-  return routes_of(options, debezium::topic_name_of(options.format, id));
+std::set<std::string> Router::topics_of(const TableId& id) const {
+  return chain_.routes_of(debezium::topic_name_of(format_, id));
 }
 
 bool is_pattern(const std::string& route) {

@@ -59,12 +59,13 @@ class VisitingSink : public destination::Sink {
 
 void run(const PipelineSpec& options, const rewind::ConnectorStores& scratch, Log& log,
          const std::stop_token& stop,
-         const std::function<std::unique_ptr<destination::Sink>()>& open_sink) {
+         const std::function<std::unique_ptr<destination::Sink>()>& open_sink,
+         const pipeline::Encoding* encoding = nullptr) {
   Clock clock;
   const auto open = [&] {
     return destination::Outputs{open_sink(), scratch.offsets, scratch.history};
   };
-  pipeline::run_connector(options, open, clock, log, stop);
+  pipeline::run_connector(options, open, clock, log, stop, encoding);
   if (stop.stop_requested()) {
     throw Stopped();
   }
@@ -118,8 +119,9 @@ std::unique_ptr<kafka::KafkaSink> open_plain_sink(const RecoveryContext& context
 }
 
 void visit_records(const PipelineSpec& options, const rewind::ConnectorStores& scratch, Log& log,
-                   const std::stop_token& stop, const RecordVisitor& visit) {
-  run(options, scratch, log, stop, [&] { return std::make_unique<VisitingSink>(visit); });
+                   const std::stop_token& stop, const RecordVisitor& visit,
+                   const pipeline::Encoding* encoding) {
+  run(options, scratch, log, stop, [&] { return std::make_unique<VisitingSink>(visit); }, encoding);
 }
 
 uint64_t republish(const RecoveryContext& context, const Replay& replay,

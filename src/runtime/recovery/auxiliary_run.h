@@ -1,6 +1,7 @@
 #pragma once
 
 #include "destination/kafka/kafka_sink.h"
+#include "runtime/pipeline/encoding.h"
 #include "runtime/recovery/field_visibility.h"
 #include "runtime/recovery/plan.h"
 #include "runtime/rewind/connector_stores.h"
@@ -26,9 +27,11 @@ std::unique_ptr<kafka::KafkaSink> open_plain_sink(const RecoveryContext& context
                                                   kafka::AckedOffsets& acked_offsets);
 
 // Runs the pipeline on scratch stores, and shows each record to `visit` in place of publishing it.
+// `encoding` is as for `run_connector`.
 using RecordVisitor = std::function<void(const RecordBatch&, const Record&)>;
 void visit_records(const PipelineSpec& options, const rewind::ConnectorStores& scratch, Log& log,
-                   const std::stop_token& stop, const RecordVisitor& visit);
+                   const std::stop_token& stop, const RecordVisitor& visit,
+                   const pipeline::Encoding* encoding = nullptr);
 
 // Returns the number of records published.
 uint64_t republish(const RecoveryContext& context, const Replay& replay,

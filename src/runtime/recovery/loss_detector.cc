@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "encode/debezium/topics.h"
+#include "model/topic_name.h"
 #include "runtime/recovery/publication_history.h"
 #include "runtime/rewind/connector_stores.h"
 #include "state/stored_state.h"
@@ -51,7 +52,7 @@ config::KafkaSettings LossDetector::watched_settings() {
   config::KafkaSettings settings = context_.kafka();
   const FormatOptions& names = context_.options().format;
   settings.sink.acked_offsets = &acked_offsets_;
-  settings.sink.unwatched_topics = {debezium::legal_topic_name(names.heartbeat_topic),
+  settings.sink.unwatched_topics = {legal_topic_name(names.heartbeat_topic),
                                     names.notification_topic};
   config::StateTopics& state = settings.state;
   for (auto* topic : {&state.offsets, &state.own_offsets, &state.history}) {

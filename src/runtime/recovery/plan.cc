@@ -58,9 +58,10 @@ class Planner {
         server_(context.options().source, context.log(), context.stop()),
         connection_(server_.context().connect()) {
     read_history(*state.history);
+    const pipeline::Router router(context.options());
     for (const auto& table : stream::list_tables(server_.context(), connection_, false)) {
       if (context.options().source.selection.has_table(table.id)) {
-        tables_[table.id] = pipeline::topics_of(context.options(), table.id);
+        tables_[table.id] = router.topics_of(table.id);
       }
     }
   }
@@ -254,9 +255,9 @@ Plan Plan::make(const RecoveryContext& context, const rewind::ConnectorStores& s
     planner.plan_topic_repair(uses_log);
   }
   plan.deletes_stale_keys =
-      !context.options().transform_chain &&
+      context.options().encoding.is_plain() &&
       context.options().format.skipped_operations.find('d') == std::string::npos;
-  if (context.options().transform_chain && !plan.tables_to_snapshot.empty()) {
+  if (!context.options().encoding.is_plain() && !plan.tables_to_snapshot.empty()) {
     plan.warnings.emplace_back(
         "the records are not plain events in JSON, so a row that was deleted where the log does "
         "not reach gets no delete, and its earlier records stay");

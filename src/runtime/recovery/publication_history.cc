@@ -9,14 +9,14 @@ namespace binwake::recovery {
 namespace {
 
 void add_note(PublicationHistory& publications, const HistoryRecord& record,
-              const PipelineSpec& options) {
+              const pipeline::Router& router) {
   if (const auto* part = std::get_if<JobPart>(&record.note.body)) {
     PublicationHistory::Snapshot& snapshot = publications.snapshots[part->job.uid];
     // A full snapshot has no end note, but a checkpoint always names it.
     const bool is_full = part->job.kind == SnapshotKind::kInitial;
     snapshot.end_epoch_millis = is_full ? record.written_epoch_millis : INT64_MAX;
     for (const TableId& id : part->job.tables) {
-      snapshot.topics.merge(pipeline::topics_of(options, id));
+      snapshot.topics.merge(router.topics_of(id));
     }
   } else if (const auto* end = std::get_if<JobEnd>(&record.note.body)) {
     publications.snapshots[end->uid].end_epoch_millis = record.written_epoch_millis;
@@ -28,14 +28,15 @@ void add_note(PublicationHistory& publications, const HistoryRecord& record,
 PublicationHistory PublicationHistory::read(const PipelineSpec& options,
                                             state::HistoryStore& history) {
   PublicationHistory publications;
+  const pipeline::Router router(options);
   state::read_history(history, options.format.topic_prefix, [&](const HistoryRecord& record) {
     for (const TableChange& change : record.table_changes) {
       if (change.table && options.source.selection.has_table(change.id)) {
-        publications.table_topics.merge(pipeline::topics_of(options, change.id));
+        publications.table_topics.merge(router.topics_of(change.id));
       }
     }
     if (record.role == HistoryRole::kNote) {
-      add_note(publications, record, options);
+      add_note(publications, record, router);
     } else if (record.role != HistoryRole::kSkip) {
       publications.ends_with_reset =
           record.role == HistoryRole::kMove

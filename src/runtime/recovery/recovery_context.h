@@ -3,6 +3,7 @@
 #include <stop_token>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "config/connector_config.h"
 #include "runtime/recovery/local_copy.h"
 

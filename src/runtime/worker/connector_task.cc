@@ -39,8 +39,8 @@ void ConnectorTask::work() {
   const Target target = plan_.desired.target;
   std::optional<monitor::BacklogMonitor> watch;
   try {
-    config::ConnectorConfig config = config::ServedConfig(worker_, *plan_.desired.config,
-                                                          {give_up_.get_token(), plan_.end_poller})
+    config::ConnectorConfig config = setup::ServedConfig(worker_, *plan_.desired.config,
+                                                         {give_up_.get_token(), plan_.end_poller})
                                          .read(log_);
     SourceOptions& source = config.pipeline.source;
     source.spill_folder = operations::spill_folder();
@@ -96,7 +96,7 @@ void ConnectorTask::run_with_retries(config::ConnectorConfig& config) {
 
 std::optional<std::string> ConnectorTask::load_offset(const std::stop_token& stop) {
   const operations::StoredConnector connector(
-      config::ServedConfig(worker_, *plan_.desired.config, {stop}).read_for_state(),
+      setup::ServedConfig(worker_, *plan_.desired.config, {stop}).read_for_state(),
       hosting_.state_folder, log_, stop);
   return rewind::CurrentOffset::load(connector.state()).text;
 }

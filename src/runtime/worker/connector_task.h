@@ -2,8 +2,8 @@
 
 #include <thread>
 
-#include "config/connect/served_config.h"
 #include "runtime/operations/connector_run.h"
+#include "runtime/setup/served_config.h"
 #include "runtime/worker/coordinator.h"
 
 namespace binwake::worker {

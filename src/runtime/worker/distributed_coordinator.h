@@ -1,7 +1,7 @@
 #pragma once
 
-#include "net/kafka/producer.h"
 #include "config/connect/worker_config.h"
+#include "net/kafka/producer.h"
 #include "net/kafka/slot_group.h"
 #include "net/kafka/topic_follower.h"
 #include "runtime/worker/coordinator.h"

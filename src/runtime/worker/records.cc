@@ -5,7 +5,7 @@
 #include "base/json_tree.h"
 #include "base/pattern.h"
 #include "base/version.h"
-#include "config/connect/served_config.h"
+#include "config/connect/worker_config.h"
 
 namespace binwake::worker {
 namespace {

@@ -50,17 +50,18 @@ std::vector<Sample> read_samples(const config::ConnectorConfig& config,
                                  const std::set<std::string>& topics, Log& log,
                                  const std::stop_token& stop) {
   const avro::CallContext waiter{log, stop};
+  const auto key_registry = avro::open_registry(config.pipeline.encoding.key);
+  const auto value_registry = avro::open_registry(config.pipeline.encoding.value);
   std::vector<Sample> samples;
   const auto add = [&](std::string_view topic, const kafka::Message& message) {
     Buffer key;
     Buffer value;
     const auto place = std::ranges::lower_bound(samples, message.epoch_millis, std::greater(),
                                                 &Sample::epoch_millis);
-    samples.insert(
-        place, sample_of(topic, message.epoch_millis,
-                         without_avro(message.key, config.encoding.key.registry.get(), key, waiter),
-                         without_avro(message.value, config.encoding.value.registry.get(), value,
-                                      waiter)));
+    samples.insert(place,
+                   sample_of(topic, message.epoch_millis,
+                             without_avro(message.key, key_registry.get(), key, waiter),
+                             without_avro(message.value, value_registry.get(), value, waiter)));
     samples.resize(std::min(samples.size(), Sample::kCountMax));
   };
   kafka::read_latest_records(config.kafka->reader, topics, log, stop, add);

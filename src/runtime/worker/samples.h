@@ -3,6 +3,7 @@
 #include <deque>
 #include <mutex>
 
+#include "base/log.h"
 #include "config/connector_config.h"
 #include "model/record.h"
 

@@ -1,23 +1,18 @@
-#include "config/connect/served_config.h"
+#include "runtime/setup/served_config.h"
 
 #include <algorithm>
-#include <array>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "config/connect/config_files.h"
-#include "config/connect/kafka_client_settings.h"
-#include "config/connect/unread_keys.h"
+#include "config/connect/key_table.h"
+#include "config/connect/sections.h"
+#include "runtime/setup/load_config.h"
 
-namespace binwake::config {
+namespace binwake::setup {
 namespace {
 
-constexpr auto kPlugins = std::to_array<Plugin>({
-    {"io.debezium.connector.mariadb.MariaDbConnector",
-     "io.debezium.connector.mariadb.MariaDbConnectorTask"},
-    {"io.debezium.connector.mysql.MySqlConnector",
-     "io.debezium.connector.mysql.MySqlConnectorTask"},
-});
+using namespace config;
 
 void throw_if_invalid(const Diagnostics& diagnostics) {
   Log quiet;
@@ -48,35 +43,9 @@ std::vector<Connection> connections_of(const Settings& settings) {
 
 }  // namespace
 
-std::span<const Plugin> plugins() {
-  return kPlugins;
-}
-
-const Plugin* find_plugin(std::string_view name) {
-  const auto* found = std::ranges::find_if(
-      kPlugins, [&](const Plugin& plugin) { return names_class(name, plugin.name, "Connector"); });
-  return found == kPlugins.end() ? nullptr : found;
-}
-
-const Plugin* plugin_of(const Properties& connector) {
-  const auto found = connector.find("connector.class");
-  return found == connector.end() ? nullptr : find_plugin(trim(found->second));
-}
-
-bool is_worker_only_key(const std::string& key) {
-  static const Pattern pattern(
-      R"((?s)bootstrap\.servers|group\.id|client\.id|security\.protocol|secrets\.directory|)"
-      R"(exactly\.once\.source\.support|topic\.creation\.enable|config\.providers.*|listeners.*|)"
-      R"((offset|config|status)\.storage.*|(ssl|sasl|rest)\..*|(producer|consumer)\.(?!override\.).*|)"
-      R"(admin\.listeners|access\.control\..*|session\.timeout\.ms|topic\.tracking\..*|)"
-      R"(connector\.client\..*)",
-      false);
-  return pattern.matches(key);
-}
-
 ServedConfig::ServedConfig(const WorkerConfig& worker, const Properties& connector,
                            kafka::WorkerHooks worker_hooks)
-    : worker_(worker), tenancy_(std::move(worker_hooks)), merged_(worker.shared) {
+    : worker_(worker), worker_hooks_(std::move(worker_hooks)), merged_(worker.shared) {
   for (const auto& [key, value] : connector) {
     if (is_worker_only_key(key)) {
       merge_diagnostics_.warnings.push_back(
@@ -139,8 +108,8 @@ ConnectorConfig ServedConfig::read(Log& log) const {
 }
 
 ConnectorConfig ServedConfig::read_all(Reader& reader) const {
-  reader.set_tenancy(tenancy_);
-  ConnectorConfig config = read_connector_config(reader, worker_.to_stdout);
+  reader.set_worker_hooks(worker_hooks_);
+  ConnectorConfig config = read_checked_config(reader, worker_.to_stdout);
   config.pipeline.keeps_lease = !worker_.cluster;
   // Wake rarely, since a worker may have many idle connectors.
   config.pipeline.idle_time_max = config.pipeline.source.server_heartbeat = Millis(3000);
@@ -178,7 +147,7 @@ void ServedConfig::check_own_keys(Reader& reader) const {
 StateConfig ServedConfig::read_for_state() const {
   Diagnostics diagnostics;
   Reader reader(merged_, diagnostics);
-  reader.set_tenancy(tenancy_);
+  reader.set_worker_hooks(worker_hooks_);
   StateConfig config = read_state_config(reader, worker_.to_stdout);
   throw_if_invalid(diagnostics);
   return config;
@@ -187,8 +156,8 @@ StateConfig ServedConfig::read_for_state() const {
 DoctorConfig ServedConfig::read_for_doctor() const {
   Diagnostics dropped;
   Reader reader(merged_, dropped);
-  reader.set_tenancy(tenancy_);
-  return read_doctor_config(reader, read_for_state(), worker_.to_stdout);
+  reader.set_worker_hooks(worker_hooks_);
+  return doctor_config_of(read_for_state(), read_connector_config(reader, worker_.to_stdout));
 }
 
-}  // namespace binwake::config
+}  // namespace binwake::setup

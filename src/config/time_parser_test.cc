@@ -1,4 +1,4 @@
-#include "config/point.h"
+#include "config/time_parser.h"
 
 #include <gmock/gmock.h>
 

@@ -1,16 +1,11 @@
-#include "config/connect/kafka_client_settings.h"
-
 #include <array>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "config/connect/key_stores.h"
-#include "config/connect/sasl_settings.h"
+#include "config/connect/sections.h"
 
 namespace binwake::config {
 namespace {
-
-using Prefixes = std::vector<std::string>;
 
 // Java accepts any value for such a setting, so it is clamped to librdkafka's range.
 struct NumericSetting {
@@ -40,7 +35,7 @@ void copy_numbers(Reader& reader, const Prefixes& prefixes, std::span<const Nume
                   kafka::ClientSettings& client) {
   for (const NumericSetting& name : names) {
     const int64_t value =
-        reader.number(effective_key(reader, prefixes, name.java), -1, 0, INT64_MAX);
+        reader.number(reader.effective_key(prefixes, name.java), -1, 0, INT64_MAX);
     if (value >= 0) {
       client[name.library] = std::to_string(std::clamp(value, name.min, name.max));
     }
@@ -62,7 +57,7 @@ void read_compression(Reader& reader, const std::string& key, kafka::ClientSetti
 
 std::string read_servers(Reader& reader, const std::string& key) {
   static const Pattern address(R"((\[[0-9a-f:.%\w]+\]|[\w.-]+):\d{1,5})");
-  std::vector<std::string> servers = split(reader.text(key).value_or(""), ',');
+  std::vector<std::string> servers = reader.list(key);
   for (std::string& server : servers) {
     // Java ignores a listener name, such as PLAINTEXT://, before the address.
     const size_t scheme = server.find("://");
@@ -76,49 +71,49 @@ std::string read_servers(Reader& reader, const std::string& key) {
 
 void add_tls(Reader& reader, const Prefixes& prefixes, kafka::ClientSettings& client,
              Connection& connection) {
-  const auto key = [&](const std::string& name) { return effective_key(reader, prefixes, name); };
-  const auto pem = [&](const char* name) { return pem_lines(reader.text(key(name)).value_or("")); };
-  const std::string keystore =
-      read_identity_store(reader, key("ssl.keystore.location"), key("ssl.keystore.password"),
-                          key("ssl.key.password"), client.files);
+  const TlsStores stores = read_tls_stores(reader, prefixes, client.files, connection);
+  const std::string name_check = "ssl.endpoint.identification.algorithm";
   const bool checks_name =
-      !trim(reader.raw(key("ssl.endpoint.identification.algorithm")).value_or("https")).empty();
+      !trim(reader.raw(reader.effective_key(prefixes, name_check)).value_or("https")).empty();
   std::map<std::string, std::string> tls = {
-      {"ssl.ca.location", read_trust_store(reader, key("ssl.truststore.location"),
-                                           key("ssl.truststore.password"), client.files)},
-      {"ssl.ca.pem", pem("ssl.truststore.certificates")},
-      {"ssl.certificate.location", keystore},
-      {"ssl.key.location", keystore},
-      {"ssl.certificate.pem", pem("ssl.keystore.certificate.chain")},
-      {"ssl.key.pem", pem("ssl.keystore.key")},
-      {"ssl.key.password", reader.text(key("ssl.key.password")).value_or("")},
-      {"ssl.endpoint.identification.algorithm", checks_name ? "https" : "none"},
+      {"ssl.ca.location", stores.authorities},
+      {"ssl.ca.pem", stores.inline_authorities},
+      {"ssl.certificate.location", stores.identity},
+      {"ssl.key.location", stores.identity},
+      {"ssl.certificate.pem", stores.inline_chain},
+      {"ssl.key.pem", stores.inline_key},
+      {"ssl.key.password", reader.text(reader.effective_key(prefixes, "ssl.key.password"), "")},
+      {name_check, checks_name ? "https" : "none"},
   };
   std::erase_if(tls, [&](const auto& each) { return each.second.empty(); });
   client.merge(tls);
   connection.tls = checks_name ? SslMode::kVerifyIdentity : SslMode::kVerifyCa;
-  add_stores_to_connection(
-      reader, [&](const std::string& name) { return key("ssl." + name); }, connection);
 }
 
 kafka::ClientSettings read_connection(Reader& reader, const Prefixes& prefixes) {
   kafka::ClientSettings client;
   client.worker_hooks = reader.worker_hooks();
-  const std::string servers_key = effective_key(reader, prefixes, "bootstrap.servers");
+  const std::string servers_key = reader.effective_key(prefixes, "bootstrap.servers");
   client["bootstrap.servers"] = read_servers(reader, servers_key);
   Connection connection{{servers_key}, split(to_lower(client["bootstrap.servers"]), ',')};
   const std::string_view protocol = reader.choice<std::string_view>(
-      effective_key(reader, prefixes, "security.protocol"), {{"PLAINTEXT", "plaintext"},
-                                                             {"SSL", "ssl"},
-                                                             {"SASL_PLAINTEXT", "sasl_plaintext"},
-                                                             {"SASL_SSL", "sasl_ssl"}});
+      reader.effective_key(prefixes, "security.protocol"), {{"PLAINTEXT", "plaintext"},
+                                                            {"SSL", "ssl"},
+                                                            {"SASL_PLAINTEXT", "sasl_plaintext"},
+                                                            {"SASL_SSL", "sasl_ssl"}});
   client["security.protocol"] = protocol;
   if (protocol.ends_with("ssl")) {
     add_tls(reader, prefixes, client, connection);
   }
-  add_sasl(reader, prefixes, protocol.starts_with("sasl"), client, connection);
+  const std::string jaas_key = reader.effective_key(prefixes, "sasl.jaas.config");
+  if (protocol.starts_with("sasl")) {
+    add_sasl(reader, prefixes, client, connection);
+  } else if (reader.text(jaas_key)) {
+    reader.warn(jaas_key,
+                "has no effect, since security.protocol is not SASL_SSL or SASL_PLAINTEXT");
+  }
   reader.add_connection(std::move(connection));
-  if (const auto id = reader.text(effective_key(reader, prefixes, "client.id"))) {
+  if (const auto id = reader.text(reader.effective_key(prefixes, "client.id"))) {
     client["client.id"] = *id;
   }
   copy_numbers(reader, prefixes, kConnectionSettings, client);
@@ -126,16 +121,6 @@ kafka::ClientSettings read_connection(Reader& reader, const Prefixes& prefixes) 
 }
 
 }  // namespace
-
-std::string effective_key(Reader& reader, const Prefixes& prefixes, const std::string& name) {
-  std::string winner = prefixes.back() + name;
-  for (const std::string& prefix : prefixes) {
-    if (reader.raw(prefix + name)) {
-      winner = prefix + name;
-    }
-  }
-  return winner;
-}
 
 kafka::ClientSettings read_connection_settings(Reader& reader, const Prefixes& prefixes) {
   const size_t provided = reader.provided_values();
@@ -151,15 +136,44 @@ kafka::ClientSettings read_connection_settings(Reader& reader, const Prefixes& p
   return client;
 }
 
+kafka::ClientSettings read_inheriting_client(Reader& reader, const std::string& servers_key,
+                                             Prefixes prefixes) {
+  const std::optional<std::string> servers = reader.text(servers_key);
+  if (!servers || servers == reader.text("bootstrap.servers")) {
+    prefixes.insert(prefixes.begin(), "");
+  }
+  return read_connection_settings(reader, prefixes);
+}
+
 void add_producer_settings(Reader& reader, const Prefixes& prefixes,
                            kafka::ClientSettings& client) {
-  read_compression(reader, effective_key(reader, prefixes, "compression.type"), client);
+  read_compression(reader, reader.effective_key(prefixes, "compression.type"), client);
   copy_numbers(reader, prefixes, kProducerSettings, client);
-  const std::string acks_key = effective_key(reader, prefixes, "acks");
-  if (const std::string acks = reader.text(acks_key).value_or("all");
-      acks != "all" && acks != "-1") {
+  const std::string acks_key = reader.effective_key(prefixes, "acks");
+  if (const std::string acks = reader.text(acks_key, "all"); acks != "all" && acks != "-1") {
     reader.warn(acks_key, "is raised to all, since anything less can lose records");
   }
+}
+
+TlsStores read_tls_stores(Reader& reader, const Prefixes& prefixes, OpenFiles& files,
+                          Connection& connection) {
+  const auto key = [&](const std::string& name) {
+    return reader.effective_key(prefixes, "ssl." + name);
+  };
+  const auto written = [&](const std::string& name) { return reader.unresolved(key(name)); };
+  const auto pem = [&](const std::string& name) { return pem_lines(reader.text(key(name), "")); };
+  connection.authorities =
+      written("truststore.location") + '\n' + written("truststore.certificates");
+  if (!written("keystore.location").empty() || !written("keystore.key").empty()) {
+    reader.add_local_credential(connection, key("keystore.location"));
+    for (const char* name : {"keystore.password", "keystore.key", "key.password"}) {
+      reader.add_credential(connection, key(name));
+    }
+  }
+  return {reader.trust_store(key("truststore.location"), key("truststore.password"), files),
+          reader.identity_store(key("keystore.location"), key("keystore.password"),
+                                key("key.password"), files),
+          pem("truststore.certificates"), pem("keystore.certificate.chain"), pem("keystore.key")};
 }
 
 }  // namespace binwake::config
