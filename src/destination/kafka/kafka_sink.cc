@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/process.h"
+#include "base/ranges.h"
 #include "base/text.h"
 #include "model/setting_ids.h"
 #include "net/kafka/client.h"
@@ -28,10 +29,25 @@ bool is_too_large(int code) {
          code == RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE;
 }
 
+// Returns linger.ms, and leaves librdkafka only a long one as a backstop, because its thread spins
+// while a record past that linger waits behind a request.
+Millis take_linger(ClientSettings& settings) {
+  const auto millis_of = [&](const std::string& name) {
+    return Millis(parse_number<int64_t>(find_or(settings, name)).value_or(0));
+  };
+  const Millis wanted = millis_of("linger.ms");
+  Millis backstop = std::max(wanted, Millis(250));
+  if (const Millis timeout = millis_of("message.timeout.ms"); timeout > Millis(0)) {
+    backstop = std::min(backstop, timeout / 2);
+  }
+  settings["linger.ms"] = std::to_string(backstop.count());
+  return wanted;
+}
+
 }  // namespace
 
 KafkaSink::KafkaSink(SinkOptions options, Log& log, const std::stop_token& stop)
-    : options_(std::move(options)), linger_(options_), log_(log), stop_(stop) {
+    : options_(std::move(options)), linger_(take_linger(options_.client)), log_(log), stop_(stop) {
   if (options_.transactions) {
     offset_topic_.name = options_.transactions->offset_topic;
   }
@@ -40,9 +56,9 @@ KafkaSink::KafkaSink(SinkOptions options, Log& log, const std::stop_token& stop)
 
 void KafkaSink::connect() {
   open_producer();
-  producer_->clients().first().connect(stop_);
+  producer_->first().connect(stop_);
   if (options_.transactions) {
-    transactions_.emplace(producer_->clients().first(), options_.transactions->timeout);
+    transactions_.emplace(producer_->first(), options_.transactions->timeout);
   }
 }
 
@@ -77,8 +93,7 @@ void KafkaSink::open_producer() {
     tracker_.emplace(*options_.acked_offsets, options_.unwatched_topics);
   }
   producer_ = std::make_unique<RecordProducer>(
-      options_.client, options_.creation, log_, stop_,
-      [this](const rd_kafka_message_t& message) { on_report(message); });
+      options_, log_, stop_, [this](const rd_kafka_message_t& message) { on_report(message); });
 }
 
 void KafkaSink::close_when_idle(std::function<void()> restart) {
@@ -129,10 +144,10 @@ void KafkaSink::send(RecordBatch& batch) {
     transactions_->begin_if_none();
   }
   while (!has_room_for(batch)) {
-    if (linger_.needs_flush(now())) {
+    if (is_stalling()) {
       flush_producer();
     } else {
-      producer_->clients().poll(Millis(2));
+      producer_->poll(Millis(2));
     }
     poll();
   }
@@ -146,19 +161,38 @@ void KafkaSink::send(RecordBatch& batch) {
   queued_bytes_ += pending.batch.bytes.size();
   pending.sent = now();
   produce(pending);
-  linger_.on_sent(pending.batch.records.size(), pending.batch.bytes.size());
-  if (linger_.has_half_the_queue_waiting()) {
+  waiting_records_ += pending.batch.records.size();
+  waiting_bytes_ += pending.batch.bytes.size();
+  if (2 * waiting_records_ >= options_.queue_records_max ||
+      2 * waiting_bytes_ >= options_.queue_bytes_max) {
     flush_producer();
   }
 }
 
 void KafkaSink::flush_producer() {
-  producer_->clients().flush(Millis(1));
-  linger_.on_progress(now());
+  producer_->flush(Millis(1));
+  on_movement();
+}
+
+void KafkaSink::on_movement() {
+  last_movement_ = now();
+  waiting_records_ = 0;
+  waiting_bytes_ = 0;
+}
+
+// For a full queue. Records spread over many partitions fill no request, so the queue stalls. After
+// a stall, this returns true for a while.
+bool KafkaSink::is_stalling() {
+  constexpr Millis kStall{15};
+  constexpr Millis kFlushPeriod{200};
+  if (now() - last_movement_ >= kStall) {
+    flushing_until_ = now() + kFlushPeriod;
+  }
+  return now() < flushing_until_;
 }
 
 void KafkaSink::send_lingering() {
-  if (!in_flight_.empty() && linger_.has_passed_since(in_flight_.front().sent, now())) {
+  if (!in_flight_.empty() && now() - in_flight_.front().sent >= linger_) {
     flush_producer();
   }
 }
@@ -218,7 +252,7 @@ void KafkaSink::refuse_locally(const Record& record, int code) {
 
 void KafkaSink::poll() {
   if (producer_) [[likely]] {
-    producer_->clients().poll(Millis(0));
+    producer_->poll(Millis(0));
   }
   release_acknowledged();
   batch_pool_.drop_unused(now());
@@ -228,7 +262,7 @@ void KafkaSink::poll() {
   if (failure_) {
     handle_failure();
   } else if (!in_flight_.empty()) {
-    producer_->clients().busiest().warn_if_long(last_progress_);
+    producer_->busiest().warn_if_long(last_progress_);
   } else if (producer_) {
     close_if_idle();
   }
@@ -236,15 +270,14 @@ void KafkaSink::poll() {
 
 void KafkaSink::drain() {
   while (!in_flight_.empty()) {
-    producer_->clients().flush(Millis(2));
+    producer_->flush(Millis(2));
     poll();
   }
 }
 
 void KafkaSink::await_last_reports(Millis timeout) {
-  ProducerPool& clients = producer_->clients();
-  for (const Instant end = now() + timeout; clients.has_undelivered() && now() < end;) {
-    clients.flush(Millis(10));
+  for (const Instant end = now() + timeout; producer_->has_undelivered() && now() < end;) {
+    producer_->flush(Millis(10));
   }
   release_acknowledged();
 }
@@ -261,7 +294,7 @@ void KafkaSink::release_acknowledged() {
     batch_pool_.keep(std::move(batch), last_progress_);
     acknowledged_ += in_flight_.front().is_offset ? 0 : 1;
     in_flight_.pop_front();
-    linger_.on_progress(last_progress_);
+    on_movement();
   }
 }
 
@@ -299,13 +332,13 @@ void KafkaSink::handle_failure() {
         failure.topic);
   }
   if (is_secondary_error(failure.code)) {
-    producer_->clients().throw_if_broken();
+    producer_->throw_if_broken();
   }
   throw DeliveryError(
       "Kafka did not take a record for the topic {}: {}{}. Mend that and start again; what was not "
       "acknowledged is then sent again",
       failure.topic, rd_kafka_err2str(static_cast<rd_kafka_resp_err_t>(failure.code)),
-      producer_->clients().client_for(failure.topic).last_error_clause());
+      producer_->client_for(failure.topic).last_error_clause());
 }
 
 // A topic's size limit applies to a whole request. Java's producer splits a rejected request, and
@@ -324,7 +357,7 @@ bool KafkaSink::resend_in_smaller_requests() {
       "Some records may come twice; a lower {} prevents this",
       failure_.value_or(Failure()).topic, setting::kBatchSize);
   // A request still in flight could otherwise arrive after the resent records.
-  producer_->clients().drain_healthy();
+  producer_->drain_healthy();
   release_acknowledged();
   open_producer();
   failure_.reset();

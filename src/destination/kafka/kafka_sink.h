@@ -4,7 +4,6 @@
 
 #include "destination/kafka/ack_tracker.h"
 #include "destination/kafka/batch_pool.h"
-#include "destination/kafka/linger.h"
 #include "destination/kafka/record_producer.h"
 #include "destination/sink.h"
 #include "net/kafka/transactions.h"
@@ -58,6 +57,8 @@ class KafkaSink : public destination::Sink {
   void on_report(const rd_kafka_message_s& message);
   void produce(InFlightBatch& pending);
   void flush_producer();
+  void on_movement();
+  bool is_stalling();
   [[nodiscard]] bool has_room_for(const RecordBatch& batch) const;
   void await_last_reports(Millis timeout);
   void release_acknowledged();
@@ -67,7 +68,8 @@ class KafkaSink : public destination::Sink {
   [[noreturn]] void refuse_locally(const Record& record, int code);
 
   SinkOptions options_;
-  Linger linger_;
+  // linger.ms, which the sink applies in place of librdkafka.
+  Millis linger_;
   Log& log_;
   std::deque<InFlightBatch> in_flight_;
   BatchPool batch_pool_;
@@ -75,6 +77,11 @@ class KafkaSink : public destination::Sink {
   size_t queued_bytes_ = 0;
   uint64_t acknowledged_ = 0;
   Instant last_progress_;
+  // The last flush or acknowledgement, and what has been sent since.
+  Instant last_movement_;
+  size_t waiting_records_ = 0;
+  size_t waiting_bytes_ = 0;
+  Instant flushing_until_;
   std::optional<Failure> failure_;
   Topic offset_topic_;
   uint64_t committed_ = 0;

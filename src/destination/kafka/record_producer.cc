@@ -35,6 +35,79 @@ rd_kafka_headers_t* new_headers(const RecordBatch& batch, const Record& record) 
 
 }  // namespace
 
+RecordProducer::RecordProducer(const SinkOptions& options, Log& log, std::stop_token stop,
+                               Client::DeliveryReport report)
+    : options_(options), log_(log), stop_(std::move(stop)), report_(std::move(report)) {
+  members_.emplace_back(options_.client, log_, report_);
+}
+
+int RecordProducer::Member::undelivered() const {
+  return rd_kafka_outq_len(client.handle());
+}
+
+RecordProducer::Member& RecordProducer::member_with_room() {
+  constexpr int kPartitionsPerClient = 250;
+  // Each client has a thread and a connection per broker.
+  constexpr size_t kClientsMax = 16;
+  Member& lightest = *std::ranges::min_element(members_, {}, &Member::partitions);
+  if (lightest.partitions < kPartitionsPerClient || members_.size() == kClientsMax ||
+      options_.client.contains("transactional.id")) {
+    return lightest;
+  }
+  return members_.emplace_back(options_.client, log_, report_);
+}
+
+Client& RecordProducer::client_for(const std::string& topic) {
+  Member*& assigned = member_by_topic_[topic];
+  if (assigned == nullptr) {
+    assigned = &member_with_room();
+    ++assigned->partitions;
+  }
+  return assigned->client;
+}
+
+Client& RecordProducer::busiest() {
+  return std::ranges::max_element(members_, {}, &Member::undelivered)->client;
+}
+
+bool RecordProducer::has_undelivered() const {
+  return std::ranges::any_of(members_, &Member::undelivered);
+}
+
+void RecordProducer::poll(Millis wait) {
+  int served = 0;
+  for (Member& member : members_) {
+    served += member.client.poll(Millis(0));
+  }
+  if (served == 0 && wait > Millis(0)) {
+    busiest().poll(wait);
+  }
+}
+
+void RecordProducer::flush(Millis wait) {
+  for (const Member& member : members_) {
+    if (member.undelivered() > 0) {
+      rd_kafka_flush(member.client.handle(), static_cast<int>(wait.count()));
+    }
+  }
+}
+
+void RecordProducer::drain_healthy() {
+  const Instant since = std::chrono::steady_clock::now();
+  for (Member& member : members_) {
+    while (member.undelivered() > 0 &&
+           rd_kafka_fatal_error(member.client.handle(), nullptr, 0) == RD_KAFKA_RESP_ERR_NO_ERROR) {
+      member.client.wait_for_reports(since);
+    }
+  }
+}
+
+void RecordProducer::throw_if_broken() const {
+  for (const Member& member : members_) {
+    member.client.throw_if_broken();
+  }
+}
+
 void RecordProducer::prepare_topics(const RecordBatch& batch) {
   std::vector<const Topic*> opened;
   const Topic* previous = nullptr;
@@ -47,13 +120,13 @@ void RecordProducer::prepare_topics(const RecordBatch& batch) {
   create_missing(opened);
   // Open all topics before waiting for any, so that the broker creates them concurrently.
   for (const Topic* each : opened) {
-    Client& client = clients_.client_for(each->name);
+    Client& client = client_for(each->name);
     topics_.emplace(each, OpenTopic{client, client.open_topic(each->name)});
   }
   for (const Topic* each : opened) {
     OpenTopic& topic = topics_.at(each);
     topic.partitions = await_topic(topic.client, topic.handle.get());
-    clients_.set_partition_count(each->name, topic.partitions);
+    member_by_topic_.at(each->name)->partitions += topic.partitions - 1;
   }
   for (const Record& record : batch.records) {
     if (record.partition > 0) [[unlikely]] {
@@ -77,21 +150,21 @@ void RecordProducer::require_partition(const Record& record) {
 }
 
 void RecordProducer::create_missing(const std::vector<const Topic*>& topics) {
-  if (topics.empty() || !creation_.is_enabled) {
+  const TopicCreation& creation = options_.creation;
+  if (topics.empty() || !creation.is_enabled) {
     return;
   }
-  if (creation_.admin && !admin_) {
-    admin_.emplace(*creation_.admin, log_).connect(stop_);
+  if (creation.admin && !admin_) {
+    admin_.emplace(*creation.admin, log_).connect(stop_);
   }
-  TopicCreator& creator =
-      creator_ ? *creator_ : creator_.emplace(admin_ ? *admin_ : clients_.first(), log_);
+  TopicCreator& creator = creator_ ? *creator_ : creator_.emplace(admin_ ? *admin_ : first(), log_);
   std::set<std::string> missing;
   for (const Topic* topic : topics) {
     if (!creator.exists(topic->name)) {
       missing.insert(topic->name);
     }
   }
-  for (const TopicGroup& group : creation_.groups) {
+  for (const TopicGroup& group : creation.groups) {
     const auto is_member = [&](const std::string& name) { return group.topics.admits(name); };
     std::vector<std::string> members;
     std::ranges::copy_if(missing, std::back_inserter(members), is_member);

@@ -1,25 +1,26 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <unordered_map>
 
-#include "destination/kafka/producer_pool.h"
+#include "model/kafka_options.h"
 #include "model/record.h"
+#include "net/kafka/client.h"
 #include "net/kafka/topic_admin.h"
 
 namespace binwake::kafka {
 
 // Passes records to librdkafka, and first creates their topics if the options ask for that.
+//
+// It spreads many topics over several clients. An idempotent librdkafka producer scans all its
+// partitions for each request, and a request holds one partition, so one client's cost is quadratic
+// in the partition count. A topic stays with its client, which keeps its order.
 class RecordProducer {
  public:
-  RecordProducer(const ClientSettings& settings, const TopicCreation& creation, Log& log,
-                 std::stop_token stop, Client::DeliveryReport report)
-      : creation_(creation),
-        log_(log),
-        stop_(std::move(stop)),
-        clients_(settings, log, std::move(report)) {}
-
-  ProducerPool& clients() { return clients_; }
+  // The options have to outlive it. With a transactional id there is only one client.
+  RecordProducer(const SinkOptions& options, Log& log, std::stop_token stop,
+                 Client::DeliveryReport report);
 
   // Returns once each topic that the batch names exists.
   void prepare_topics(const RecordBatch& batch);
@@ -27,7 +28,29 @@ class RecordProducer {
   // delivery report, which carries `tag`.
   int produce(const RecordBatch& batch, const Record& record, void* tag);
 
+  Client& first() { return members_.front().client; }
+  Client& client_for(const std::string& topic);
+  // The client with the most undelivered records, whose errors best explain a wait.
+  Client& busiest();
+  [[nodiscard]] bool has_undelivered() const;
+  void poll(Millis wait);
+  // Sends lingering records, and waits up to `wait` for each client that has any.
+  void flush(Millis wait);
+  // Returns once each client without a fatal error has delivered all its records.
+  void drain_healthy();
+  void throw_if_broken() const;
+
  private:
+  struct Member {
+    Member(const ClientSettings& settings, Log& log, const Client::DeliveryReport& report)
+        : client(settings, log, report) {}
+
+    [[nodiscard]] int undelivered() const;
+
+    Client client;
+    int partitions = 0;
+  };
+
   struct OpenTopic {
     Client& client;
     TopicHandle handle;
@@ -35,13 +58,16 @@ class RecordProducer {
     int partitions = 0;
   };
 
+  Member& member_with_room();
   void create_missing(const std::vector<const Topic*>& topics);
   void require_partition(const Record& record);
 
-  const TopicCreation& creation_;
+  const SinkOptions& options_;
   Log& log_;
   std::stop_token stop_;
-  ProducerPool clients_;
+  Client::DeliveryReport report_;
+  std::deque<Member> members_;
+  std::unordered_map<std::string, Member*> member_by_topic_;
   std::optional<Client> admin_;
   std::optional<TopicCreator> creator_;
   std::unordered_map<const Topic*, OpenTopic> topics_;
