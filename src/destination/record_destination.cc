@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "destination/record_preparer.h"
-#include "encode/plan/compiled_transformer.h"
 #include "model/setting_ids.h"
 #include "state/debezium_state_store.h"
 

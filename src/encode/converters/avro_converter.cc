@@ -40,8 +40,8 @@ plan::PartWriter writer_for(const Node& node, const std::string& frame,
                             const std::shared_ptr<const avro::Writer>& writer) {
   // A computed value may be null, and null has no frame.
   if (node.get) {
-    return [frame, writer, get = node.get](Buffer& out, plan::EvalContext& eval_context) {
-      const plan::Datum datum = get(eval_context);
+    return [frame, writer, get = node.get](Buffer& out, plan::EvalContext& context) {
+      const plan::Datum datum = get(context);
       if (!datum.is_null) {
         out.append(frame);
         writer->write(out, datum);
@@ -51,11 +51,11 @@ plan::PartWriter writer_for(const Node& node, const std::string& frame,
   }
   std::vector<avro::Writer::Run> runs = {{frame}};
   writer->add_runs(node, runs);
-  return [writer, runs = std::move(runs)](Buffer& out, plan::EvalContext& eval_context) {
+  return [writer, runs = std::move(runs)](Buffer& out, plan::EvalContext& context) {
     for (const avro::Writer::Run& run : runs) {
       out.append(run.bytes);
       if (run.writer != nullptr) {
-        run.writer->write(out, run.get(eval_context));
+        run.writer->write(out, run.get(context));
       }
     }
     return true;
@@ -63,9 +63,9 @@ plan::PartWriter writer_for(const Node& node, const std::string& frame,
 }
 
 plan::PartWriter without_length(plan::PartWriter write, size_t frame_bytes) {
-  return [write = std::move(write), frame_bytes](Buffer& out, plan::EvalContext& eval_context) {
+  return [write = std::move(write), frame_bytes](Buffer& out, plan::EvalContext& context) {
     const size_t begin = out.size() + frame_bytes;
-    if (!write(out, eval_context)) {
+    if (!write(out, context)) {
       return false;
     }
     const std::string_view sized = out.view(begin);

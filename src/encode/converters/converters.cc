@@ -65,9 +65,9 @@ using plan::Target;
 
 PartWriter writer_of(const Node& node,
                      void (*append)(Buffer&, const ConnectSchema&, const Datum&)) {
-  return [append, schema = node.full_schema(), get = node.full_getter()](
-             Buffer& out, EvalContext& eval_context) {
-    const Datum datum = get(eval_context);
+  return [append, schema = node.full_schema(), get = node.full_getter()](Buffer& out,
+                                                                         EvalContext& context) {
+    const Datum datum = get(context);
     if (!datum.is_null) {
       append(out, schema, datum);
     }
@@ -91,11 +91,11 @@ Converter json_converter(const JsonStyle& style) {
     compile(node, style, runs);
     const std::string tail = runs.back().text.append(wrapper.tail);
     runs.pop_back();
-    return [runs = std::move(runs), tail](Buffer& out, EvalContext& eval_context) {
+    return [runs = std::move(runs), tail](Buffer& out, EvalContext& context) {
       for (const Run& run : runs) {
         out.append(run.text);
-        if (!run.node.write_json || !run.node.write_json(out, eval_context)) {
-          run.write(out, run.node.get(eval_context));
+        if (!run.node.write_json || !run.node.write_json(out, context)) {
+          run.write(out, run.node.get(context));
         }
       }
       out.append(tail);
@@ -131,9 +131,9 @@ Converter bytes_converter(Converter delegate) {
 Converter quoted(Converter converter, bool is_text) {
   return [converter = std::move(converter), is_text](const Node& node,
                                                      const Target& target) -> PartWriter {
-    return [write = converter(node, target), is_text](Buffer& out, EvalContext& eval_context) {
+    return [write = converter(node, target), is_text](Buffer& out, EvalContext& context) {
       Buffer bytes;
-      if (!write(bytes, eval_context)) {
+      if (!write(bytes, context)) {
         return false;
       }
       (is_text ? append_json_string : debezium::append_quoted_base64)(out, bytes.view());

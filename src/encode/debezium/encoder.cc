@@ -62,14 +62,6 @@ Encoder::Encoder(const FormatOptions& options, const Selection& selection,
       notifications_(topics_.notifications(), options_, transformer),
       rows_(options_, clock, 0, transformer, &transactions_) {}
 
-RowEncoder Encoder::new_row_encoder(size_t worker) {
-  std::unique_ptr<RecordTransformer>& fork = worker_transformers_[worker];
-  if (transformer_ != nullptr && !fork) {
-    fork = transformer_->fork();
-  }
-  return {options_, clock_, worker + 1, fork.get(), nullptr};
-}
-
 void Encoder::begin_transaction(RecordBatch& batch, const Origin& origin) {
   if (options_.transaction_metadata) {
     transactions_.begin(batch, origin);

@@ -33,7 +33,9 @@ class Encoder {
   std::string describe_row(Row row, bool may_show_key);
 
   // For a worker, if there is no transaction metadata, which has to be counted in order.
-  RowEncoder new_row_encoder(size_t worker);
+  RowEncoder new_row_encoder(size_t worker) {
+    return {options_, clock_, worker + 1, transformer_, nullptr};
+  }
   // The plan by which the table's next rows are written.
   const std::shared_ptr<TablePlan>& plan_for(const TablePtr& table);
   // A worker has encoded the rows up to this one.
@@ -52,7 +54,6 @@ class Encoder {
   const Clock& clock_;
   Log& log_;
   RecordTransformer* transformer_;
-  std::map<size_t, std::unique_ptr<RecordTransformer>> worker_transformers_;
   Topics topics_;
   TransactionRecords transactions_;
   SchemaChangeRecords schema_changes_;

@@ -153,7 +153,7 @@ MetadataRecords::MetadataRecords(const Topic& topic, const ConnectSchema& key,
 void MetadataRecords::write(RecordBatch& batch, std::string_view key,
                             std::string_view value_json) const {
   if (transformed_writer_) {
-    transformed_writer_->write(batch, key_prefix_ + json_string(key) + '}', value_json);
+    transformed_writer_(batch, key_prefix_ + json_string(key) + '}', value_json);
     return;
   }
   Buffer& out = batch.bytes;

@@ -26,7 +26,7 @@ class MetadataRecords {
   std::string key_prefix_;
   SchemaWrapper key_;
   SchemaWrapper value_;
-  std::unique_ptr<RecordTransformer::MetadataWriter> transformed_writer_;
+  RecordTransformer::MetadataWriter transformed_writer_;
 };
 
 // The BEGIN and END records of a transaction, and the block that counts each of its events.

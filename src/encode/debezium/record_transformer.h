@@ -1,8 +1,9 @@
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <string_view>
 
+#include "base/noncopyable.h"
 #include "encode/debezium/connect_schema.h"
 #include "model/change.h"
 #include "model/record.h"
@@ -26,30 +27,18 @@ struct RowEvent {
 };
 
 // Applies transforms and converters, for a connector that has transforms or a converter other than
-// JSON. Its writers throw Error for a record that cannot be made, and must not outlive it.
-class RecordTransformer {
+// JSON. Threads may share it, but not its writers, which throw Error for a record that cannot be
+// made, and must not outlive it.
+class RecordTransformer : public Polymorphic {
  public:
-  class RowWriter {
-   public:
-    virtual ~RowWriter() = default;
-    virtual void write(RecordBatch& batch, const RowEvent& event) = 0;
-  };
-  class MetadataWriter {
-   public:
-    virtual ~MetadataWriter() = default;
-    virtual void write(RecordBatch& batch, std::string_view key_json,
-                       std::string_view value_json) = 0;
-  };
+  using RowWriter = std::function<void(RecordBatch& batch, const RowEvent& event)>;
+  using MetadataWriter = std::function<void(RecordBatch& batch, std::string_view key_json,
+                                            std::string_view value_json)>;
 
-  virtual ~RecordTransformer() = default;
-
-  // A transformer for a worker, which must not outlive this one. It calls no other service: where
-  // it would have to, it throws.
-  virtual std::unique_ptr<RecordTransformer> fork() = 0;
-  virtual std::unique_ptr<RowWriter> open_rows(const TablePlan& plan) = 0;
-  virtual std::unique_ptr<MetadataWriter> open_metadata(const Topic& topic,
-                                                        const ConnectSchema& key,
-                                                        const ConnectSchema& value) = 0;
+  // A worker's writer calls no other service: where it would have to, it throws.
+  virtual RowWriter open_rows(const TablePlan& plan, bool is_on_worker) = 0;
+  virtual MetadataWriter open_metadata(const Topic& topic, const ConnectSchema& key,
+                                       const ConnectSchema& value) = 0;
 };
 
 }  // namespace binwake::debezium

@@ -176,12 +176,12 @@ void RowEncoder::write_event(RecordBatch& batch, RowEvent event) {
 void RowEncoder::write_transformed(RecordBatch& batch, const RowEvent& event) {
   const size_t bytes = batch.bytes.size();
   const size_t records = batch.records.size();
-  std::unique_ptr<RecordTransformer::RowWriter>& writer = plan_->transformed_writers.at(number_);
+  RecordTransformer::RowWriter& writer = plan_->transformed_writers.at(number_);
   if (!writer) [[unlikely]] {
-    writer = transformer_->open_rows(*plan_);
+    writer = transformer_->open_rows(*plan_, number_ != 0);
   }
   try {
-    writer->write(batch, event);
+    writer(batch, event);
     if (has_binwake_headers_ && !event.is_tombstone && batch.records.size() > records) {
       // A record's headers are the last of its bytes.
       append_binwake_headers(batch.bytes, event.change);

@@ -24,7 +24,7 @@ constexpr std::string_view kCorrectionHeader = "__binwake.corrected";
 // plans. The Encoder makes them, and has to outlive them.
 class RowEncoder {
  public:
-  // `number` is unique among the Encoder's. `transactions` is null on a worker.
+  // On a worker, `number` is unique and not 0, and `transactions` is null.
   RowEncoder(const FormatOptions& options, const Clock& clock, size_t number,
              RecordTransformer* transformer, TransactionRecords* transactions);
 

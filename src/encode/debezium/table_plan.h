@@ -90,7 +90,7 @@ struct TablePlan {
   // A transform hides a column of the key, so no message may show the key.
   bool has_secret_key = false;
   // With a transformer, these write the records. Each RowEncoder opens and uses only its own.
-  mutable std::vector<std::unique_ptr<RecordTransformer::RowWriter>> transformed_writers;
+  mutable std::vector<RecordTransformer::RowWriter> transformed_writers;
 };
 
 // The key's columns, each with the hash that hides it if it has one. Throws Blocked if a mask or a

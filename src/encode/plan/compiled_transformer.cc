@@ -1,178 +1,284 @@
-#include "encode/plan/compiled_transformer.h"
-
 #include <map>
 #include <mutex>
+#include <unordered_map>
 
-#include "encode/debezium/topics.h"
-#include "encode/plan/record_plan.h"
-#include "encode/plan/row_template.h"
+#include "base/cursor.h"
+#include "encode/debezium/table_plan.h"
+#include "encode/plan/transform_chain.h"
 #include "model/bad_event.h"
 #include "model/topic_name.h"
 
 namespace binwake::plan {
 namespace {
 
-class CompiledTransformer : public debezium::RecordTransformer {
- public:
-  CompiledTransformer(const TransformChain& transform_chain, const FormatOptions& options, Log& log,
-                      std::stop_token stop)
-      : transform_chain_(transform_chain), options_(options), log_(log), stop_(std::move(stop)) {}
+Slice write_part(RecordBatch& batch, const PartWriter& write, EvalContext& context) {
+  const size_t begin = batch.bytes.size();
+  return write && write(batch.bytes, context) ? batch.since(begin) : Slice();
+}
 
-  std::unique_ptr<RecordTransformer> fork() override {
-    // After a stop, a registry answers only from its cache.
-    std::stop_source stopped;
-    stopped.request_stop();
-    auto forked = std::make_unique<CompiledTransformer>(transform_chain_, options_, log_,
-                                                        stopped.get_token());
-    forked->topics_ = topics_;
-    return forked;
+// An empty value is not a null one, so even an empty buffer needs an address.
+std::optional<std::string_view> write_header(Buffer& out, const PartWriter& write,
+                                             EvalContext& context) {
+  out.clear();
+  out.reserve(1);
+  return write(out, context) ? std::optional(out.view()) : std::nullopt;
+}
+
+// A finished template, compiled by the converters.
+class RecordPlan {
+ public:
+  RecordPlan(const RecordTemplate& record, const Topic& topic, const TransformChain& chain,
+             const Target& target, EvalContext& context)
+      : topic_(topic),
+        key_(record.key ? chain.key(*record.key, target) : nullptr),
+        value_(record.value ? chain.value(*record.value, target) : nullptr),
+        headers_(1),
+        partition_(record.partition ? record.partition->get : nullptr),
+        epoch_millis_(record.epoch_millis ? record.epoch_millis->get : nullptr) {
+    for (const Node& header : record.headers) {
+      HeaderRun& run = headers_.back();
+      PartWriter writer = chain.header(header, target);
+      if (header.is_constant) {
+        append_header(run.constants, header.name(), write_header(header_value_, writer, context));
+      } else {
+        run.name = header.name();
+        run.write = std::move(writer);
+        headers_.emplace_back();
+      }
+    }
   }
-  std::unique_ptr<RowWriter> open_rows(const debezium::TablePlan& plan) override {
-    return std::make_unique<Rows>(*this, plan);
-  }
-  std::unique_ptr<MetadataWriter> open_metadata(const Topic& topic, const ConnectSchema& key,
-                                                const ConnectSchema& value) override {
-    return std::make_unique<Metadata>(*this, topic, key, value);
+
+  void write(RecordBatch& batch, EvalContext& context) {
+    batch.bytes.reserve(1);
+    Record record{.topic = &topic_};
+    record.key = write_part(batch, key_, context);
+    record.value = write_part(batch, value_, context);
+    const size_t begin = batch.bytes.size();
+    for (const HeaderRun& run : headers_) {
+      batch.bytes.append(run.constants.view());
+      if (run.write) {
+        append_header(batch.bytes, run.name, write_header(header_value_, run.write, context));
+      }
+    }
+    record.headers = batch.since(begin);
+    if (const Datum number = partition_ ? partition_(context) : Datum(); !number.is_null) {
+      if (number.integer < 0) {
+        throw Error(Fault{"negative_partition", topic_.name},
+                    "a record for the topic {} names a negative partition", topic_.name);
+      }
+      record.partition = static_cast<int32_t>(number.integer);
+    }
+    record.epoch_millis = epoch_millis_ ? epoch_millis_(context).integer : 0;
+    if (record.epoch_millis < 0) {
+      throw Error(Fault{"negative_timestamp", topic_.name},
+                  "a record for the topic {} has a time before 1970, which Kafka refuses",
+                  topic_.name);
+    }
+    batch.records.push_back(record);
   }
 
  private:
-  static constexpr size_t kArenaBytes = size_t{64} << 10;
-
-  // Shared with the forks, since a sink knows a topic by its address.
-  struct RoutedTopics {
-    const Topic& named(const std::string& name) {
-      const std::scoped_lock lock(mutex);
-      return by_name.try_emplace(name, Topic{name}).first->second;
-    }
-
-    std::mutex mutex;
-    std::map<std::string, Topic> by_name;
+  struct HeaderRun {
+    // Constant headers, already packed for a record.
+    Buffer constants;
+    // The variable header that follows them. Null in the last run.
+    PartWriter write;
+    std::string name;
   };
 
-  class Rows : public RowWriter {
-   public:
-    Rows(CompiledTransformer& owner, const debezium::TablePlan& plan)
-        : owner_(owner), plan_(plan) {}
+  const Topic& topic_;
+  PartWriter key_;
+  PartWriter value_;
+  std::vector<HeaderRun> headers_;
+  Getter partition_;
+  Getter epoch_millis_;
+  Buffer header_value_;
+};
 
-    void write(RecordBatch& batch, const debezium::RowEvent& event) override {
-      EvalContext eval_context = owner_.new_eval_context();
-      eval_context.row = &event;
-      PlanCache& tree = trees_[{event.change.operation, event.is_tombstone,
-                                event.key_header.empty(), event.has_key}];
-      owner_.write(batch, tree, eval_context, plan_.topic, [&](RecordTemplate& record_template) {
-        fill_row_template(record_template, plan_, event, owner_.options_);
-      });
+// Cache of the plans for one kind of record: a decision tree over the results of their guards.
+class PlanCache {
+ public:
+  // Null for a dropped record.
+  using Leaf = std::unique_ptr<RecordPlan>;
+
+  // Null if no record like this one has been planned.
+  const Leaf* find(EvalContext& context) {
+    const Branch* branch = &root_;
+    while (branch->guard) {
+      const auto next = branch->by_result.find(key_of(branch->guard(context)));
+      if (next == branch->by_result.end()) {
+        return nullptr;
+      }
+      branch = next->second.get();
     }
+    return branch->leaf ? &*branch->leaf : nullptr;
+  }
 
-   private:
-    CompiledTransformer& owner_;
-    const debezium::TablePlan& plan_;
-    std::map<std::tuple<Operation, bool, bool, bool>, PlanCache> trees_;
+  const Leaf& add(const std::vector<RecordTemplate::Guard>& guards, Leaf leaf) {
+    // The results come from row data, so their number is unbounded.
+    constexpr size_t kLeavesMax = 1024;
+    if (++leaves_ > kLeavesMax) {
+      root_ = {};
+      leaves_ = 1;
+    }
+    Branch* branch = &root_;
+    for (const RecordTemplate::Guard& guard : guards) {
+      branch->guard = guard.get;
+      std::unique_ptr<Branch>& next = branch->by_result[key_of(guard.result)];
+      if (!next) {
+        next = std::make_unique<Branch>();
+      }
+      branch = next.get();
+    }
+    return branch->leaf.emplace(std::move(leaf));
+  }
+
+ private:
+  struct Branch {
+    Getter guard;
+    std::unordered_map<std::string, std::unique_ptr<Branch>> by_result;
+    std::optional<Leaf> leaf;
   };
 
-  class Metadata : public MetadataWriter {
-   public:
-    Metadata(CompiledTransformer& owner, const Topic& topic, ConnectSchema key, ConnectSchema value)
-        : owner_(owner), topic_(topic), key_(std::move(key)), value_(std::move(value)) {}
+  const std::string& key_of(const Datum& result) {
+    key_.clear();
+    if (!result.is_null) {
+      append_little(key_, static_cast<uint64_t>(result.integer), sizeof(result.integer));
+      key_ += result.bytes;
+    }
+    return key_;
+  }
 
-    void write(RecordBatch& batch, std::string_view key_json,
-               std::string_view value_json) override {
-      EvalContext eval_context = owner_.new_eval_context();
-      eval_context.key = datum_of_json(key_, key_json, eval_context.arena);
-      eval_context.value = datum_of_json(value_, value_json, eval_context.arena);
+  Branch root_;
+  size_t leaves_ = 0;
+  std::string key_;
+};
+
+// What the getters allocate in it lasts until this thread's next call.
+EvalContext new_context() {
+  constexpr size_t kArenaBytes = size_t{64} << 10;
+  thread_local struct {
+    std::vector<std::byte> bytes = std::vector<std::byte>(kArenaBytes);
+    Arena arena{bytes};
+    Buffer scratch;
+  } memory;
+  memory.arena.clear();
+  return {.arena = memory.arena, .scratch = memory.scratch};
+}
+
+void fill_metadata_template(RecordTemplate& record, const Topic& topic, const ConnectSchema& key,
+                            const ConnectSchema& value) {
+  record.key = {.schema = key, .get = [](EvalContext& context) { return context.key; }};
+  record.value = {.schema = value, .get = [](EvalContext& context) { return context.value; }};
+  if (topic.is_single_partition) {
+    record.partition = Node::constant(debezium::plain_schema("int32"), Datum::of_integer(0));
+  }
+}
+
+class CompiledTransformer : public debezium::RecordTransformer {
+ public:
+  CompiledTransformer(const TransformChain& chain, const FormatOptions& options, Log& log,
+                      std::stop_token stop)
+      : chain_(chain), options_(options), log_(log), stop_(std::move(stop)) {
+    stopped_.request_stop();
+  }
+
+  RowWriter open_rows(const debezium::TablePlan& plan, bool is_on_worker) override {
+    using Caches = std::map<std::tuple<Operation, bool, bool, bool>, PlanCache>;
+    const std::stop_token stop = is_on_worker ? stopped_.get_token() : stop_;
+    return [this, &plan, stop, caches = std::make_shared<Caches>()](
+               RecordBatch& batch, const debezium::RowEvent& event) {
+      EvalContext context = new_context();
+      context.row = &event;
+      PlanCache& cache = (*caches)[{event.change.operation, event.is_tombstone,
+                                    event.key_header.empty(), event.has_key}];
+      write(batch, cache, context, plan.topic, stop,
+            [&](RecordTemplate& record) { fill_row_template(record, plan, event, options_); });
+    };
+  }
+
+  MetadataWriter open_metadata(const Topic& topic, const ConnectSchema& key,
+                               const ConnectSchema& value) override {
+    return [this, topic, key, value, cache = std::make_shared<PlanCache>()](
+               RecordBatch& batch, std::string_view key_json, std::string_view value_json) {
+      EvalContext context = new_context();
+      context.key = datum_of_json(key, key_json, context.arena);
+      context.value = datum_of_json(value, value_json, context.arena);
       try {
-        owner_.write(batch, tree_, eval_context, topic_,
-                     [&](RecordTemplate& record_template) { fill(record_template); });
+        write(batch, *cache, context, topic, stop_,
+              [&](RecordTemplate& record) { fill_metadata_template(record, topic, key, value); });
       } catch (const Blocked&) {
         throw;
       } catch (const Error& error) {
-        if (!owner_.transform_chain_.tolerates_errors) {
+        if (!chain_.tolerates_errors) {
           throw Blocked("{}", error.what());
         }
-        owner_.log_.warn_once("errors.tolerance=all leaves records out: {}", error.what());
+        log_.warn_once("errors.tolerance=all leaves records out: {}", error.what());
       }
-    }
-
-   private:
-    void fill(RecordTemplate& record_template) const {
-      record_template.key = {.schema = key_,
-                             .get = [](EvalContext& eval_context) { return eval_context.key; }};
-      record_template.value = {.schema = value_,
-                               .get = [](EvalContext& eval_context) { return eval_context.value; }};
-      if (topic_.is_single_partition) {
-        record_template.partition =
-            Node::constant(debezium::plain_schema("int32"), Datum::of_integer(0));
-      }
-    }
-
-    CompiledTransformer& owner_;
-    const Topic& topic_;
-    ConnectSchema key_;
-    ConnectSchema value_;
-    PlanCache tree_;
-  };
-
-  EvalContext new_eval_context() {
-    arena_.clear();
-    return {.arena = arena_, .scratch = scratch_};
+    };
   }
 
+ private:
   template <typename Fill>
-  void write(RecordBatch& batch, PlanCache& tree, EvalContext& eval_context, const Topic& topic,
-             Fill fill) {
-    PlanCache::Leaf* leaf = tree.find(eval_context);
+  void write(RecordBatch& batch, PlanCache& cache, EvalContext& context, const Topic& topic,
+             const std::stop_token& stop, Fill fill) {
+    const PlanCache::Leaf* leaf = cache.find(context);
     if (leaf == nullptr) [[unlikely]] {
-      RecordTemplate record_template(eval_context, log_);
-      record_template.topic = topic.name;
-      fill(record_template);
+      RecordTemplate record(context, log_);
+      record.topic = topic.name;
+      fill(record);
       for (const Header& header : topic.headers) {
-        record_template.headers.push_back(Node::text(header.name, header.value));
+        record.headers.push_back(Node::text(header.name, header.value));
       }
-      transform_chain_.apply(record_template);
-      leaf = &tree.add(record_template.guards(),
-                       {record_template.is_dropped ? nullptr : compile(record_template)});
+      chain_.apply(record);
+      PlanCache::Leaf plan;
+      if (!record.is_dropped) {
+        plan = std::make_unique<RecordPlan>(record, routed_topic(record.topic), chain_,
+                                            Target{record.topic, log_, stop}, context);
+      }
+      leaf = &cache.add(record.guards(), std::move(plan));
     }
-    if (leaf->plan) {
-      leaf->plan->write(batch, eval_context);
+    if (*leaf) {
+      (*leaf)->write(batch, context);
     }
   }
 
-  std::unique_ptr<RecordPlan> compile(const RecordTemplate& record_template) {
-    const std::string& name = record_template.topic;
+  const Topic& routed_topic(const std::string& name) {
     if (!is_legal_topic_name(name)) {
       throw Error(
           Fault{"illegal_topic"},
           "the transforms send a record to \"{}\", but a topic's name has 1 to 249 of the ASCII "
           "letters, digits, '.', '_' and '-'. Add a RegexRouter that makes it so",
-          transform_chain_.hides_values() ? "<hidden>" : name.substr(0, 300));
+          chain_.hides_values() ? "<hidden>" : name.substr(0, 300));
     }
-    if (transform_chain_.reserved_topics.contains(name)) {
+    if (chain_.reserved_topics.contains(name)) {
       throw Error(
           Fault{"reserved_topic", name},
           "the transforms send a record to the topic {}, which holds the connector's own state. "
           "Route it elsewhere",
           name);
     }
-    return std::make_unique<RecordPlan>(record_template, topics_->named(name), transform_chain_,
-                                        Target{name, log_, stop_});
+    const std::scoped_lock lock(mutex_);
+    return topics_.try_emplace(name, Topic{name}).first->second;
   }
 
-  const TransformChain& transform_chain_;
+  const TransformChain& chain_;
   const FormatOptions& options_;
   Log& log_;
   std::stop_token stop_;
-  std::shared_ptr<RoutedTopics> topics_ = std::make_shared<RoutedTopics>();
-  std::vector<std::byte> arena_bytes_ = std::vector<std::byte>(kArenaBytes);
-  Arena arena_{arena_bytes_};
-  Buffer scratch_;
+  // For workers: after a stop, a registry answers only from its cache.
+  std::stop_source stopped_;
+  std::mutex mutex_;
+  // One for each name, since a sink knows a topic by its address. Guarded by mutex_.
+  std::map<std::string, Topic> topics_;
 };
 
 }  // namespace
 
-std::unique_ptr<debezium::RecordTransformer> make_transformer(const TransformChain& transform_chain,
+std::unique_ptr<debezium::RecordTransformer> make_transformer(const TransformChain& chain,
                                                               const FormatOptions& options,
                                                               Log& log, std::stop_token stop) {
-  return std::make_unique<CompiledTransformer>(transform_chain, options, log, std::move(stop));
+  return std::make_unique<CompiledTransformer>(chain, options, log, std::move(stop));
 }
 
 }  // namespace binwake::plan

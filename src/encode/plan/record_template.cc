@@ -57,10 +57,10 @@ Getter Node::full_getter() const {
   }
   std::vector<Getter> getters(fields.size());
   std::ranges::transform(fields, getters.begin(), &Node::full_getter);
-  return [getters = std::move(getters)](EvalContext& eval_context) {
-    const std::span<Datum> parts = eval_context.arena.make_parts(getters.size());
+  return [getters = std::move(getters)](EvalContext& context) {
+    const std::span<Datum> parts = context.arena.make_parts(getters.size());
     for (size_t i = 0; i < parts.size(); ++i) {
-      parts[i] = getters[i](eval_context);
+      parts[i] = getters[i](context);
     }
     return Datum::of_parts(parts);
   };
@@ -80,12 +80,12 @@ Node Node::with_default(NullPolicy nulls) const {
   Arena arena;
   const Node fallback = constant(schema, datum_of_json(schema, schema.default_json, arena));
   Node copy = *this;
-  copy.get = [own = get, other = fallback.get, warn = on_hidden_null](EvalContext& eval_context) {
-    const Datum datum = own(eval_context);
+  copy.get = [own = get, other = fallback.get, warn = on_hidden_null](EvalContext& context) {
+    const Datum datum = own(context);
     if (datum.is_null && warn) {
       warn();
     }
-    return datum.is_null ? other(eval_context) : datum;
+    return datum.is_null ? other(context) : datum;
   };
   return copy;
 }
@@ -94,19 +94,19 @@ Node Node::mapped(ConnectSchema to, Mapper mapper) const {
   to.field = name();
   to.column = schema.column;
   to.inherited_names = schema.inherited_names;
-  Getter getter = [own = full_getter(), mapper = std::move(mapper)](EvalContext& eval_context) {
-    const Datum datum = own(eval_context);
-    return datum.is_null ? datum : mapper(datum, eval_context.arena);
+  Getter getter = [own = full_getter(), mapper = std::move(mapper)](EvalContext& context) {
+    const Datum datum = own(context);
+    return datum.is_null ? datum : mapper(datum, context.arena);
   };
   return {.schema = std::move(to), .get = std::move(getter), .on_hidden_null = on_hidden_null};
 }
 
 Datum RecordTemplate::evaluate(const Node& node) {
-  return node.is_constant ? eval_context_.arena.keep(node.value()) : evaluate(node.get);
+  return node.is_constant ? context_.arena.keep(node.value()) : evaluate(node.get);
 }
 
 Datum RecordTemplate::evaluate(const Getter& get) {
-  return guards_.emplace_back(Guard{get, eval_context_.arena.keep(get(eval_context_))}).result;
+  return guards_.emplace_back(Guard{get, context_.arena.keep(get(context_))}).result;
 }
 
 bool RecordTemplate::is_null(const Part& part) {
@@ -116,8 +116,8 @@ bool RecordTemplate::is_null(const Part& part) {
   if (part->is_constant) {
     return part->value().is_null;
   }
-  const Getter presence = [get = part->get](EvalContext& eval_context) {
-    return Datum{.is_null = get(eval_context).is_null};
+  const Getter presence = [get = part->get](EvalContext& context) {
+    return Datum{.is_null = get(context).is_null};
   };
   return evaluate(presence).is_null;
 }
@@ -132,8 +132,8 @@ Node& RecordTemplate::open(Node& node) {
   Node opened = Node::of_fields(node.schema, {});
   opened.is_null = is_null(node);
   for (size_t i = 0; i < node.schema.parts.size(); ++i) {
-    const Getter part = [get = node.get, i](EvalContext& eval_context) {
-      return get(eval_context).parts()[i];
+    const Getter part = [get = node.get, i](EvalContext& context) {
+      return get(context).parts()[i];
     };
     const ConnectSchema& schema = node.schema.parts[i];
     opened.fields.push_back(opened.is_null ? Node::constant(schema, {})

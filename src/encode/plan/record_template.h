@@ -75,7 +75,7 @@ class RecordTemplate {
     Datum result;
   };
 
-  RecordTemplate(EvalContext& eval_context, Log& log) : eval_context_(eval_context), log_(log) {}
+  RecordTemplate(EvalContext& context, Log& log) : context_(context), log_(log) {}
 
   // Evaluates a scalar of the current record, and keeps the result as a guard. The datum lasts as
   // long as the template.
@@ -109,7 +109,7 @@ class RecordTemplate {
   NullPolicy nulls = NullPolicy::kKeepInColumns;
 
  private:
-  EvalContext& eval_context_;
+  EvalContext& context_;
   Log& log_;
   std::vector<Guard> guards_;
 };
@@ -118,5 +118,10 @@ class RecordTemplate {
 // field takes its default.
 void rebuild(Node& node, NullPolicy nulls);
 void fill_defaults(Node& node, NullPolicy nulls);
+
+// Fills the template with Debezium's record for events like `event`. The plan has to outlive the
+// template.
+void fill_row_template(RecordTemplate& record, const debezium::TablePlan& plan,
+                       const debezium::RowEvent& event, const FormatOptions& options);
 
 }  // namespace binwake::plan

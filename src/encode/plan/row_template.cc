@@ -1,9 +1,9 @@
-#include "encode/plan/row_template.h"
-
 #include <map>
 
 #include "base/version.h"
 #include "encode/debezium/source_block.h"
+#include "encode/debezium/table_plan.h"
+#include "encode/plan/record_template.h"
 
 namespace binwake::plan {
 namespace {
@@ -22,13 +22,12 @@ Node column_node(const Table& table, const debezium::StructPlan& plan, size_t in
                  Log& log) {
   const size_t place = plan.column_of(index);
   Node node{.schema = plan.field_schemas()[index]};
-  node.get = [&plan, index, row_of](EvalContext& eval_context) {
-    return plan.datum_of(index, row_of(*eval_context.row), eval_context.arena,
-                         eval_context.scratch);
+  node.get = [&plan, index, row_of](EvalContext& context) {
+    return plan.datum_of(index, row_of(*context.row), context.arena, context.scratch);
   };
-  node.write_json = [&plan, index, row_of](Buffer& out, EvalContext& eval_context) {
+  node.write_json = [&plan, index, row_of](Buffer& out, EvalContext& context) {
     const size_t begin = out.size();
-    plan.write_value(out, index, row_of(*eval_context.row));
+    plan.write_value(out, index, row_of(*context.row));
     const bool is_null = out.view(begin)[0] == 'n';
     out.truncate(is_null ? begin : out.size());
     return !is_null;
@@ -61,46 +60,41 @@ Datum text_or_null(std::string_view text) {
 }
 
 template <auto Read>
-Datum source_number(EvalContext& eval_context) {
-  return Datum::of_integer(static_cast<int64_t>(eval_context.row->origin->*Read));
+Datum source_number(EvalContext& context) {
+  return Datum::of_integer(static_cast<int64_t>(context.row->origin->*Read));
 }
 
 std::map<std::string, Getter> source_getters(Release release) {
   return {
       {"ts_ms",
-       [release](EvalContext& eval_context) {
-         return Datum::of_integer(debezium::source_millis(*eval_context.row->origin, release));
+       [release](EvalContext& context) {
+         return Datum::of_integer(debezium::source_millis(*context.row->origin, release));
        }},
       {"snapshot",
-       [release](EvalContext& eval_context) {
-         const SnapshotMark mark = eval_context.row->change.mark;
+       [release](EvalContext& context) {
+         const SnapshotMark mark = context.row->change.mark;
          const std::string_view json = debezium::snapshot_mark_json(mark, release);
          return text_or_null(mark == SnapshotMark::kNone ? "" : json.substr(1, json.size() - 2));
        }},
       {"ts_us", source_number<&Origin::epoch_micros>},
       {"ts_ns",
-       [](EvalContext& eval_context) {
-         const auto micros = static_cast<uint64_t>(eval_context.row->origin->epoch_micros);
+       [](EvalContext& context) {
+         const auto micros = static_cast<uint64_t>(context.row->origin->epoch_micros);
          return Datum::of_integer(static_cast<int64_t>(micros * 1000));
        }},
       {"server_id", source_number<&Origin::server_id>},
-      {"gtid",
-       [](EvalContext& eval_context) { return text_or_null(eval_context.row->origin->gtid); }},
-      {"file",
-       [](EvalContext& eval_context) { return Datum::of_bytes(eval_context.row->origin->file); }},
+      {"gtid", [](EvalContext& context) { return text_or_null(context.row->origin->gtid); }},
+      {"file", [](EvalContext& context) { return Datum::of_bytes(context.row->origin->file); }},
       {"pos", source_number<&Origin::offset>},
-      {"row",
-       [](EvalContext& eval_context) {
-         return Datum::of_integer(eval_context.row->change.number);
-       }},
+      {"row", [](EvalContext& context) { return Datum::of_integer(context.row->change.number); }},
       {"thread",
-       [](EvalContext& eval_context) {
-         const auto& thread = eval_context.row->origin->thread;
+       [](EvalContext& context) {
+         const auto& thread = context.row->origin->thread;
          return thread ? Datum::of_integer(*thread) : Datum();
        }},
       {"query",
-       [](EvalContext& eval_context) {
-         const auto& query = eval_context.row->origin->query;
+       [](EvalContext& context) {
+         const auto& query = context.row->origin->query;
          return query ? Datum::of_bytes(*query) : Datum();
        }},
   };
@@ -143,43 +137,41 @@ Node envelope_field(const ConnectSchema& schema, const debezium::TablePlan& plan
     return Node::text(name, std::string(1, static_cast<char>(event.change.operation)));
   }
   if (name == "transaction") {
-    const Getter get = [schema](EvalContext& eval_context) {
-      return datum_of_json(schema, eval_context.row->transaction_json, eval_context.arena);
+    const Getter get = [schema](EvalContext& context) {
+      return datum_of_json(schema, context.row->transaction_json, context.arena);
     };
     return options.transaction_metadata ? Node{.schema = schema, .get = get}
                                         : Node::constant(schema, {});
   }
   const int64_t unit = name == "ts_ms" ? 1'000'000 : (name == "ts_us" ? 1000 : 1);
-  return {.schema = schema, .get = [unit](EvalContext& eval_context) {
-            return Datum::of_integer(eval_context.row->epoch_nanos / unit);
+  return {.schema = schema, .get = [unit](EvalContext& context) {
+            return Datum::of_integer(context.row->epoch_nanos / unit);
           }};
 }
 
 }  // namespace
 
-void fill_row_template(RecordTemplate& record_template, const debezium::TablePlan& plan,
+void fill_row_template(RecordTemplate& record, const debezium::TablePlan& plan,
                        const RowEvent& event, const FormatOptions& options) {
   const auto key_of = [&](RowOf row_of) {
-    return struct_node(plan.key_schema(options), *plan.table, plan.key, row_of,
-                       record_template.log());
+    return struct_node(plan.key_schema(options), *plan.table, plan.key, row_of, record.log());
   };
   if (event.has_key) {
-    record_template.key = key_of([](const RowEvent& each) {
+    record.key = key_of([](const RowEvent& each) {
       return each.change.after.empty() ? each.change.before : each.change.after;
     });
   }
   if (!event.key_header.empty()) {
     const Node other = key_of([](const RowEvent& each) { return each.other_key; });
-    record_template.headers.push_back(other.named(std::string(event.key_header)));
+    record.headers.push_back(other.named(std::string(event.key_header)));
   }
   if (event.is_tombstone) {
     return;
   }
   const ConnectSchema schema = plan.envelope_schema(options);
-  record_template.value = Node::of_fields(schema, {});
+  record.value = Node::of_fields(schema, {});
   for (const ConnectSchema& part : schema.parts) {
-    record_template.value->fields.push_back(
-        envelope_field(part, plan, event, options, record_template.log()));
+    record.value->fields.push_back(envelope_field(part, plan, event, options, record.log()));
   }
 }
 

@@ -51,14 +51,14 @@ bool TransformChain::hides(const std::string& field) const {
       steps, [&](const Step& step) { return step.transform.hides && step.transform.hides(field); });
 }
 
-void TransformChain::apply(RecordTemplate& record_template) const {
-  record_template.nulls = nulls;
+void TransformChain::apply(RecordTemplate& record) const {
+  record.nulls = nulls;
   for (const Step& step : steps) {
-    const std::string topic = record_template.topic;
+    const std::string topic = record.topic;
     try {
-      if (!record_template.is_dropped &&
-          (!step.predicate || step.predicate->holds(record_template) != step.negates)) {
-        step.transform.apply(record_template);
+      if (!record.is_dropped &&
+          (!step.predicate || step.predicate->holds(record) != step.negates)) {
+        step.transform.apply(record);
       }
     } catch (const Blocked&) {
       throw;

@@ -14,7 +14,7 @@ constexpr char kTopicWildcard = '*';
 struct Transform {
   // Throws Error, with a clause about the record.
   std::function<void(RecordTemplate&)> apply;
-  // Set if the transform renames topics. A name that depends on rows ends in kChosenByRows.
+  // Set if the transform renames topics. A name that depends on rows ends in kTopicWildcard.
   std::function<std::string(const std::string&)> route;
   // Set if the transform masks or removes fields. Tells whether it hides a field of this name.
   std::function<bool(const std::string&)> hides;
@@ -54,7 +54,7 @@ struct TransformChain {
   [[nodiscard]] std::set<std::string> routes_of(const std::string& topic) const;
   [[nodiscard]] bool hides_values() const;
   [[nodiscard]] bool hides(const std::string& field) const;
-  void apply(RecordTemplate& record_template) const;
+  void apply(RecordTemplate& record) const;
 
   std::vector<Step> steps;
   Converter key;
@@ -67,5 +67,11 @@ struct TransformChain {
   // The topics of the connector's own state, which no record may be routed to.
   std::set<std::string> reserved_topics;
 };
+
+// The transformer runs the chain once for each kind of record, not for each record. The chain, the
+// options and the log have to outlive it.
+std::unique_ptr<debezium::RecordTransformer> make_transformer(const TransformChain& chain,
+                                                              const FormatOptions& options,
+                                                              Log& log, std::stop_token stop);
 
 }  // namespace binwake::plan
