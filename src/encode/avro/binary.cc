@@ -70,7 +70,8 @@ std::string attribute(const Type& type, const std::string& name) {
 // The same bytes must not come to mean another number or another unit of time.
 bool means_the_same(const Type& type, const ConnectSchema& schema) {
   const std::string name = attribute(type, "connect.name");
-  const bool is_time = schema.name.starts_with("io.debezium.time.") || plan::is_java_date(schema);
+  const bool is_time =
+      schema.name.starts_with("io.debezium.time.") || debezium::is_java_date(schema);
   if (is_time && !name.empty() && name != '"' + schema.name + '"') {
     return false;
   }
@@ -79,10 +80,11 @@ bool means_the_same(const Type& type, const ConnectSchema& schema) {
     return logical.empty() || logical.ends_with(std::string(unit) + '"');
   }
   const auto number = [](std::string_view text) { return parse_number<int>(text).value_or(0); };
-  return logical != R"("decimal")" || (schema.name == plan::kDecimalName &&
-                                       number(attribute(type, "scale")) == plan::scale_of(schema) &&
-                                       number(attribute(type, "precision")) >=
-                                           number(schema.parameter("connect.decimal.precision")));
+  return logical != R"("decimal")" ||
+         (schema.name == debezium::kDecimalName &&
+          number(attribute(type, "scale")) == debezium::scale_of(schema) &&
+          number(attribute(type, "precision")) >=
+              number(schema.parameter("connect.decimal.precision")));
 }
 
 bool can_hold(const Type& type, const ConnectSchema& schema) {

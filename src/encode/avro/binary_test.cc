@@ -43,7 +43,7 @@ TEST(AvroBinary, ReadsBackWhatItWritesAndRefusesLess) {
 }
 
 TEST(AvroBinary, RefusesATypeThatWouldChangeTheValue) {
-  ConnectSchema decimal = named_schema("bytes", std::string(plan::kDecimalName));
+  ConnectSchema decimal = named_schema("bytes", std::string(debezium::kDecimalName));
   decimal.parameters = {{"scale", "2"}};
   const std::vector<std::pair<ConnectSchema, std::string>> pairs = {
       {plain_schema("int64"), R"("int")"},

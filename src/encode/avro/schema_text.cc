@@ -7,7 +7,7 @@
 #include "base/json_tree.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "encode/plan/datum.h"
+#include "encode/debezium/connect_text.h"
 
 namespace binwake::avro {
 namespace {
@@ -86,8 +86,8 @@ class Translation {
       type = record(schema, space);
     } else if (schema.type == "array" || schema.type == "map") {
       type[schema.type == "map" ? "values" : "items"] = of(schema.parts.back(), space);
-    } else if (schema.name == plan::kDecimalName) {
-      type["scale"] = plan::scale_of(schema);
+    } else if (schema.name == debezium::kDecimalName) {
+      type["scale"] = debezium::scale_of(schema);
       type["precision"] = parse_number<int>(schema.parameter("connect.decimal.precision"))
                               .value_or(kDefaultPrecision);
     }
@@ -97,9 +97,9 @@ class Translation {
     if (with_attributes_) {
       add_connect_attributes(schema, type);
     }
-    if (schema.name == plan::kDecimalName) {
+    if (schema.name == debezium::kDecimalName) {
       type["logicalType"] = "decimal";
-    } else if (plan::is_java_date(schema)) {
+    } else if (debezium::is_java_date(schema)) {
       type["logicalType"] = unit_of(schema);
     }
     return type.size() == 1 ? type["type"] : type;
@@ -152,9 +152,9 @@ std::string_view unit_of(const ConnectSchema& schema) {
       {"io.debezium.time.MicroTimestamp", "timestamp-micros"},
       {"io.debezium.time.NanoTimestamp", "timestamp-nanos"},
       {"io.debezium.time.Year", "year"},
-      {plan::kDateName, "date"},
-      {plan::kTimeName, "time-millis"},
-      {plan::kTimestampName, "timestamp-millis"},
+      {debezium::kDateName, "date"},
+      {debezium::kTimeName, "time-millis"},
+      {debezium::kTimestampName, "timestamp-millis"},
   };
   const auto found = units.find(schema.name);
   return found == units.end() ? "" : found->second;

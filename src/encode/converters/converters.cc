@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/json_text.h"
+#include "encode/debezium/connect_text.h"
 #include "encode/debezium/mapping.h"
-#include "encode/plan/datum.h"
 
 namespace binwake::converters {
 namespace {
@@ -16,14 +16,14 @@ using plan::Node;
 struct Run {
   std::string text;
   Node node;
-  plan::DatumWriter write;
+  debezium::DatumWriter write;
 };
 
 void restyle_defaults(ConnectSchema& schema, const JsonStyle& style) {
   if (!schema.default_json.empty()) {
     Buffer text;
-    plan::json_writer(schema, {.nulls = NullPolicy::kDefault,
-                               .numeric_decimals = style.numeric_decimals})(text, {});
+    debezium::json_writer(schema, {.nulls = NullPolicy::kDefault,
+                                   .numeric_decimals = style.numeric_decimals})(text, {});
     schema.default_json = text.str();
   }
   for (ConnectSchema& part : schema.parts) {
@@ -43,7 +43,7 @@ void compile(const Node& node, const JsonStyle& style, std::vector<Run>& runs) {
     runs.back().text += '}';
     return;
   }
-  const plan::DatumWriter write = plan::json_writer(node.full_schema(), style);
+  const debezium::DatumWriter write = debezium::json_writer(node.full_schema(), style);
   if (node.is_constant || node.is_null) {
     Buffer text;
     write(text, node.is_null ? plan::Datum() : node.value());
@@ -53,7 +53,7 @@ void compile(const Node& node, const JsonStyle& style, std::vector<Run>& runs) {
   Run& run = runs.back();
   run.node = node.with_default(style.nulls);
   run.write = write;
-  if (style.numeric_decimals && node.schema.name == plan::kDecimalName) {
+  if (style.numeric_decimals && node.schema.name == debezium::kDecimalName) {
     run.node.write_json = nullptr;
   }
   runs.emplace_back();
@@ -105,16 +105,19 @@ Converter json_converter(const JsonStyle& style) {
 }
 
 Converter string_converter() {
-  return [](const Node& node, const Target&) { return writer_of(node, plan::append_java_text); };
+  return
+      [](const Node& node, const Target&) { return writer_of(node, debezium::append_java_text); };
 }
 
 Converter simple_header_converter() {
-  return [](const Node& node, const Target&) { return writer_of(node, plan::append_connect_text); };
+  return [](const Node& node, const Target&) {
+    return writer_of(node, debezium::append_connect_text);
+  };
 }
 
 Converter bytes_converter(Converter delegate) {
   return [delegate = std::move(delegate)](const Node& node, const Target& target) {
-    if (node.schema.type == "bytes" && node.schema.name != plan::kDecimalName) {
+    if (node.schema.type == "bytes" && node.schema.name != debezium::kDecimalName) {
       return writer_of(node, append_bytes);
     }
     if (!delegate) {

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "encode/debezium/metadata_records.h"
+#include "encode/debezium/metadata_encoder.h"
 #include "encode/debezium/table_plan.h"
 
 namespace binwake::debezium {

@@ -6,10 +6,17 @@
 #include <vector>
 
 #include "base/log.h"
+#include "encode/debezium/connect_text.h"
 #include "encode/debezium/record_transformer.h"
-#include "encode/plan/datum.h"
 
 namespace binwake::plan {
+
+using debezium::Arena;
+using debezium::ConnectSchema;
+using debezium::Datum;
+using debezium::datum_of_json;
+using debezium::Kind;
+using debezium::kind_of;
 
 // The input from which getters compute the current record.
 struct EvalContext {

@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "encode/debezium/connect_text.h"
 #include "encode/debezium/decimal_text.h"
-#include "encode/plan/datum.h"
 #include "encode/transforms/params.h"
 
 namespace binwake::transforms {
@@ -48,14 +48,14 @@ class Caster {
         bits_(parse_number<int>(to.type.substr(3)).value_or(64)) {}
 
   Datum operator()(const Datum& datum, Arena& arena) const {
-    const bool is_decimal = from_.name == plan::kDecimalName;
+    const bool is_decimal = from_.name == debezium::kDecimalName;
     if (from_kind_ >= Kind::kStruct ||
         (from_kind_ == Kind::kBytes && !is_decimal && to_kind_ != Kind::kString)) {
       fail();
     }
     if (to_kind_ == Kind::kString) {
       Buffer text;
-      plan::append_connect_text(text, from_, datum);
+      debezium::append_connect_text(text, from_, datum);
       return arena.keep(text.view());
     }
     if (datum.is_oversized && from_kind_ == Kind::kInteger) {
@@ -65,7 +65,7 @@ class Caster {
       return of_text(datum.bytes);
     }
     const std::string decimal =
-        is_decimal ? debezium::decimal_of_unscaled(datum.bytes, plan::scale_of(from_)) : "";
+        is_decimal ? debezium::decimal_of_unscaled(datum.bytes, debezium::scale_of(from_)) : "";
     const bool is_real = from_kind_ == Kind::kFloat || from_kind_ == Kind::kDouble;
     if (to_kind_ == Kind::kFloat || to_kind_ == Kind::kDouble) {
       if (is_decimal) {
@@ -136,7 +136,7 @@ Node cast(const Node& node, ConnectSchema to) {
     Arena arena;
     Buffer text;
     const Datum fallback = plan::datum_of_json(node.schema, node.schema.default_json, arena);
-    plan::json_writer(to, {})(text, caster(fallback, arena));
+    debezium::json_writer(to, {})(text, caster(fallback, arena));
     to.default_json = text.str();
   }
   return node.mapped(std::move(to), caster);

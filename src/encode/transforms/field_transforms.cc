@@ -104,7 +104,7 @@ Transform make_insert_field(Params& params) {
       read_field(params, "topic.field", plain_schema("string")),
       read_field(params, "partition.field", plain_schema("int32")),
       read_field(params, "timestamp.field",
-                 debezium::named_schema("int64", std::string(plan::kTimestampName))),
+                 debezium::named_schema("int64", std::string(debezium::kTimestampName))),
       read_field(params, "static.field", plain_schema("string")),
       params.find("static.value"),
   };

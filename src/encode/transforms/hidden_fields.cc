@@ -20,9 +20,9 @@ std::optional<Datum> mask_for(const ConnectSchema& schema, const std::string& re
                               plan::Arena& arena) {
   const Kind kind = plan::kind_of(schema);
   const std::string number = replacement.empty() ? "0" : replacement;
-  if (schema.name == plan::kDecimalName) {
+  if (schema.name == debezium::kDecimalName) {
     constexpr size_t kDigitsMax = 66;
-    const auto text = debezium::rescale_decimal(number, plan::scale_of(schema));
+    const auto text = debezium::rescale_decimal(number, debezium::scale_of(schema));
     debezium::UnscaledBuffer room{};
     return text && text->size() <= kDigitsMax
                ? std::optional(arena.keep(debezium::unscaled_bytes(*text, room)))
@@ -31,7 +31,7 @@ std::optional<Datum> mask_for(const ConnectSchema& schema, const std::string& re
   if (kind == Kind::kString) {
     return arena.keep(replacement);
   }
-  if (kind == Kind::kBoolean || kind > Kind::kStruct || plan::is_java_date(schema)) {
+  if (kind == Kind::kBoolean || kind > Kind::kStruct || debezium::is_java_date(schema)) {
     return replacement.empty() ? std::optional(Datum::of_integer(0)) : std::nullopt;
   }
   if (const auto integer = parse_number<int64_t>(number); integer && kind == Kind::kInteger) {

@@ -227,7 +227,8 @@ struct TimestampConverter {
 
   [[nodiscard]] Node converted(const Node& node) const {
     const ConnectSchema& from = node.schema;
-    if (!plan::is_java_date(from) && from.type != "int64" && (from.type != "string" || !layout)) {
+    if (!debezium::is_java_date(from) && from.type != "int64" &&
+        (from.type != "string" || !layout)) {
       throw Error("the field {} is a {}, and not a time, an int64, or a string with a format",
                   node.name(), from.type);
     }
@@ -246,8 +247,8 @@ struct TimestampConverter {
   }
 
   [[nodiscard]] int64_t to_millis(const ConnectSchema& from, const Datum& datum) const {
-    if (plan::is_java_date(from)) {
-      return plan::millis_of_java_date(from, datum);
+    if (debezium::is_java_date(from)) {
+      return debezium::millis_of_java_date(from, datum);
     }
     if (from.type == "int64") {
       if (datum.is_oversized) {

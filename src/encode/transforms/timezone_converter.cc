@@ -48,7 +48,7 @@ std::string in_zone(const cctz::time_zone& zone, std::string_view text) {
 plan::Mapper mapper_for(const cctz::time_zone& zone, const Node& field, bool is_source) {
   static const std::map<std::string, int64_t, std::less<>> units = {
       {"io.debezium.time.Timestamp", 1000},
-      {std::string(plan::kTimestampName), 1000},
+      {std::string(debezium::kTimestampName), 1000},
       {"io.debezium.time.MicroTimestamp", 1'000'000},
       {"io.debezium.time.NanoTimestamp", 1'000'000'000},
       {"ts_ms", 1000},

@@ -1,4 +1,4 @@
-#include "encode/debezium/metadata_records.h"
+#include "encode/debezium/metadata_encoder.h"
 
 #include <fmt/core.h>
 #include <fmt/format.h>

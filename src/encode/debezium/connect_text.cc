@@ -1,8 +1,9 @@
-#include "encode/plan/datum.h"
+#include "encode/debezium/connect_text.h"
 
 #include <cctz/time_zone.h>
 
 #include "base/binary_text.h"
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/json_text.h"
 #include "base/text.h"
@@ -11,11 +12,10 @@
 #include "encode/debezium/mapping.h"
 #include "model/calendar.h"
 
-namespace binwake::plan {
+namespace binwake::debezium {
 namespace {
 
 std::string in_utc(const char* layout, int64_t epoch_millis) {
-  using Millis = std::chrono::milliseconds;
   return cctz::format(layout, cctz::time_point<Millis>(Millis(epoch_millis)),
                       cctz::utc_time_zone());
 }
@@ -33,8 +33,7 @@ std::string connect_date_text(int64_t millis) {
 bool append_number(Buffer& out, const ConnectSchema& schema, const Datum& datum) {
   const Kind kind = kind_of(schema);
   if (schema.name == kDecimalName) {
-    debezium::append_java_decimal(out,
-                                  debezium::decimal_of_unscaled(datum.bytes, scale_of(schema)));
+    append_java_decimal(out, decimal_of_unscaled(datum.bytes, scale_of(schema)));
   } else if (kind == Kind::kBoolean || kind == Kind::kInteger) {
     append_integral(out, kind, datum);
   } else if (kind == Kind::kFloat || kind == Kind::kDouble) {
@@ -119,7 +118,7 @@ DatumWriter collection_writer(const ConnectSchema& schema, const JsonStyle& styl
 DatumWriter present_writer(const ConnectSchema& schema, const JsonStyle& style) {
   if (schema.name == kDecimalName && style.numeric_decimals) {
     return [scale = scale_of(schema)](Buffer& out, const Datum& datum) {
-      debezium::append_java_decimal(out, debezium::decimal_of_unscaled(datum.bytes, scale));
+      append_java_decimal(out, decimal_of_unscaled(datum.bytes, scale));
     };
   }
   switch (const Kind kind = kind_of(schema)) {
@@ -128,7 +127,7 @@ DatumWriter present_writer(const ConnectSchema& schema, const JsonStyle& style) 
       return [kind, has_schema = style.with_schema, column = schema.column](Buffer& out,
                                                                             const Datum& each) {
         if (each.is_oversized && has_schema) [[unlikely]] {
-          debezium::refuse_oversized(column, kind == Kind::kBoolean);
+          refuse_oversized(column, kind == Kind::kBoolean);
         }
         append_integral(out, kind, each);
       };
@@ -141,8 +140,7 @@ DatumWriter present_writer(const ConnectSchema& schema, const JsonStyle& style) 
     case Kind::kString:
       return [](Buffer& out, const Datum& each) { append_json_string(out, each.bytes); };
     case Kind::kBytes:
-      return
-          [](Buffer& out, const Datum& each) { debezium::append_quoted_base64(out, each.bytes); };
+      return [](Buffer& out, const Datum& each) { append_quoted_base64(out, each.bytes); };
     case Kind::kStruct:
       return struct_writer(schema, style);
     default:
@@ -242,4 +240,4 @@ DatumWriter json_writer(const ConnectSchema& schema, const JsonStyle& style) {
   };
 }
 
-}  // namespace binwake::plan
+}  // namespace binwake::debezium

@@ -1,17 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "encode/debezium/connect_value.h"
 
-namespace binwake::plan {
-
-using debezium::Arena;
-using debezium::ConnectSchema;
-using debezium::Datum;
-using debezium::datum_of_json;
-using debezium::Kind;
-using debezium::kind_of;
+namespace binwake::debezium {
 
 constexpr std::string_view kDecimalName = "org.apache.kafka.connect.data.Decimal";
 constexpr std::string_view kDateName = "org.apache.kafka.connect.data.Date";
@@ -46,4 +40,4 @@ void append_connect_text(Buffer& out, const ConnectSchema& schema, const Datum& 
 // As Java's toString() does. Throws Error for bytes, where that gives only an address.
 void append_java_text(Buffer& out, const ConnectSchema& schema, const Datum& datum);
 
-}  // namespace binwake::plan
+}  // namespace binwake::debezium
