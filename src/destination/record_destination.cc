@@ -123,12 +123,12 @@ void RecordDestination::commit_acknowledged() {
 
 void RecordDestination::begin_transaction(const Origin& origin) {
   is_inside_transaction_ = true;
-  encoder_.begin_transaction(batch_, origin);
+  encoder_.metadata().begin_transaction(batch_, origin);
   flush_if_full();
 }
 
 void RecordDestination::end_transaction(const Origin& origin) {
-  encoder_.end_transaction(batch_, origin);
+  encoder_.metadata().end_transaction(batch_, origin);
   flush_if_full();
   is_inside_transaction_ = false;
 }
@@ -310,9 +310,9 @@ bool RecordDestination::has_arrived(uint64_t mark) {
 }
 
 void RecordDestination::notify(const Notification& notification) {
-  add_side_record([&] { encoder_.notification(batch_, notification); });
+  add_side_record([&] { encoder_.metadata().notify(batch_, notification); });
   if (options_.logs_notifications) {
-    log_.info("notification {}", encoder_.describe(notification));
+    log_.info("notification {}", encoder_.metadata().describe(notification));
   }
   flush_if_full();
 }
@@ -346,7 +346,7 @@ void RecordDestination::send_heartbeat_if_due(Instant now) {
     last_heartbeat_ = now;
     // With no offset yet, it would open a transaction that nothing can commit.
     if (!committer_ || latest_offset_ != Offset()) {
-      add_side_record([&] { encoder_.heartbeat(batch_); });
+      add_side_record([&] { encoder_.metadata().heartbeat(batch_); });
     }
     // A full snapshot may hold a lock that the query would wait for.
     if (!options_.heartbeat_query.empty() && latest_offset_ != Offset() &&

@@ -7,16 +7,6 @@
 namespace binwake::debezium {
 namespace {
 
-MetadataRecords heartbeat_records(const Topic& topic, const FormatOptions& options,
-                                  RecordTransformer* transformer) {
-  return {
-      topic,
-      struct_schema("io.debezium.connector.common.ServerNameKey",
-                    {required_field("serverName", "string")}),
-      struct_schema("io.debezium.connector.common.Heartbeat", {required_field("ts_ms", "int64")}),
-      options, transformer};
-}
-
 // A transformer has its own converters, and takes every value unchanged.
 FormatOptions in_bare_json(FormatOptions options) {
   const auto nulls = [](bool are_replaced) {
@@ -55,29 +45,14 @@ Encoder::Encoder(const FormatOptions& options, const Selection& selection,
       clock_(clock),
       log_(log),
       transformer_(transformer),
-      topics_(options_, new_uuid(now_millis())),
-      transactions_(topics_.transactions(), options_, transformer),
-      schema_changes_(topics_.schema_changes(), options_, transformer),
-      heartbeats_(heartbeat_records(topics_.heartbeats(), options_, transformer)),
-      notifications_(topics_.notifications(), options_, transformer),
-      rows_(options_, clock, 0, transformer, &transactions_) {}
-
-void Encoder::begin_transaction(RecordBatch& batch, const Origin& origin) {
-  if (options_.transaction_metadata) {
-    transactions_.begin(batch, origin);
-  }
-}
-
-void Encoder::end_transaction(RecordBatch& batch, const Origin& origin) {
-  if (options_.transaction_metadata) {
-    transactions_.end(batch, origin);
-  }
-}
+      topics_(options_, new_uuid(clock.epoch_millis())),
+      metadata_(options_, topics_.headers(), clock, transformer),
+      rows_(options_, clock, 0, transformer, &metadata_) {}
 
 void Encoder::begin_rows(const TablePtr& table, const Origin& origin) {
-  plan_ = plan_for(table).get();
+  plan_ = plan_for(table);
   rows_.begin_rows(*plan_, origin);
-  transactions_.enter(table->id);
+  metadata_.enter_table(table->id);
 }
 
 void Encoder::row(RecordBatch& batch, const RowChange& change) {
@@ -106,7 +81,7 @@ void Encoder::allow_impossible_dates(const RowChange& change) {
   }
   if (is_plan_outdated) {
     drop_plan(table->id);
-    plan_ = plan_for(table).get();
+    plan_ = plan_for(table);
     rows_.switch_plan(*plan_);
   }
 }
@@ -166,19 +141,7 @@ void Encoder::schema_change(RecordBatch& batch, const SchemaChange& change, cons
   if (change.table_change) {
     drop_plan(change.table_change->previous_id.value_or(change.table_change->id));
   }
-  if (options_.schema_changes && !change.history_only) {
-    schema_changes_.write(batch, change, origin, last_row_number_, now_millis());
-  }
-}
-
-void Encoder::heartbeat(RecordBatch& batch) {
-  heartbeats_.write(batch, options_.topic_prefix, fmt::format(R"({{"ts_ms":{}}})", now_millis()));
-}
-
-void Encoder::notification(RecordBatch& batch, const Notification& notification) {
-  if (!options_.notification_topic.empty()) {
-    notifications_.write(batch, notification, now_millis());
-  }
+  metadata_.schema_change(batch, change, origin, last_row_number_);
 }
 
 std::string Encoder::describe_row(Row row, bool may_show_key) {

@@ -17,17 +17,11 @@ class Encoder {
   Encoder(const FormatOptions& options, const Selection& selection, PublishedForms& published,
           const Clock& clock, Log& log, RecordTransformer* transformer);
 
-  void begin_transaction(RecordBatch& batch, const Origin& origin);
-  void end_transaction(RecordBatch& batch, const Origin& origin);
+  MetadataEncoder& metadata() { return metadata_; }
   void begin_rows(const TablePtr& table, const Origin& origin);
   void row(RecordBatch& batch, const RowChange& change);
   void truncate(RecordBatch& batch, const TablePtr& table, const Origin& origin);
   void schema_change(RecordBatch& batch, const SchemaChange& change, const Origin& origin);
-  void heartbeat(RecordBatch& batch);
-  void notification(RecordBatch& batch, const Notification& notification);
-  [[nodiscard]] std::string describe(const Notification& notification) const {
-    return notifications_.describe(notification, now_millis());
-  }
   // Names a row of the current table in a message: by its key if that may be shown, or else by a
   // digest.
   std::string describe_row(Row row, bool may_show_key);
@@ -44,7 +38,6 @@ class Encoder {
  private:
   std::unique_ptr<TablePlan> make_plan(const TablePtr& table, const FormatOptions& options);
   void drop_plan(const TableId& id);
-  [[nodiscard]] int64_t now_millis() const { return clock_.epoch_millis(); }
   void allow_impossible_dates(const RowChange& change);
   const TablePlan* handle_old_key(const RowChange& change);
 
@@ -55,16 +48,14 @@ class Encoder {
   Log& log_;
   RecordTransformer* transformer_;
   Topics topics_;
-  TransactionRecords transactions_;
-  SchemaChangeRecords schema_changes_;
-  MetadataRecords heartbeats_;
-  NotificationRecords notifications_;
+  MetadataEncoder metadata_;
   RowEncoder rows_;
 
   // The latest version of each table that has had rows.
   std::unordered_map<const Table*, std::shared_ptr<TablePlan>> plans_;
   std::map<TableId, const Table*> planned_versions_;
-  TablePlan* plan_ = nullptr;
+  // The current table's, which `plans_` may have dropped.
+  std::shared_ptr<TablePlan> plan_;
   uint32_t last_row_number_ = 0;
 };
 

@@ -1,36 +1,27 @@
 #include "encode/debezium/metadata_encoder.h"
 
-#include <fmt/core.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "base/java_hash.h"
 #include "base/json_text.h"
+#include "base/ranges.h"
 #include "base/text.h"
 #include "model/table_description.h"
+#include "model/topic_name.h"
 
 namespace binwake::debezium {
 namespace {
 
-ConnectSchema of_release(ConnectSchema schema, const FormatOptions& options) {
-  if (options.types.release == Release::k19) {
-    schema.remove_versions();
-  }
-  return schema;
-}
-
-ConnectSchema transaction_key_schema() {
-  return struct_schema("io.debezium.connector.common.TransactionMetadataKey",
-                       {required_field("id", "string")});
-}
+const std::string kCommon = "io.debezium.connector.common.";
 
 ConnectSchema transaction_value_schema(bool is_release_19) {
   const ConnectSchema collection = struct_schema(
       is_release_19 ? "" : "event.collection",
       {required_field("data_collection", "string"), required_field("event_count", "int64")});
   ConnectSchema value = struct_schema(
-      "io.debezium.connector.common.TransactionMetadataValue",
+      kCommon + "TransactionMetadataValue",
       {
           required_field("status", "string"),
           required_field("id", "string"),
@@ -99,9 +90,12 @@ ConnectSchema change_value_schema(const FormatOptions& options) {
   return value;
 }
 
-ConnectSchema change_key_schema(const FormatOptions& options) {
-  return struct_schema("io.debezium.connector." + options.connector + ".SchemaChangeKey",
-                       {required_field("databaseName", "string")});
+// The items' texts, in the order in which a Java HashMap lists their keys.
+std::string join_as_hash_map(const auto& items, const auto& key_of, const auto& text_of) {
+  const std::vector<uint32_t> hashes =
+      map_to_vector(items, [&](const auto& item) { return java_hash(std::invoke(key_of, item)); });
+  return join(map_to_vector(hash_map_order(hashes), [&](size_t i) { return text_of(items[i]); }),
+              ",");
 }
 
 std::string tables_json(const SchemaChange& change) {
@@ -109,90 +103,100 @@ std::string tables_json(const SchemaChange& change) {
     return "null";
   }
   std::vector<std::string> names;
-  std::vector<uint32_t> hashes;
   for (const std::string& name : *change.statement_tables) {
     if (std::ranges::count(names, name) == 0) {
       names.push_back(name);
-      hashes.push_back(java_hash(change.database + '.' + name));
     }
   }
-  std::vector<std::string> ordered;
-  for (const size_t i : hash_map_order(hashes)) {
-    ordered.push_back(names[i]);
-  }
-  return json_string(join(ordered, ","));
+  const auto full_name = [&](const std::string& name) { return change.database + '.' + name; };
+  return json_string(join_as_hash_map(names, full_name, std::identity()));
 }
 
 ConnectSchema notification_schema() {
   const ConnectSchema map{.type = "map", .parts = {plain_schema("string"), plain_schema("string")}};
-  return struct_schema("io.debezium.connector.common.Notification",
-                       {
-                           required_field("id", "string"),
-                           required_field("type", "string"),
-                           required_field("aggregate_type", "string"),
-                           map.as("additional_data", true),
-                           required_field("timestamp", "int64"),
-                       });
+  return struct_schema(kCommon + "Notification", {
+                                                     required_field("id", "string"),
+                                                     required_field("type", "string"),
+                                                     required_field("aggregate_type", "string"),
+                                                     map.as("additional_data", true),
+                                                     required_field("timestamp", "int64"),
+                                                 });
+}
+
+Slice append_wrapped(RecordBatch& batch, const SchemaWrapper& wrapper, std::string_view json) {
+  const size_t begin = batch.bytes.size();
+  batch.bytes.append(wrapper.head);
+  batch.bytes.append(json);
+  batch.bytes.append(wrapper.tail);
+  return batch.since(begin);
 }
 
 }  // namespace
 
-MetadataRecords::MetadataRecords(const Topic& topic, const ConnectSchema& key,
-                                 const ConnectSchema& value, const FormatOptions& options,
-                                 RecordTransformer* transformer)
-    : topic_(topic),
-      key_prefix_('{' + json_string(key.parts.at(0).field) + ':'),
-      key_(of_release(key, options), options.key),
-      value_(of_release(value, options), options.value) {
-  if (transformer != nullptr) {
-    transformed_writer_ =
-        transformer->open_metadata(topic, of_release(key, options), of_release(value, options));
+MetadataEncoder::MetadataEncoder(const FormatOptions& options, const std::vector<Header>& headers,
+                                 const Clock& clock, RecordTransformer* transformer)
+    : options_(options),
+      clock_(clock),
+      transformer_(transformer),
+      is_release_19_(options.types.release == Release::k19),
+      transactions_(open({legal_topic_name(options.transaction_topic)},
+                         kCommon + "TransactionMetadataKey", "id",
+                         transaction_value_schema(is_release_19_))),
+      schema_changes_(open({options.topic_prefix, true, headers},
+                           "io.debezium.connector." + options.connector + ".SchemaChangeKey",
+                           "databaseName", change_value_schema(options))),
+      heartbeats_(open({legal_topic_name(options.heartbeat_topic), true}, kCommon + "ServerNameKey",
+                       "serverName",
+                       struct_schema(kCommon + "Heartbeat", {required_field("ts_ms", "int64")}))),
+      notifications_(open({options.notification_topic}, kCommon + "NotificationKey", "id",
+                          notification_schema())) {}
+
+MetadataEncoder::Writer MetadataEncoder::open(Topic topic, const std::string& key_name,
+                                              const std::string& key_field,
+                                              ConnectSchema value) const {
+  ConnectSchema key = struct_schema(key_name, {required_field(key_field, "string")});
+  if (is_release_19_) {
+    key.remove_versions();
+    value.remove_versions();
   }
+  RecordTransformer::MetadataWriter write;
+  if (transformer_ != nullptr) {
+    write = transformer_->open_metadata(topic, key, value);
+  } else {
+    write = [own = std::move(topic), for_key = SchemaWrapper(key, options_.key),
+             for_value = SchemaWrapper(value, options_.value)](
+                RecordBatch& batch, std::string_view key_json, std::string_view value_json) {
+      batch.records.push_back({&own, append_wrapped(batch, for_key, key_json),
+                               append_wrapped(batch, for_value, value_json)});
+    };
+  }
+  return [write, prefix = '{' + json_string(key_field) + ':'](
+             RecordBatch& batch, std::string_view text, std::string_view value_json) {
+    write(batch, prefix + json_string(text) + '}', value_json);
+  };
 }
 
-void MetadataRecords::write(RecordBatch& batch, std::string_view key,
-                            std::string_view value_json) const {
-  if (transformed_writer_) {
-    transformed_writer_(batch, key_prefix_ + json_string(key) + '}', value_json);
+std::string MetadataEncoder::time_member(int64_t epoch_millis) const {
+  return is_release_19_ ? "" : fmt::format(R"(,"ts_ms":{})", epoch_millis);
+}
+
+void MetadataEncoder::begin_transaction(RecordBatch& batch, const Origin& origin) {
+  if (!options_.transaction_metadata) {
     return;
   }
-  Buffer& out = batch.bytes;
-  Record record{.topic = &topic_};
-  size_t begin = out.size();
-  out.append(key_.head);
-  out.append(key_prefix_);
-  append_json_string(out, key);
-  out.append('}');
-  out.append(key_.tail);
-  record.key = batch.since(begin);
-  begin = out.size();
-  out.append(value_.head);
-  out.append(value_json);
-  out.append(value_.tail);
-  record.value = batch.since(begin);
-  batch.records.push_back(record);
-}
-
-TransactionRecords::TransactionRecords(const Topic& topic, const FormatOptions& options,
-                                       RecordTransformer* transformer)
-    : is_release_19_(options.types.release == Release::k19),
-      records_(topic, transaction_key_schema(), transaction_value_schema(is_release_19_), options,
-               transformer) {}
-
-void TransactionRecords::begin(RecordBatch& batch, const Origin& origin) {
   id_ = origin.gtid.empty() ? fmt::format("file={},pos={}", origin.file, origin.offset)
                             : std::string(origin.gtid);
   id_json_ = json_string(id_);
   events_ = 0;
   counts_.clear();
   count_indexes_.clear();
-  records_.write(
+  transactions_(
       batch, id_,
       fmt::format(R"({{"status":"BEGIN","id":{},"event_count":null,"data_collections":null{}}})",
-                  id_json_, time_member(origin)));
+                  id_json_, time_member(origin.epoch_micros / 1000)));
 }
 
-void TransactionRecords::enter(const TableId& table) {
+void MetadataEncoder::enter_table(const TableId& table) {
   if (id_.empty()) {
     return;
   }
@@ -203,7 +207,7 @@ void TransactionRecords::enter(const TableId& table) {
   current_ = place->second;
 }
 
-void TransactionRecords::write_block(Buffer& out) {
+void MetadataEncoder::write_transaction_block(Buffer& out) {
   if (id_.empty()) {
     out.append("null");
     return;
@@ -217,80 +221,62 @@ void TransactionRecords::write_block(Buffer& out) {
   out.append('}');
 }
 
-void TransactionRecords::end(RecordBatch& batch, const Origin& origin) {
+void MetadataEncoder::end_transaction(RecordBatch& batch, const Origin& origin) {
+  if (!options_.transaction_metadata) {
+    return;
+  }
   std::erase_if(counts_, [](const Count& count) { return count.events == 0; });
-  records_.write(
+  const std::string counts = join_as_hash_map(counts_, &Count::table, [](const Count& count) {
+    return fmt::format(R"({{"data_collection":{},"event_count":{}}})", json_string(count.table),
+                       count.events);
+  });
+  transactions_(
       batch, id_,
-      fmt::format(R"({{"status":"END","id":{},"event_count":{},"data_collections":{}{}}})",
-                  id_json_, events_, counts_json(), time_member(origin)));
+      fmt::format(R"({{"status":"END","id":{},"event_count":{},"data_collections":[{}]{}}})",
+                  id_json_, events_, counts, time_member(origin.epoch_micros / 1000)));
   id_.clear();
 }
 
-std::string TransactionRecords::time_member(const Origin& origin) const {
-  return is_release_19_ ? "" : fmt::format(R"(,"ts_ms":{})", origin.epoch_micros / 1000);
-}
-
-std::string TransactionRecords::counts_json() const {
-  std::vector<uint32_t> hashes;
-  hashes.reserve(counts_.size());
-  for (const Count& count : counts_) {
-    hashes.push_back(java_hash(count.table));
+void MetadataEncoder::schema_change(RecordBatch& batch, const SchemaChange& change,
+                                    const Origin& origin, uint32_t row) const {
+  if (!options_.schema_changes || change.history_only) {
+    return;
   }
-  std::vector<std::string> items;
-  for (const size_t i : hash_map_order(hashes)) {
-    items.push_back(fmt::format(R"({{"data_collection":{},"event_count":{}}})",
-                                json_string(counts_[i].table), counts_[i].events));
-  }
-  return '[' + join(items, ",") + ']';
-}
-
-SchemaChangeRecords::SchemaChangeRecords(const Topic& topic, const FormatOptions& options,
-                                         RecordTransformer* transformer)
-    : records_(topic, change_key_schema(options), change_value_schema(options), options,
-               transformer),
-      source_(options),
-      style_(options.types.description()) {}
-
-void SchemaChangeRecords::write(RecordBatch& batch, const SchemaChange& change,
-                                const Origin& origin, uint32_t row, int64_t now_epoch_millis) {
+  SourceBlock block(options_);
+  block.set(json_string(change.database), tables_json(change), in_whole_millis(origin));
   Buffer source;
-  source_.set(json_string(change.database), tables_json(change), in_whole_millis(origin));
-  source_.write(source, change.mark, row);
-  const bool is_release_19 = style_.release == Release::k19;
-  const bool is_described = change.table_change && (change.table_change->table || !is_release_19);
+  block.write(source, change.mark, row);
+  const bool is_described = change.table_change && (change.table_change->table || !is_release_19_);
   const std::string table_change =
-      is_described ? to_text(describe_for_event(*change.table_change, style_)) : "";
-  const std::string time = is_release_19 ? "" : fmt::format(R"("ts_ms":{},)", now_epoch_millis);
-  records_.write(batch, change.database,
-                 fmt::format(R"({{"source":{},{}"databaseName":{},"schemaName":null,)"
-                             R"("ddl":{},"tableChanges":[{}]}})",
-                             source.view(), time, json_string(change.database), to_text(change.ddl),
-                             table_change));
+      is_described ? to_text(describe_for_event(*change.table_change, options_.types.description()))
+                   : "";
+  schema_changes_(batch, change.database,
+                  fmt::format(R"({{"source":{}{},"databaseName":{},"schemaName":null,)"
+                              R"("ddl":{},"tableChanges":[{}]}})",
+                              source.view(), time_member(clock_.epoch_millis()),
+                              json_string(change.database), to_text(change.ddl), table_change));
 }
 
-NotificationRecords::NotificationRecords(const Topic& topic, const FormatOptions& options,
-                                         RecordTransformer* transformer)
-    : records_(topic,
-               struct_schema("io.debezium.connector.common.NotificationKey",
-                             {required_field("id", "string")}),
-               notification_schema(), options, transformer),
-      connector_name_(options.topic_prefix) {}
+void MetadataEncoder::heartbeat(RecordBatch& batch) const {
+  heartbeats_(batch, options_.topic_prefix,
+              fmt::format(R"({{"ts_ms":{}}})", clock_.epoch_millis()));
+}
 
-std::string NotificationRecords::describe(const Notification& notification,
-                                          int64_t epoch_millis) const {
-  std::vector<std::string> members = {R"("connector_name":)" + json_string(connector_name_)};
+void MetadataEncoder::notify(RecordBatch& batch, const Notification& notification) const {
+  if (!options_.notification_topic.empty()) {
+    notifications_(batch, notification.id, describe(notification));
+  }
+}
+
+std::string MetadataEncoder::describe(const Notification& notification) const {
+  std::string data = R"("connector_name":)" + json_string(options_.topic_prefix);
   for (const auto& [name, value] : notification.data) {
-    members.push_back(json_string(name) + ':' + json_string(value));
+    data += ',' + json_string(name) + ':' + json_string(value);
   }
   return fmt::format(
       R"({{"id":{},"type":"{}","aggregate_type":"{}","additional_data":{{{}}},"timestamp":{}}})",
-      json_string(notification.id), notification.type, notification.aggregate_type,
-      join(members, ","), epoch_millis);
-}
-
-void NotificationRecords::write(RecordBatch& batch, const Notification& notification,
-                                int64_t epoch_millis) const {
-  records_.write(batch, notification.id, describe(notification, epoch_millis));
+      json_string(notification.id), notification.type, notification.aggregate_type, data,
+      clock_.epoch_millis());
 }
 
 }  // namespace binwake::debezium

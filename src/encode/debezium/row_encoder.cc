@@ -10,7 +10,7 @@ constexpr size_t kEventsPerClockReading = 128;
 }  // namespace
 
 RowEncoder::RowEncoder(const FormatOptions& options, const Clock& clock, size_t number,
-                       RecordTransformer* transformer, TransactionRecords* transactions)
+                       RecordTransformer* transformer, MetadataEncoder* transactions)
     : options_(options),
       clock_(clock),
       number_(number),
@@ -278,7 +278,7 @@ Slice RowEncoder::write_key(RecordBatch& batch, const RowEvent& event) {
 
 void RowEncoder::write_transaction_block(Buffer& out) {
   if (transactions_ != nullptr) {
-    transactions_->write_block(out);
+    transactions_->write_transaction_block(out);
   } else {
     out.append("null");
   }

@@ -26,7 +26,7 @@ class RowEncoder {
  public:
   // On a worker, `number` is unique and not 0, and `transactions` is null.
   RowEncoder(const FormatOptions& options, const Clock& clock, size_t number,
-             RecordTransformer* transformer, TransactionRecords* transactions);
+             RecordTransformer* transformer, MetadataEncoder* transactions);
 
   // The plan has to last until the next call.
   void begin_rows(const TablePlan& plan, const Origin& origin);
@@ -62,7 +62,7 @@ class RowEncoder {
   const Clock& clock_;
   size_t number_;
   RecordTransformer* transformer_;
-  TransactionRecords* transactions_;
+  MetadataEncoder* transactions_;
   SourceBlock source_;
   const TablePlan* plan_ = nullptr;
 

@@ -65,16 +65,12 @@ void require_sharing(const FormatOptions& options, const TableId& one, const Tab
 }
 
 Topics::Topics(const FormatOptions& options, const std::string& run_id)
-    : options_(options),
-      schema_changes_{options.topic_prefix, true, context_headers(options, run_id)},
-      heartbeats_{legal_topic_name(options.heartbeat_topic), true},
-      transactions_{legal_topic_name(options.transaction_topic)},
-      notifications_{options.notification_topic} {}
+    : options_(options), headers_(context_headers(options, run_id)) {}
 
 const Topic& Topics::of_table(const TableId& id) {
   const std::string name = topic_name_of(options_, id);
   const TableTopic& found =
-      tables_.try_emplace(name, Topic{name, false, schema_changes_.headers}, id).first->second;
+      tables_.try_emplace(name, Topic{name, false, headers_}, id).first->second;
   if (found.first_table != id) {
     require_sharing(options_, found.first_table, id);
   }

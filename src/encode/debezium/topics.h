@@ -14,16 +14,14 @@ std::string topic_name_of(const FormatOptions& options, const TableId& id);
 // For two tables with the same topic name. Throws Blocked unless the config lets them share it.
 void require_sharing(const FormatOptions& options, const TableId& one, const TableId& other);
 
-// One connector's topics.
+// The topics of one connector's tables.
 class Topics {
  public:
   Topics(const FormatOptions& options, const std::string& run_id);
 
   const Topic& of_table(const TableId& id);
-  [[nodiscard]] const Topic& schema_changes() const { return schema_changes_; }
-  [[nodiscard]] const Topic& heartbeats() const { return heartbeats_; }
-  [[nodiscard]] const Topic& transactions() const { return transactions_; }
-  [[nodiscard]] const Topic& notifications() const { return notifications_; }
+  // The context headers of each record.
+  [[nodiscard]] const std::vector<Header>& headers() const { return headers_; }
 
  private:
   struct TableTopic {
@@ -32,10 +30,7 @@ class Topics {
   };
 
   const FormatOptions& options_;
-  Topic schema_changes_;
-  Topic heartbeats_;
-  Topic transactions_;
-  Topic notifications_;
+  std::vector<Header> headers_;
   std::map<std::string, TableTopic> tables_;
 };
 
