@@ -29,6 +29,17 @@ std::string connect_date_text(int64_t millis) {
   return in_utc(millis % kMillisPerDay == 0 ? "%E4Y-%m-%d" : "%E4Y-%m-%dT%H:%M:%E3SZ", millis);
 }
 
+// A boolean or an integer.
+void append_integral(Buffer& out, Kind kind, const Datum& datum) {
+  if (kind == Kind::kBoolean && !datum.is_oversized) {
+    out.append(datum.integer != 0 ? "true" : "false");
+  } else if (kind == Kind::kInteger && datum.is_oversized) {
+    out.append_number(static_cast<uint64_t>(datum.integer));
+  } else {
+    out.append_number(datum.integer);
+  }
+}
+
 // Returns false for what is not a number or a boolean.
 bool append_number(Buffer& out, const ConnectSchema& schema, const Datum& datum) {
   const Kind kind = kind_of(schema);
@@ -58,23 +69,6 @@ void append_quoted(Buffer& out, std::string_view text) {
     out.append(c);
   }
   out.append('"');
-}
-
-void append_embedded(Buffer& out, const ConnectSchema& schema, Datum datum) {
-  Arena arena;
-  if (datum.is_null && schema.takes_default(NullPolicy::kKeepInColumns)) {
-    datum = datum_of_json(schema, schema.default_json, arena);
-  }
-  const Kind kind = kind_of(schema);
-  if (datum.is_null) {
-    out.append("null");
-  } else if (kind == Kind::kString || (kind == Kind::kBytes && schema.name != kDecimalName)) {
-    Buffer text;
-    append_connect_text(text, schema, datum);
-    append_quoted(out, text.view());
-  } else {
-    append_connect_text(out, schema, datum);
-  }
 }
 
 const ConnectSchema& schema_of_part(const ConnectSchema& schema, size_t index) {
@@ -162,6 +156,23 @@ int64_t millis_of_java_date(const ConnectSchema& schema, const Datum& datum) {
   return datum.integer * (schema.name == kDateName ? kSecondsPerDay * 1000 : 1);
 }
 
+void append_embedded_text(Buffer& out, const ConnectSchema& schema, Datum datum) {
+  Arena arena;
+  if (datum.is_null && schema.takes_default(NullPolicy::kKeepInColumns)) {
+    datum = datum_of_json(schema, schema.default_json, arena);
+  }
+  const Kind kind = kind_of(schema);
+  if (datum.is_null) {
+    out.append("null");
+  } else if (kind == Kind::kString || (kind == Kind::kBytes && schema.name != kDecimalName)) {
+    Buffer text;
+    append_connect_text(text, schema, datum);
+    append_quoted(out, text.view());
+  } else {
+    append_connect_text(out, schema, datum);
+  }
+}
+
 void append_connect_text(Buffer& out, const ConnectSchema& schema, const Datum& datum) {
   const Kind kind = kind_of(schema);
   if (is_java_date(schema)) {
@@ -176,7 +187,7 @@ void append_connect_text(Buffer& out, const ConnectSchema& schema, const Datum& 
         append_quoted(out, schema.parts[i].field);
         out.append(':');
       }
-      append_embedded(out, schema_of_part(schema, i), datum.parts()[i]);
+      append_embedded_text(out, schema_of_part(schema, i), datum.parts()[i]);
     }
     out.append(kind == Kind::kArray ? ']' : '}');
   } else if (!append_number(out, schema, datum)) {

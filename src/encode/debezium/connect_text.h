@@ -24,18 +24,9 @@ using DatumWriter = std::function<void(Buffer&, const Datum&)>;
 // required field.
 DatumWriter json_writer(const ConnectSchema& schema, const JsonStyle& style);
 
-// A boolean or an integer.
-inline void append_integral(Buffer& out, Kind kind, const Datum& datum) {
-  if (kind == Kind::kBoolean && !datum.is_oversized) {
-    out.append(datum.integer != 0 ? "true" : "false");
-  } else if (kind == Kind::kInteger && datum.is_oversized) {
-    out.append_number(static_cast<uint64_t>(datum.integer));
-  } else {
-    out.append_number(datum.integer);
-  }
-}
-
-// The datum must not be null for these two.
+// Connect's text for a value inside a struct, which is nearly JSON.
+void append_embedded_text(Buffer& out, const ConnectSchema& schema, Datum datum);
+// Connect's text for a whole value, which must not be null.
 void append_connect_text(Buffer& out, const ConnectSchema& schema, const Datum& datum);
 // As Java's toString() does. Throws Error for bytes, where that gives only an address.
 void append_java_text(Buffer& out, const ConnectSchema& schema, const Datum& datum);

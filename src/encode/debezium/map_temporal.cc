@@ -26,25 +26,20 @@ WriteResult rounded_unless_whole_millis(int64_t micros) {
 
 // `Write` takes a sink, a day that the calendar has, and the digits of a second.
 template <typename Write>
-WriteResult write_real_day(auto& out, const Value& value, WriterOptions detail) {
-  constexpr uint16_t kCentury = 100;
-  constexpr uint16_t kPivot = 70;
-  if (!value.time.is_real()) {
-    return WriteResult::kNoSuchDay;
-  }
-  if (value.time.year >= kCentury || !detail.adjust_short_years) {
-    return Write()(out, value.time, detail.width);
-  }
-  DateTime time = value.time;
-  time.year += time.year < kPivot ? 2000 : 1900;
-  Write()(out, time, detail.width);
-  return WriteResult::kYearMoved;
-}
-
-template <typename Write>
 Writers real_day(Write /*write*/) {
   return [](auto& out, const Value& value, WriterOptions detail) {
-    return write_real_day<Write>(out, value, detail);
+    constexpr uint16_t kCentury = 100;
+    constexpr uint16_t kPivot = 70;
+    if (!value.time.is_real()) {
+      return WriteResult::kNoSuchDay;
+    }
+    if (value.time.year >= kCentury || !detail.adjust_short_years) {
+      return Write()(out, value.time, detail.width);
+    }
+    DateTime time = value.time;
+    time.year += time.year < kPivot ? 2000 : 1900;
+    Write()(out, time, detail.width);
+    return WriteResult::kYearMoved;
   };
 }
 
@@ -87,28 +82,6 @@ constexpr auto kIsoInstant = [](auto& out, const DateTime& time, int digits) {
   return WriteResult::kExact;
 };
 
-// In a header, Connect tells a date from a time from both by the value alone.
-void append_header_time(Buffer& out, int64_t epoch_micros, const DateTime& time) {
-  if (epoch_micros < kMicrosPerDay) {
-    append_duration(out, ((epoch_micros % kMicrosPerDay) + kMicrosPerDay) % kMicrosPerDay,
-                    kMilliDigits);
-    out.append('Z');
-  } else if (floor_millis(epoch_micros % kMicrosPerDay) == 0) {
-    time.append_date(out);
-  } else {
-    time.append_date_time(out, 'T', kMilliDigits);
-    out.append('Z');
-  }
-}
-
-WriteResult print_header_day(Buffer& buffer, const Value& value, WriterOptions detail) {
-  const auto print = [](Buffer& out, const DateTime& time, int /*unused*/) {
-    append_header_time(out, time.epoch_micros(), time);
-    return WriteResult::kExact;
-  };
-  return write_real_day<decltype(print)>(buffer, value, detail);
-}
-
 bool is_within_day(const Value& value) {
   return value.integer >= 0 && value.integer < kMicrosPerDay;
 }
@@ -130,14 +103,6 @@ constexpr Writers kTimeAsMillis = [](auto& out, const Value& value, WriterOption
   out.integer(floor_millis(value.integer));
   return rounded_unless_whole_millis(value.integer);
 };
-
-WriteResult print_header_duration(Buffer& out, const Value& value, WriterOptions /*unused*/) {
-  if (!is_within_day(value)) {
-    return WriteResult::kOutOfRange;
-  }
-  append_header_time(out, value.integer, kEpoch);
-  return WriteResult::kExact;
-}
 
 constexpr Writers kTimeAsIso = [](auto& out, const Value& value, WriterOptions /*unused*/) {
   if (!is_within_day(value)) {
@@ -180,11 +145,6 @@ Writers readable_writers(ColumnType type) {
   }
 }
 
-// Connect's own date and time types are numbers, which it prints as text in a header.
-Writers for_style(const JsonStyle& style, Writers plain, JsonWriter in_header) {
-  return style.is_header ? plain.printed_by(in_header) : plain;
-}
-
 ConnectSchema debezium_time(std::string type, const std::string& name) {
   return named_schema(std::move(type), "io.debezium.time." + name);
 }
@@ -193,11 +153,10 @@ ConnectSchema connect_time(std::string type, const std::string& name) {
   return named_schema(std::move(type), "org.apache.kafka.connect.data." + name);
 }
 
-Mapping map_date(TimeMode mode, const JsonStyle& style) {
+Mapping map_date(TimeMode mode) {
   switch (mode) {
     case TimeMode::kConnect:
-      return {connect_time("int32", "Date"),
-              for_style(style, real_day(kEpochDays), print_header_day)};
+      return {connect_time("int32", "Date"), real_day(kEpochDays)};
     case TimeMode::kIsoString:
       return {debezium_time("string", "IsoDate"), real_day(kIsoDate)};
     default:
@@ -205,11 +164,10 @@ Mapping map_date(TimeMode mode, const JsonStyle& style) {
   }
 }
 
-Mapping map_time(TimeMode mode, const JsonStyle& style) {
+Mapping map_time(TimeMode mode) {
   switch (mode) {
     case TimeMode::kConnect:
-      return {connect_time("int32", "Time"),
-              for_style(style, kTimeAsMillis, print_header_duration)};
+      return {connect_time("int32", "Time"), kTimeAsMillis};
     case TimeMode::kIsoString:
       return {debezium_time("string", "IsoTime"), kTimeAsIso};
     case TimeMode::kNanoseconds:
@@ -219,14 +177,13 @@ Mapping map_time(TimeMode mode, const JsonStyle& style) {
   }
 }
 
-Mapping map_date_time(TimeMode mode, int digits, const JsonStyle& style) {
+Mapping map_date_time(TimeMode mode, int digits) {
   if (mode == TimeMode::kAdaptive && digits <= kMilliDigits) {
     return {debezium_time("int64", "Timestamp"), real_day(kEpochMillis)};
   }
   switch (mode) {
     case TimeMode::kConnect:
-      return {connect_time("int64", "Timestamp"),
-              for_style(style, real_day(kEpochMillis), print_header_day)};
+      return {connect_time("int64", "Timestamp"), real_day(kEpochMillis)};
     case TimeMode::kIsoString:
       return {debezium_time("string", "IsoTimestamp"),
               real_day(kIsoInstant),
@@ -316,9 +273,33 @@ ConnectSchema day_schema(const std::string& name) {
   return schema;
 }
 
+Mapping map_structured_temporal(const Column& column) {
+  const WriterOptions detail{.width = column.length.value_or(-1)};
+  if (column.type == kTime) {
+    return {duration_schema(), kAsStructuredDuration, detail};
+  }
+  if (column.type == kDate) {
+    ConnectSchema schema = day_schema("StructuredDate");
+    add_fields(schema, {"specialValue"}, "string");
+    return {schema, kAsStructuredDate};
+  }
+  const bool is_zoned = column.type == kTimestamp;
+  ConnectSchema schema = day_schema(is_zoned ? "StructuredZonedTimestamp" : "StructuredTimestamp");
+  add_fields(schema, {"hour", "minute", "second"}, "int8");
+  add_fields(schema, {"nanos"}, "int32");
+  if (is_zoned) {
+    add_fields(schema, {"offsetSeconds"}, "int32");
+    add_fields(schema, {"zoneId"}, "string");
+  }
+  add_fields(schema, {"specialValue"}, "string");
+  add_fields(schema, {"precision"}, "int32");
+  return {schema, is_zoned ? as_structured_timestamp<true>() : as_structured_timestamp<false>(),
+          detail};
+}
+
 }  // namespace
 
-Mapping map_temporal(const Column& column, const TypeModes& modes, const JsonStyle& style) {
+Mapping map_temporal(const Column& column, const TypeModes& modes) {
   const int digits = column.length.value_or(0);
   if (modes.readable) {
     return {plain_schema("string"), readable_writers(column.type), {.width = digits}};
@@ -332,36 +313,11 @@ Mapping map_temporal(const Column& column, const TypeModes& modes, const JsonSty
             {.width = modes.release == Release::k19 ? kTrimmedFraction : digits}};
   }
   if (column.type == kTime) {
-    return map_time(modes.time, style);
+    return map_time(modes.time);
   }
-  Mapping mapping =
-      column.type == kDate ? map_date(modes.time, style) : map_date_time(modes.time, digits, style);
+  Mapping mapping = column.type == kDate ? map_date(modes.time) : map_date_time(modes.time, digits);
   mapping.detail.adjust_short_years = modes.lossy.moved_years;
   return mapping;
-}
-
-Mapping map_structured_temporal(const Column& column) {
-  const WriterOptions detail{.width = column.length.value_or(-1)};
-  if (column.type == ColumnType::kTime) {
-    return {duration_schema(), kAsStructuredDuration, detail};
-  }
-  if (column.type == ColumnType::kDate) {
-    ConnectSchema schema = day_schema("StructuredDate");
-    add_fields(schema, {"specialValue"}, "string");
-    return {schema, kAsStructuredDate};
-  }
-  const bool is_zoned = column.type == ColumnType::kTimestamp;
-  ConnectSchema schema = day_schema(is_zoned ? "StructuredZonedTimestamp" : "StructuredTimestamp");
-  add_fields(schema, {"hour", "minute", "second"}, "int8");
-  add_fields(schema, {"nanos"}, "int32");
-  if (is_zoned) {
-    add_fields(schema, {"offsetSeconds"}, "int32");
-    add_fields(schema, {"zoneId"}, "string");
-  }
-  add_fields(schema, {"specialValue"}, "string");
-  add_fields(schema, {"precision"}, "int32");
-  return {schema, is_zoned ? as_structured_timestamp<true>() : as_structured_timestamp<false>(),
-          detail};
 }
 
 }  // namespace binwake::debezium

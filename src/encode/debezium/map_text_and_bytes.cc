@@ -46,17 +46,6 @@ void append_text_or_base64(Buffer& out, std::string_view bytes) {
   out.append('}');
 }
 
-void append_header_text(Buffer& out, std::string_view text) {
-  out.append('"');
-  for (const char c : text) {
-    if (c == '"' || c == '\\') {
-      out.append('\\');
-    }
-    out.append(c);
-  }
-  out.append('"');
-}
-
 ConnectSchema labelled_schema(std::string name, const Column& column) {
   std::vector<std::string> escaped;
   for (const std::string& label : column.labels) {
@@ -138,14 +127,12 @@ void append_quoted_base64(Buffer& out, std::string_view bytes) {
   JsonSink(out).bytes(bytes);
 }
 
-Mapping map_text(const Column& column, const TypeModes& modes, const JsonStyle& style) {
+Mapping map_text(const Column& column, const TypeModes& modes) {
   Writers write = kAsText;
   if (modes.readable) {
     const bool is_unknown = has_charset(column.type) && column.charset.empty();
     write.json =
         is_unknown ? print_with<append_text_or_base64> : print_with<append_document_string>;
-  } else if (style.is_header) {
-    write.json = print_with<append_header_text>;
   }
   switch (column.type_name == "JSON" ? ColumnType::kJson : column.type) {
     case ColumnType::kEnum:

@@ -67,13 +67,12 @@ bool is_boolean_by_rule(std::span<const BooleanRule> rules, const TableId& table
 }
 
 Mapping map_column(const Column& column, const TypeModes& modes, const JsonStyle& style) {
-  using enum ColumnType;
   switch (column.type) {
     case kDate:
     case kTime:
     case kDateTime:
     case kTimestamp:
-      return map_temporal(column, modes, style);
+      return map_temporal(column, modes);
     case kChar:
     case kVarChar:
     case kText:
@@ -83,7 +82,7 @@ Mapping map_column(const Column& column, const TypeModes& modes, const JsonStyle
     case kUuid:
     case kInet4:
     case kInet6:
-      return map_text(column, modes, style);
+      return map_text(column, modes);
     case kBinary:
     case kVarBinary:
     case kBlob:

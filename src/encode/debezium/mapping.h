@@ -74,9 +74,8 @@ Mapping map_column(const Column& column, const TypeModes& modes, const JsonStyle
 
 // map_column for each family of types.
 Mapping map_number(const Column& column, const TypeModes& modes, const JsonStyle& style);
-Mapping map_temporal(const Column& column, const TypeModes& modes, const JsonStyle& style);
-Mapping map_structured_temporal(const Column& column);
-Mapping map_text(const Column& column, const TypeModes& modes, const JsonStyle& style);
+Mapping map_temporal(const Column& column, const TypeModes& modes);
+Mapping map_text(const Column& column, const TypeModes& modes);
 Mapping map_binary(const TypeModes& modes);
 Mapping map_spatial(const Column& column, Release release);
 

@@ -1,11 +1,52 @@
 #include "encode/debezium/row_encoder.h"
 
+#include "encode/debezium/connect_text.h"
 #include "model/bad_event.h"
 
 namespace binwake::debezium {
 namespace {
 
 constexpr size_t kEventsPerClockReading = 128;
+
+// The header with the text of each zero or impossible date that is null in the record:
+// {"before":{"at":"0000-00-00 00:00:00"},"after":{"at":"2030-02-31 10:00:00"}}
+constexpr std::string_view kDateHeader = "__binwake.dates";
+
+// Appends the image's member of kDateHeader, unless it has no such date that may be shown.
+void append_dates(Buffer& out, const TablePlan& plan, std::string_view name, Row image) {
+  std::string separator = fmt::format(R"({}"{}":{{)", out.empty() ? '{' : ',', name);
+  const size_t begin = out.size();
+  for (const TablePlan::DateField& field : plan.date_fields) {
+    if (image.empty() || field.is_confidential || !is_impossible_date(image[field.index])) {
+      continue;
+    }
+    const Column& column = plan.table->columns[field.index];
+    out.append(std::exchange(separator, ","));
+    out.append(field.name_json);
+    out.append(":\"");
+    if (column.type == ColumnType::kDate) {
+      image[field.index].time.append_date(out);
+    } else {
+      image[field.index].time.append_date_time(out, ' ', column.length.value_or(0));
+    }
+    out.append('"');
+  }
+  out.append(out.size() == begin ? "" : "}");
+}
+
+// A key as Connect prints a struct in a header.
+void append_header_key(Buffer& out, const StructPlan& key, Row row) {
+  Arena arena;
+  Buffer scratch;
+  for (size_t i = 0; i < key.field_schemas().size(); ++i) {
+    const ConnectSchema& field = key.field_schemas()[i];
+    out.append(i == 0 ? '{' : ',');
+    append_json_string(out, field.field);
+    out.append(':');
+    append_embedded_text(out, field, key.datum_of(i, row, arena, scratch));
+  }
+  out.append('}');
+}
 
 }  // namespace
 
@@ -205,7 +246,7 @@ void RowEncoder::write_envelope(RecordBatch& batch, const RowEvent& event) {
   const size_t headers = batch.bytes.size();
   if (!event.key_header.empty()) [[unlikely]] {
     scratch_.clear();
-    plan_->key_in_header.write(scratch_, event.other_key);
+    append_header_key(scratch_, plan_->key_in_header, event.other_key);
     append_header(batch.bytes, event.key_header, scratch_.view());
     record.headers = batch.since(headers);
   }
@@ -249,8 +290,10 @@ void RowEncoder::write_envelope(RecordBatch& batch, const RowEvent& event) {
 
 void RowEncoder::append_binwake_headers(Buffer& out, const RowChange& change) {
   scratch_.clear();
-  append_impossible_dates(scratch_, *plan_, change.before, change.after);
+  append_dates(scratch_, *plan_, "before", change.before);
+  append_dates(scratch_, *plan_, "after", change.after);
   if (!scratch_.empty()) {
+    scratch_.append('}');
     append_header(out, kDateHeader, scratch_.view());
   }
   for (const TablePlan::LossyColumn& column : plan_->marked_columns) {

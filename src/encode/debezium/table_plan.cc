@@ -8,13 +8,6 @@
 namespace binwake::debezium {
 namespace {
 
-JsonStyle header_style(const JsonStyle& key) {
-  return {.with_schema = false,
-          .nulls = key.nulls == NullPolicy::kDefault ? key.nulls : NullPolicy::kKeep,
-          .numeric_decimals = true,
-          .is_header = true};
-}
-
 std::vector<PlannedColumn> plan_row(const Table& table, const Selection& selection,
                                     const FormatOptions& options, const PublishedForms& published) {
   std::vector<PlannedColumn> columns;
@@ -60,27 +53,6 @@ void log_inherited_rules(const Table& table, const Selection& selection, Log& lo
   }
 }
 
-// Empty if the image has none.
-std::string dates_of(const TablePlan& plan, Row image) {
-  Buffer out;
-  for (const TablePlan::DateField& field : plan.date_fields) {
-    if (image.empty() || field.is_confidential || !is_impossible_date(image[field.index])) {
-      continue;
-    }
-    const Column& column = plan.table->columns[field.index];
-    out.append(out.empty() ? '{' : ',');
-    out.append(field.name_json);
-    out.append(":\"");
-    if (column.type == ColumnType::kDate) {
-      image[field.index].time.append_date(out);
-    } else {
-      image[field.index].time.append_date_time(out, ' ', column.length.value_or(0));
-    }
-    out.append('"');
-  }
-  return out.empty() ? "" : out.str() + '}';
-}
-
 }  // namespace
 
 std::vector<PlannedColumn> plan_key(const Table& table, const Selection& selection,
@@ -103,7 +75,7 @@ TablePlan::TablePlan(TablePtr definition, const Topic& destination, const Select
       table_json(json_string(table->id.name)),
       key(*table, plan_key(*table, selection, options), options.types, options.key, log),
       key_in_header(*table, plan_key(*table, selection, options), options.types,
-                    header_style(options.key), log),
+                    {.with_schema = false, .nulls = options.key.nulls}, log),
       row(*table, plan_row(*table, selection, options, published), options.types, options.value,
           log),
       key_wrapper(key_schema(options), options.key),
@@ -196,20 +168,6 @@ ConnectSchema TablePlan::envelope_schema(const FormatOptions& options) const {
     envelope.version = 0;
   }
   return envelope;
-}
-
-void append_impossible_dates(Buffer& out, const TablePlan& plan, Row before, Row after) {
-  const size_t begin = out.size();
-  for (const auto& [name, image] : {std::pair{R"("before":)", before}, {R"("after":)", after}}) {
-    if (const std::string dates = dates_of(plan, image); !dates.empty()) {
-      out.append(out.size() == begin ? '{' : ',');
-      out.append(name);
-      out.append(dates);
-    }
-  }
-  if (out.size() > begin) {
-    out.append('}');
-  }
 }
 
 }  // namespace binwake::debezium

@@ -61,8 +61,9 @@ struct TablePlan {
   const Topic& topic;
   std::string database_json;
   std::string table_json;
-  // Both are empty for a table whose records have no key.
+  // Empty for a table whose records have no key.
   StructPlan key;
+  // Without the key's JSON style.
   StructPlan key_in_header;
   StructPlan row;
   SchemaWrapper key_wrapper;
@@ -97,12 +98,5 @@ struct TablePlan {
 // filter hides one, since a key has to stay unique.
 std::vector<PlannedColumn> plan_key(const Table& table, const Selection& selection,
                                     const FormatOptions& options);
-
-// The header with the text of each zero or impossible date that is null in the record:
-// {"before":{"at":"0000-00-00 00:00:00"},"after":{"at":"2030-02-31 10:00:00"}}
-constexpr std::string_view kDateHeader = "__binwake.dates";
-
-// Appends the header's value, or nothing if neither image has such a date that may be shown.
-void append_impossible_dates(Buffer& out, const TablePlan& plan, Row before, Row after);
 
 }  // namespace binwake::debezium
