@@ -172,11 +172,9 @@ std::optional<std::string> rescale_decimal(std::string_view literal, size_t scal
     increment(digits);
   }
   const size_t first = digits.find_first_not_of('0');
-  digits.erase(0, std::min(first, digits.size() - scale - 1));
-  if (scale > 0) {
-    digits.insert(digits.size() - scale, 1, '.');
-  }
-  return (negative && first != std::string::npos ? "-" : "") + digits;
+  digits.erase(0, std::min(first, digits.size() - 1));
+  return with_point(std::move(digits), static_cast<int>(scale),
+                    negative && first != std::string::npos);
 }
 
 }  // namespace binwake::debezium

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "encode/debezium/connect_text.h"
 #include "encode/debezium/decimal_text.h"
 #include "encode/debezium/mapping.h"
 
@@ -9,14 +10,10 @@ namespace {
 
 using enum ColumnType;
 
-constexpr Writers kAsInteger = [](auto& out, const Value& value, WriterOptions /*unused*/) {
-  out.integer(value.integer);
-  return WriteResult::kExact;
-};
+constexpr Writers kAsInteger = [](auto& out, const Value& value) { out.integer(value.integer); };
 
-constexpr Writers kAsUnsigned = [](auto& out, const Value& value, WriterOptions /*unused*/) {
+constexpr Writers kAsUnsigned = [](auto& out, const Value& value) {
   out.unsigned_integer(value.integer);
-  return WriteResult::kExact;
 };
 
 constexpr Writers kAsWrappedLong = [](auto& out, const Value& value, WriterOptions /*unused*/) {
@@ -64,20 +61,15 @@ constexpr Writers kAsBits = [](auto& out, const Value& value, WriterOptions deta
   return WriteResult::kExact;
 };
 
-constexpr Writers kAsFloat = [](auto& out, const Value& value, WriterOptions /*unused*/) {
+constexpr Writers kAsFloat = [](auto& out, const Value& value) {
   out.real(static_cast<float>(value.real));
-  return WriteResult::kExact;
 };
 
-constexpr Writers kAsDouble = [](auto& out, const Value& value, WriterOptions /*unused*/) {
-  out.real(value.real);
-  return WriteResult::kExact;
-};
+constexpr Writers kAsDouble = [](auto& out, const Value& value) { out.real(value.real); };
 
-constexpr Writers kDecimalAsBytes = [](auto& out, const Value& value, WriterOptions /*unused*/) {
+constexpr Writers kDecimalAsBytes = [](auto& out, const Value& value) {
   UnscaledBuffer room{};
   out.bytes(unscaled_bytes(value.bytes, room));
-  return WriteResult::kExact;
 };
 
 WriteResult print_decimal_number(Buffer& out, const Value& value, WriterOptions /*unused*/) {
@@ -85,9 +77,8 @@ WriteResult print_decimal_number(Buffer& out, const Value& value, WriterOptions 
   return WriteResult::kExact;
 }
 
-constexpr Writers kDecimalAsString = [](auto& out, const Value& value, WriterOptions /*unused*/) {
+constexpr Writers kDecimalAsString = [](auto& out, const Value& value) {
   out.ascii([&](Buffer& text) { text.append(value.bytes); });
-  return WriteResult::kExact;
 };
 
 constexpr Writers kDecimalAsDouble = [](auto& out, const Value& value, WriterOptions /*unused*/) {
@@ -99,7 +90,7 @@ constexpr Writers kDecimalAsDouble = [](auto& out, const Value& value, WriterOpt
 };
 
 ConnectSchema decimal_schema(int precision, int scale) {
-  ConnectSchema schema = named_schema("bytes", "org.apache.kafka.connect.data.Decimal");
+  ConnectSchema schema = named_schema("bytes", std::string(kDecimalName));
   schema.parameters = {{"scale", std::to_string(scale)},
                        {"connect.decimal.precision", std::to_string(precision)}};
   return schema;

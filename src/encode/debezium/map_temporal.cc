@@ -86,14 +86,10 @@ bool is_within_day(const Value& value) {
   return value.integer >= 0 && value.integer < kMicrosPerDay;
 }
 
-constexpr Writers kTimeAsMicros = [](auto& out, const Value& value, WriterOptions /*unused*/) {
-  out.integer(value.integer);
-  return WriteResult::kExact;
-};
+constexpr Writers kTimeAsMicros = [](auto& out, const Value& value) { out.integer(value.integer); };
 
-constexpr Writers kTimeAsNanos = [](auto& out, const Value& value, WriterOptions /*unused*/) {
+constexpr Writers kTimeAsNanos = [](auto& out, const Value& value) {
   out.integer(value.integer * kNanosPerMicro);
-  return WriteResult::kExact;
 };
 
 constexpr Writers kTimeAsMillis = [](auto& out, const Value& value, WriterOptions /*unused*/) {
@@ -209,12 +205,11 @@ void write_day(auto& out, const DateTime& time) {
   out.field("day").integer(time.day);
 }
 
-constexpr Writers kAsStructuredDate = [](auto& out, const Value& value, WriterOptions /*unused*/) {
+constexpr Writers kAsStructuredDate = [](auto& out, const Value& value) {
   out.begin_struct(4);
   write_day(out, value.time);
   out.field("specialValue").null();
   out.end_struct();
-  return WriteResult::kExact;
 };
 
 template <bool IsZoned>

@@ -11,21 +11,14 @@
 namespace binwake::debezium {
 namespace {
 
-constexpr Writers kAsText = [](auto& out, const Value& value, WriterOptions /*unused*/) {
-  out.borrowed_text(value.bytes);
-  return WriteResult::kExact;
-};
+constexpr Writers kAsText = [](auto& out, const Value& value) { out.borrowed_text(value.bytes); };
 
-constexpr Writers kAsBytes = [](auto& out, const Value& value, WriterOptions /*unused*/) {
-  out.borrowed_bytes(value.bytes);
-  return WriteResult::kExact;
-};
+constexpr Writers kAsBytes = [](auto& out, const Value& value) { out.borrowed_bytes(value.bytes); };
 
 template <void (*Append)(Buffer&, std::string_view)>
 Writers as_ascii() {
-  return [](auto& out, const Value& value, WriterOptions /*unused*/) {
+  return [](auto& out, const Value& value) {
     out.ascii([&](Buffer& text) { Append(text, value.bytes); });
-    return WriteResult::kExact;
   };
 }
 
@@ -76,14 +69,13 @@ void write_wkb_and_srid(auto& out, std::string_view stored) {
 
 template <bool HasExtensions>
 Writers as_geometry() {
-  return [](auto& out, const Value& value, WriterOptions /*unused*/) {
+  return [](auto& out, const Value& value) {
     out.begin_struct(HasExtensions ? 3 : 2);
     write_wkb_and_srid(out, value.bytes);
     if (HasExtensions) {
       out.field("extensions").null();
     }
     out.end_struct();
-    return WriteResult::kExact;
   };
 }
 
@@ -101,24 +93,22 @@ std::array<double, 2> coordinates_of(std::string_view stored) {
   return coordinates;
 }
 
-constexpr Writers kAsPoint = [](auto& out, const Value& value, WriterOptions /*unused*/) {
+constexpr Writers kAsPoint = [](auto& out, const Value& value) {
   const auto [x, y] = coordinates_of(value.bytes);
   out.begin_struct(4);
   out.field("x").real(x);
   out.field("y").real(y);
   write_wkb_and_srid(out, value.bytes);
   out.end_struct();
-  return WriteResult::kExact;
 };
 
-constexpr Writers kAsVector = [](auto& out, const Value& value, WriterOptions /*unused*/) {
+constexpr Writers kAsVector = [](auto& out, const Value& value) {
   out.begin_array(value.bytes.size() / sizeof(float));
   for (Cursor in(value.bytes); !in.empty();) {
     const auto number = std::bit_cast<float>(in.u32());
     out.item().real(number);
   }
   out.end_array();
-  return WriteResult::kExact;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -40,17 +41,16 @@ using JsonWriter = WriteResult (*)(Buffer& out, const Value& value, WriterOption
 // Converts a column's values to JSON, or to a Datum for transforms and converters.
 struct Writers {
   Writers() = default;
-  // From a lambda with no captures that takes either sink of value_sinks.h.
+  // From a lambda with no captures that takes either sink of value_sinks.h and a value. Unless it
+  // is always exact, it also takes the options, and returns a WriteResult.
   template <typename Write>
     requires std::is_empty_v<Write>
   constexpr Writers(Write /*write*/)
       : json([](Buffer& out, const Value& value, WriterOptions detail) {
           JsonSink sink(out);
-          return Write()(sink, value, detail);
+          return call<Write>(sink, value, detail);
         }),
-        datum([](DatumSink& out, const Value& value, WriterOptions detail) {
-          return Write()(out, value, detail);
-        }) {}
+        datum(call<Write, DatumSink>) {}
 
   // For a JsonStyle, which changes how a value is printed and never the Connect value.
   [[nodiscard]] constexpr Writers printed_by(JsonWriter other) const {
@@ -61,6 +61,17 @@ struct Writers {
 
   JsonWriter json = nullptr;
   WriteResult (*datum)(DatumSink& out, const Value& value, WriterOptions detail) = nullptr;
+
+ private:
+  template <typename Write, typename Sink>
+  static WriteResult call(Sink& out, const Value& value, [[maybe_unused]] WriterOptions detail) {
+    if constexpr (std::invocable<Write, Sink&, const Value&>) {
+      Write()(out, value);
+      return WriteResult::kExact;
+    } else {
+      return Write()(out, value, detail);
+    }
+  }
 };
 
 // One column's Connect type, and the functions that convert its values.
