@@ -71,8 +71,9 @@ def test_running_apply_reads_tables_again_on_request(new_replica):
         " FOREIGN KEY (t) REFERENCES t (id) ON DELETE CASCADE)"
     )
     run.until("the new table", lambda: len(replica.select("SHOW TABLES FROM {}")) == 3)
-    for table, cause in {"loose": "no key", "child": "cascades", "*": "verify"}.items():
+    for table, cause in {"loose": "no key", "*": "verify"}.items():
         command(replica, "snapshot", "--table", f"{replica.name}.{table}").ends(1, cause)
+    command(replica, "snapshot", "--table", f"{replica.name}.child").ends()
     run.stop()
     replica.apply().ends(0, "after 0 changes")
     replica.assert_equal()

@@ -113,6 +113,18 @@ def test_table_that_joins_by_a_wider_filter(new_replica, name, change):
     assert rows(replica) == [(1, "theirs"), (2, "theirs")]
 
 
+@pytest.mark.parametrize("joins", [False, True], ids=["first", "joins"])
+@pytest.mark.parametrize("key", ["", "PRIMARY KEY"], ids=["keyless", "keyless_target"])
+def test_table_with_no_key_is_emptied_if_the_sources_is_empty(new_replica, name, key, joins):
+    replica = new_replica()
+    replica.sql(f"CREATE TABLE first (id INT PRIMARY KEY); CREATE TABLE t (id INT {key})")
+    replica.on_target("CREATE TABLE t (id INT); INSERT INTO t VALUES (1)")
+    if joins:
+        replica.catch_up("--table", f"{name}.first").ends()
+    replica.apply(FLAG).ends()
+    replica.assert_equal(with_definitions=False)
+
+
 def test_other_options_do_not_lead_into_another_table(replica, name):
     elsewhere = ("--rename-table", f"{name}.t={name}.copy")
     replica.sql(TABLE)

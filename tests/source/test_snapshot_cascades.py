@@ -99,7 +99,6 @@ def test_changes_that_cannot_cascade_take_no_lock(connector, mysql, name):
 def test_children_join_an_apply_while_cascades_run(new_replica, name, child_key, change):
     replica = new_replica()
     create_family(replica.made, child_key)
-    replica.on_target(family(child_key))
     replica.catch_up("--table", f"{name}.root").ends()
     run = replica.apply()
     change_roots_during(run, replica.made, change, 0.002)

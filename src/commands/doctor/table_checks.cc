@@ -16,7 +16,7 @@ bool cascades(const stream::Context& context, const TableId& id, const std::stri
   const ddl::Statement statement =
       ddl::parse_statement(sql, context.statement_context(id.database));
   const auto* create = std::get_if<ddl::CreateTable>(&statement.body);
-  return create != nullptr && create->elements.cascades;
+  return create != nullptr && !create->elements.cascades.empty();
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "destination/mysql/schema_follower.h"
+#include "source/ddl/parser.h"
 #include "source/stream/context.h"
 
 namespace binwake::replica {
@@ -24,6 +25,7 @@ struct MysqlDestination::Shared {
   Shared(const Options& target, const SourceOptions& source, Log& log, const std::stop_token& stop)
       : options(target),
         metrics(source.metrics),
+        source_endpoint(source.endpoint),
         source_identity(
             source.endpoint.host.empty()
                 ? Rows()
@@ -36,6 +38,7 @@ struct MysqlDestination::Shared {
 
   const Options& options;
   std::shared_ptr<ConnectorMetrics> metrics;
+  Endpoint source_endpoint;
   Rows source_identity;
   Session control;
   CheckpointTable checkpoints;
@@ -203,6 +206,19 @@ size_t MysqlDestination::write(const RowChange& change) {
   return writer_.write(*table_, change, mode_);
 }
 
+// Without a key, a snapshot replaces all rows. Its first row does that, if it has one.
+void MysqlDestination::report_empty_table(const TablePtr& table) {
+  if (!options_.has_table(table->id) ||
+      !shared_->control.has_rows(options_.naming.table(table->id))) {
+    return;
+  }
+  begin_rows(table, {});
+  if (!table_->binding().has_key()) {
+    table_->delete_all();
+    has_written_ = true;
+  }
+}
+
 void MysqlDestination::truncate(const TablePtr& table, const Origin& /*origin*/) {
   if (!options_.has_table(table->id)) {
     return;
@@ -263,9 +279,54 @@ void MysqlDestination::follow(std::span<const SchemaChange> changes, SchemaStep 
     step.ddl = change.ddl;
     step.table_change = change.table_change;
     step.is_description = change.mark != SnapshotMark::kNone;
+    if (std::optional<std::string> sql = read_full_definition(change)) {
+      step.ddl = std::move(*sql);
+      step.is_description = true;
+    }
     shared_->schema.follow(step);
     ++step.number;
   }
+}
+
+// A table that joins later is described by its columns and key alone, but the target can repeat a
+// cascade only with the foreign keys. Returns the source's CREATE TABLE, if the target needs it.
+std::optional<std::string> MysqlDestination::read_full_definition(
+    const SchemaChange& change) const {
+  const auto& described = change.table_change;
+  if (!change.history_only || change.mark != SnapshotMark::kNone || !described ||
+      !described->table || shared_->source_endpoint.host.empty() ||
+      !options_.has_table(described->id) ||
+      shared_->control.show_create(options_.naming.table(described->id))) {
+    return std::nullopt;
+  }
+  mysql::Connection source(shared_->source_endpoint, stream::Context::kQuerySilenceMax, stop_);
+  std::string sql;
+  try {
+    sql = source.query("SHOW CREATE TABLE " + described->id.to_sql()).at(0).at(1);
+  } catch (const mysql::Refusal&) {
+    return std::nullopt;  // it has been dropped or renamed since
+  }
+  const ddl::Statement parsed = ddl::parse_statement(
+      sql, {.database = described->id.database, .dialect = {.is_mariadb = source.is_mariadb()}});
+  const auto* create = std::get_if<ddl::CreateTable>(&parsed.body);
+  if (create == nullptr) {
+    return std::nullopt;
+  }
+  // The server prints some labels with '?', which the description may have put right.
+  const auto is_same = [](const ddl::ColumnDefinition& current, const Column& column) {
+    return current.column.name == column.name && current.column.type == column.type &&
+           current.column.length == column.length && current.column.labels == column.labels;
+  };
+  if (std::ranges::equal(create->columns, described->table->columns, is_same)) {
+    return sql;
+  }
+  if (!create->elements.cascades.empty()) {
+    report_risk(options_, log_, Risk::kCascades,
+                fmt::format("table {} has been altered since, so it would be created without its "
+                            "foreign keys, which cascade. Create it on the target as it was then",
+                            described->id.to_string()));
+  }
+  return std::nullopt;
 }
 
 // `changes` are the first snapshot's table definitions. Nothing has been written yet.
@@ -300,20 +361,15 @@ void MysqlDestination::check_for_loop(const TableId& id) const {
   }
 }
 
-// A snapshot beside the stream needs a key, to match its rows with the stream's changes. It could
-// also undo a cascade, because the source logs no rows for one.
+// A snapshot beside the stream needs a key, to match its rows with the stream's changes.
 std::string MysqlDestination::check_request(const TableId& id) {
   const auto table = shared_->schema.tables().find(id);
   if (table == shared_->schema.tables().end()) {
     return fmt::format("this apply does not take table {}. Check its --table", id.to_string());
   }
-  std::string cause;
   try {
-    const Binding binding(table->second, options_, shared_->control, log_);
-    if (!binding.has_key()) {
-      cause = "it has no key on the target";
-    } else if (writer_.foreign_keys().children.contains(binding.target_id())) {
-      cause = "a foreign key cascades into it";
+    if (Binding(table->second, options_, shared_->control, log_).has_key()) {
+      return "";
     }
   } catch (const Error& error) {
     if (error.recovery() != Recovery::kFatal) {
@@ -321,11 +377,10 @@ std::string MysqlDestination::check_request(const TableId& id) {
     }
     return error.what();
   }
-  return cause.empty() ? cause
-                       : fmt::format(
-                             "table {} cannot be read again beside the stream, since {}. Repair "
-                             "it with binwake verify --repair-sql",
-                             id.to_string(), cause);
+  return fmt::format(
+      "table {} cannot be read again beside the stream, since it has no key on the target. Repair "
+      "it with binwake verify --repair-sql",
+      id.to_string());
 }
 
 void MysqlDestination::advance(const Offset& offset, bool /*is_urgent*/) {

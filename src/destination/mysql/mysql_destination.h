@@ -43,6 +43,7 @@ class MysqlDestination : public ReplicaDestination {
   bool commit() override;
 
   [[nodiscard]] uint64_t records_made() const override { return rows_; }
+  void report_empty_table(const TablePtr& table) override;
 
   std::unique_ptr<ReplicaDestination> open_writer() override;
   [[nodiscard]] std::optional<std::string> load_position(const std::string& name) const override;
@@ -63,6 +64,7 @@ class MysqlDestination : public ReplicaDestination {
   // `step` has what all the changes share.
   void follow(std::span<const SchemaChange> changes, SchemaStep step);
   void check_first_snapshot(std::span<const SchemaChange> changes);
+  [[nodiscard]] std::optional<std::string> read_full_definition(const SchemaChange& change) const;
   void check_for_loop(const TableId& id) const;
   std::string check_request(const TableId& id);
   // Does nothing inside a transaction of the source.

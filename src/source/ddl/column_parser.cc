@@ -336,8 +336,7 @@ void parse_reference(TokenStream& in, std::vector<std::string> columns, TableEle
     }
   }
   if (cascade.on_delete || cascade.on_update) {
-    elements.cascades = true;
-    elements.cascading_keys.push_back(std::move(cascade));
+    elements.cascades.push_back(std::move(cascade));
   }
 }
 

@@ -58,8 +58,7 @@ struct TableElements {
   std::optional<std::string> comment;
   // The other table options, such as ENGINE, with names and values in capitals.
   std::map<std::string, std::string> options;
-  std::vector<Cascade> cascading_keys;
-  bool cascades = false;
+  std::vector<Cascade> cascades;
 };
 
 struct CreateTable {

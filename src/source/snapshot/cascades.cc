@@ -22,7 +22,7 @@ std::optional<std::vector<ddl::Cascade>> read_own(const stream::Context& context
   }
   const ddl::Statement parsed = ddl::parse_statement(sql, context.statement_context(id.database));
   const auto* create = std::get_if<ddl::CreateTable>(&parsed.body);
-  return create != nullptr ? std::optional(create->elements.cascading_keys) : std::nullopt;
+  return create != nullptr ? std::optional(create->elements.cascades) : std::nullopt;
 }
 
 }  // namespace
@@ -73,7 +73,7 @@ bool Cascades::may_follow(const stream::Transaction& transaction) const {
 
 bool Cascades::may_follow(const ddl::Statement& statement) const {
   const auto* alter = std::get_if<ddl::AlterTable>(&statement.body);
-  if (alter != nullptr && alter->elements.cascades) {
+  if (alter != nullptr && !alter->elements.cascades.empty()) {
     return true;
   }
   const std::vector<TableId> invalidated = tables_invalidated_by(statement);

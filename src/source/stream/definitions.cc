@@ -120,7 +120,7 @@ void warn_of_cascades(const Context& context, const ddl::Statement& statement) {
   if (!context.options.selection.has_table(id)) {
     return;
   }
-  if ((create != nullptr ? create->elements : alter->elements).cascades) {
+  if (!(create != nullptr ? create->elements : alter->elements).cascades.empty()) {
     context.log.warn_once(
         "table {} has a foreign key that cascades. InnoDB logs no rows for such changes, so they "
         "give no events",
