@@ -21,6 +21,7 @@ void attempt(const auto& read) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace binwake;
   using namespace binwake::config;
   std::string text;
   attempt([&] { text = decode_text({reinterpret_cast<const char*>(data), size}, "file"); });
