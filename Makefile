@@ -3,7 +3,7 @@
 # make deb     a Debian package, in build/
 # make test    unit, property and core integration tests, on real MySQL, Kafka and Debezium
 # make test-slow     the other integration tests: Connect, the browser, clusters, outages
-# make test-contract the seeded simulation of a destination, on a real MySQL target
+# make test-contract the seeded simulation of a destination, on a real MySQL target and a real broker
 # make test-fresh-seed  the seeded tests with a new seed, which it prints
 # make test-servers  the integration tests on MySQL 5.7, 8.0, 8.4 and 9, and on MariaDB 10.11 and 11.8
 # make test-faults   every fault of the suite, on three brokers with ZooKeeper and with KRaft
@@ -68,6 +68,7 @@ unit-test: build/sanitized/compile_commands.json
 
 # The part of the simulation that needs servers.
 test-contract: build/sanitized/compile_commands.json
+	@scripts/install-packages java
 	@cmake --build build/sanitized --parallel $(JOBS) --target unit_tests
 	RC_PARAMS="$${RC_PARAMS:-seed=1}" $(PYTHON) tools/check_contract.py
 

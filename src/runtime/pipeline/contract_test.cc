@@ -8,6 +8,7 @@
 #include <rapidcheck/detail/Configuration.h>
 
 #include "runtime/pipeline/file_destination_test.h"
+#include "runtime/pipeline/kafka_harness_test.h"
 #include "runtime/pipeline/memory_destination_test.h"
 #include "runtime/pipeline/mysql_harness_test.h"
 #include "runtime/pipeline/simulation_test.h"
@@ -29,6 +30,12 @@ std::unique_ptr<DestinationHarness> in_files(Random& /*random*/, FaultInjector& 
   return std::make_unique<FileDestination>(faults);
 }
 
+MakeHarness on_kafka(bool is_exactly_once) {
+  return [=](Random& /*random*/, FaultInjector& faults) {
+    return std::make_unique<KafkaHarness>(faults, is_exactly_once);
+  };
+}
+
 // Empty if the schedule breaks no guarantee, and throws nothing else.
 std::string find_violation(const Workload& workload, const MakeHarness& make_harness, uint64_t seed,
                            Coverage& coverage) {
@@ -47,6 +54,8 @@ struct TestedDestination {
   unsigned schedules = 0;
   // Situations that cannot come up with it.
   std::set<std::string> impossible;
+  // Each start takes it too long to go on until the rare situations have come up.
+  bool is_slow = false;
 };
 
 void PrintTo(const TestedDestination& destination, std::ostream* out) {
@@ -66,6 +75,8 @@ const std::vector<TestedDestination> kOnServers = {
      5,
      {"fault in send", "fault in store_offset", "fault in append_history",
       "resume inside a transaction"}},
+    {"Kafka", on_kafka(false), 3, {}, true},
+    {"KafkaExactlyOnce", on_kafka(true), 3, {}, true},
 };
 
 class DeliveryContract : public testing::TestWithParam<TestedDestination> {
@@ -77,7 +88,7 @@ class DeliveryContract : public testing::TestWithParam<TestedDestination> {
     Random seeds(seed);
     Coverage coverage;
     const auto is_covered = [&](const std::string& each) {
-      return coverage.contains(each) || GetParam().impossible.contains(each);
+      return GetParam().is_slow || coverage.contains(each) || GetParam().impossible.contains(each);
     };
     for (unsigned schedule = 0;
          schedule < GetParam().schedules || !std::ranges::all_of(situations, is_covered);
