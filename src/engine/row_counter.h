@@ -11,7 +11,8 @@ namespace binwake::engine {
 // source only names the transaction in its offsets, since it does not decode the rows.
 class RowCounter {
  public:
-  // Takes the field of each offset in turn. A new transaction brings an earlier run's counts.
+  // Takes the field of each offset in turn. A new transaction brings an earlier run's counts. Every
+  // offset inside a counted transaction has to name it, or its rows would be counted anew.
   void follow(const std::optional<PartlyPublished>& partly) {
     if (!partly || !published_ || partly->transaction != published_->transaction) {
       published_ = partly;

@@ -309,11 +309,20 @@ def test_missing_column_stops_until_it_is_mapped(replica, name):
     assert replica.select("SELECT * FROM {}.t") == [(1, 3)]
 
 
+@pytest.mark.parametrize("mistyped", ["t.secert", "u.secret"])
+def test_mistyped_skip_copies_nothing(replica, name, mistyped):
+    replica.sql("CREATE TABLE t (id INT PRIMARY KEY, secret INT); INSERT INTO t VALUES (1, 2)")
+    replica.catch_up("--skip-column", f"{name}.{mistyped}").ends(1, mistyped, "unknown-columns")
+    replica.apply("--skip-column", f"{name}.t.secret").ends()
+    assert replica.select("SELECT * FROM {}.t") == [(1,)]
+
+
 def test_new_names_reach_ddl(replica, name):
     options = [
         *("--rename-database", f"{name}={name}_copy"),
         *("--rename-table", f"{name}.p={name}_other.`odd.``name`"),
         *("--rename-column", f"{name}.c.date=day", "--skip-column", f"{name}.c.secret"),
+        *("--accept", "unknown-columns"),
     ]
     replica.sql("CREATE TABLE p (id INT PRIMARY KEY); INSERT INTO p VALUES (1)")
     replica.catch_up(*options).ends()

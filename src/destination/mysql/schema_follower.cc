@@ -72,6 +72,7 @@ void SchemaFollower::check_start(std::span<const TableId> ids,
     claims_.check_empty_source();
   }
   claims_.check(ids);
+  check_skipped_columns(options_, ids, definitions, log_);
   std::map<TableId, TableId> sources_by_target;
   for (const TablePtr& table : definitions) {
     const TableId target = options_.naming.table(table->id);

@@ -13,7 +13,7 @@ namespace {
 constexpr auto kRiskNames = std::to_array<std::string_view>(
     {"null-as-default", "zero-dates", "early-years", "booleans", "rounded-numbers", "lossy-times",
      "triggers", "no-transactions", "added-columns", "missed-changes", "new-snapshot",
-     "partial-snapshot", "cascades", "same-server"});
+     "partial-snapshot", "cascades", "unknown-columns", "same-server"});
 static_assert(kRiskNames.size() == static_cast<size_t>(Risk::kSameServer) + 1);
 
 }  // namespace
@@ -33,6 +33,22 @@ void report_risk(const Spec& spec, Log& log, Risk risk, std::string_view text) {
                         kRiskNames.at(static_cast<size_t>(risk)));
   }
   log.warn_once("{}", text);
+}
+
+void check_skipped_columns(const Spec& spec, std::span<const TableId> ids,
+                           std::span<const TablePtr> definitions, Log& log) {
+  for (const Naming::ColumnRule& rule : spec.naming.columns) {
+    const auto table = std::ranges::find(definitions, rule.table, &Table::id);
+    const bool may_exist = table == definitions.end()
+                               ? std::ranges::count(ids, rule.table) > 0
+                               : (*table)->find_column(rule.column).has_value();
+    if (!rule.target && !may_exist) {
+      report_risk(spec, log, Risk::kUnknownColumns,
+                  fmt::format("the column {} is to be left out, but no table of this apply has it "
+                              "yet. Correct the name, unless the column is still to come",
+                              ColumnId{rule.table, rule.column}.to_string()));
+    }
+  }
 }
 
 bool Spec::has_database(const std::string& database) const {

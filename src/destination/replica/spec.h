@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,7 @@ enum class Risk : uint8_t {
   kNewSnapshot,
   kPartialSnapshot,
   kCascades,
+  kUnknownColumns,
   kSameServer,
 };
 
@@ -39,6 +41,11 @@ std::string risk_names();
 // Throws DeliveryError, or warns once if the spec accepts the risk. `text` gives the cause and
 // the fix, and the error adds the flag.
 void report_risk(const Spec& spec, Log& log, Risk risk, std::string_view text);
+
+// For a first apply of the tables `ids`, with those of their definitions that are known. A mistyped
+// name would let a column be copied that was to be left out.
+void check_skipped_columns(const Spec& spec, std::span<const TableId> ids,
+                           std::span<const TablePtr> definitions, Log& log);
 
 enum class DdlPolicy : uint8_t { kApply, kSkip, kStop };
 
