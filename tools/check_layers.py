@@ -37,6 +37,9 @@ LIBRARY_OWNERS = {
     "CLI/": {"app/cli"},
 }
 
+# Only this folder may include the destinations that it lists.
+REGISTRY = Path("destination/registry")
+
 INCLUDE = re.compile(r'^#include (["<])(.*)[">]', re.MULTILINE)
 PRIVATE_BLOCK = re.compile(r"^namespace \{\n(.*?)^\}  // namespace\n", re.MULTILINE | re.DOTALL)
 FUNCTION = re.compile(r"^\w[^(={;\n]*[ &*](\w+)\(", re.MULTILINE)
@@ -59,8 +62,22 @@ def may_include(path: Path, header: str, is_ours: bool) -> bool:
     return all(str(path.parent) in folders for folders in owners)
 
 
+def registered_folders(root: Path) -> set[Path]:
+    """The destinations that have an entry in the registry."""
+    file = root / "src" / REGISTRY / "registry.cc"
+    headers = INCLUDE.findall(file.read_text()) if file.exists() else []
+    folders = {Path(header).parent for _, header in headers if header.startswith("destination/")}
+    return folders - {REGISTRY}
+
+
+def bypasses_registry(path: Path, header: str, registered: set[Path]) -> bool:
+    closed = registered - set(path.parents)
+    return path.parent != REGISTRY and not is_test(path) and bool(closed & {*Path(header).parents})
+
+
 def find_violations(root: Path = ROOT) -> list[str]:
     violations = []
+    registered = registered_folders(root)
     uses: dict[str, set[str]] = defaultdict(set)
     for path in source_files(root):
         if path.parts[0] not in GROUPS:
@@ -68,6 +85,8 @@ def find_violations(root: Path = ROOT) -> list[str]:
         for mark, header in INCLUDE.findall((root / "src" / path).read_text()):
             if not may_include(path, header, mark == '"'):
                 violations.append(f"src/{path} may not include {header}")
+            elif bypasses_registry(path, header, registered):
+                violations.append(f"src/{path} may reach {header} only through the registry")
             elif mark == '"' and Path(header).parent != path.parent and not is_test(path):
                 uses[str(path.parent)].add(str(Path(header).parent))
     try:

@@ -35,6 +35,19 @@ def test_finds_folders_that_include_each_other(tmp_path):
     assert find_violations(tmp_path) == ["these folders include each other: net/a, net/b"]
 
 
+def test_finds_includes_that_bypass_the_registry(tmp_path):
+    files = [
+        "destination/registry/registry.cc",
+        "destination/mysql/b.cc",
+        "app/a_test.cc",
+        "app/a.cc",
+    ]
+    write_sources(tmp_path, {file: ['"destination/mysql/a.h"'] for file in files})
+    assert find_violations(tmp_path) == [
+        "src/app/a.cc may reach destination/mysql/a.h only through the registry"
+    ]
+
+
 def test_finds_private_functions_of_one_name(tmp_path):
     (tmp_path / "src" / "sink").mkdir(parents=True)
     for file, name in [("a.cc", "read"), ("b.cc", "read"), ("c.cc", "ask"), ("c_test.cc", "ask")]:
