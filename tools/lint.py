@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from check_deployment import deployment_files_hold
 from check_layers import find_shared_names, find_violations
+from check_messages import find_connect_keys
 from lab.binwake import ROOT
 from lab.cache import biome
 from tidy import tidy_all
@@ -24,7 +25,7 @@ def succeeds(*command: str) -> bool:
 
 
 def layers_hold() -> bool:
-    violations = find_violations() + find_shared_names()
+    violations = find_violations() + find_shared_names() + find_connect_keys()
     for violation in violations:
         print(violation)
     return not violations

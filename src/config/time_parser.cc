@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "config/redaction.h"
 #include "model/calendar.h"
+#include "model/setting_ids.h"
 
 namespace binwake::config {
 namespace {
@@ -185,8 +186,8 @@ std::optional<ZonedTime> try_date_time(std::string_view text, const TimeContext&
   if (!zone) {
     throw UsageError(
         "\"{0}\" is not a time with its zone. Write \"{0} UTC\", \"{0} +09:00\" or \"{0} "
-        "Asia/Seoul\", or add --timezone ZONE",
-        text);
+        "Asia/Seoul\", or add {1}",
+        text, setting::kTimeZone);
   }
   return ZonedTime{zone->epoch_micros_of(local), context.zone ? context.zone : zone};
 }

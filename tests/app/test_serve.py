@@ -99,7 +99,9 @@ def test_one_connectors_failure_touches_no_other(served):
     worker.add(frail.config)
     worker.await_health(frail.name)
     frail.sql("SET binlog_format = STATEMENT; INSERT INTO t VALUES (2, 'as a statement')")
-    assert "cannot go past" in worker.await_task(frail.name, "FAILED")["trace"]
+    trace = worker.await_task(frail.name, "FAILED")["trace"]
+    assert "cannot go past" in trace
+    assert "DELETE .../offsets is offsets reset" in trace
     assert worker.call("GET", path_of(frail.name, "/health")).status == 503
     assert worker.request("GET", "/health/ready")["status"] == "degraded"
     made.sql("INSERT INTO t VALUES (2, 'b')")
@@ -184,6 +186,7 @@ def test_rewind_previews_and_then_replays(served):
     end = int(made.mysql.position().split(":")[1])
     wait_for("the offset", lambda: worker.offset(made.name)["pos"] >= end)
     assert worker.request("GET", f"{path}/locate?at={quote(point)}")["point"] == point
+    worker.refuses(400, "GET", f"{path}/locate?at=2030-01-02T09:30:00", None, "or add a timezone")
     log = worker.request("GET", f"{path}/binlog")
     assert (
         log["stretches"][-1]["file"] == point.split(":")[0] == log["current"]["point"].split(":")[0]

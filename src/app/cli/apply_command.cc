@@ -91,6 +91,7 @@ void supervise(const apply::Attempt& attempt, ConnectorMetrics& metrics, Log& lo
 
 void apply_from_url(const ApplyArguments& arguments, replica::Spec options, Log& log,
                     const std::stop_token& stop) {
+  log.set_front_end(FrontEnd::kApply);
   if (arguments.config.paths.size() > 1) {
     throw UsageError("give either one URL or a connector's config files; the target follows --to");
   }

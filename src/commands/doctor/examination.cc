@@ -159,7 +159,8 @@ void examine_snapshot_mode(const CheckInput& input, Checks& checks) {
   if (const auto problem =
           stream::find_start_problem(input.source.start, input.offset.has_value(),
                                      input.offset && input.offset->snapshot_unfinished)) {
-    checks.add("state.snapshot", false, Check::Verdict::kFail, *problem, "");
+    checks.add("state.snapshot", false, Check::Verdict::kFail,
+               problem->in(FrontEnd::kConnect).text(), "");
   }
 }
 

@@ -39,16 +39,17 @@ std::optional<Names> match(const std::vector<std::string>& pattern,
 }
 
 Response run_handler(const Handler& handler, const Request& request) {
+  const auto text_of = [](const Error& error) { return error.message().in(FrontEnd::kApi).text(); };
   try {
     return handler(request);
   } catch (const Refusal& refusal) {
-    return Response::of_error(refusal.status(), refusal.what());
+    return Response::of_error(refusal.status(), text_of(refusal));
   } catch (const TransientError& error) {
-    return Response::of_error(503, error.what());
+    return Response::of_error(503, text_of(error));
   } catch (const DeliveryError& error) {
-    return Response::of_error(500, error.what());
+    return Response::of_error(500, text_of(error));
   } catch (const Error& error) {
-    return Response::of_error(400, error.what());
+    return Response::of_error(400, text_of(error));
   } catch (const Stopped&) {
     return Response::of_error(
         503,

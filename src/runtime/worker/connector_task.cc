@@ -109,7 +109,7 @@ void ConnectorTask::report(const Error& error) {
   const Wording& wording = error.message().in(FrontEnd::kApi);
   std::string reason = wording.text();
   if (error.fault().code == "skippable_event" ||
-      reason.find("binwake offsets") != std::string::npos) {
+      std::ranges::any_of(wording.settings(), setting::is_offsets_command)) {
     reason += fmt::format(
         "\nThrough the API, after PUT /connectors/{}/stop: DELETE .../offsets is offsets reset, "
         "and PATCH .../offsets is offsets set",

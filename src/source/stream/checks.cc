@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "model/setting_ids.h"
 #include "net/mysql/binlog_stream.h"
 #include "net/mysql/connection.h"
 #include "net/mysql/server.h"
@@ -211,16 +212,20 @@ std::vector<std::string> find_unlogged_databases(const Context& context,
   return {names.begin(), names.end()};
 }
 
-std::optional<std::string> find_start_problem(const StartPoint& start, bool has_offset,
+std::optional<UserMessage> find_start_problem(const StartPoint& start, bool has_offset,
                                               bool has_unfinished_snapshot) {
   const auto* plan = std::get_if<FromSnapshot>(&start);
   if (plan != nullptr && plan->needs_offset && !has_offset) {
-    return "snapshot.mode=recovery rebuilds the history at a stored offset, and there is none. "
-           "Check name and topic.prefix, or set snapshot.mode=initial";
+    return UserMessage(
+        "{0}=recovery rebuilds the history at a stored offset, and there is none. Check {1}, or "
+        "set {0}=initial",
+        setting::kSnapshotMode, setting::kOffsetKey);
   }
   if (has_unfinished_snapshot && (plan == nullptr || plan->needs_offset)) {
-    return "the snapshot is unfinished, and this snapshot.mode takes none. Set "
-           "snapshot.mode=initial to finish it, or no_data to do without its rows";
+    return UserMessage(
+        "the snapshot is unfinished, and this {0} takes none. Set {0}=initial to finish it, or "
+        "no_data to do without its rows",
+        setting::kSnapshotMode);
   }
   return std::nullopt;
 }

@@ -24,7 +24,7 @@ std::vector<std::string> find_unlogged_databases(const Context& context,
                                                  mysql::Connection& connection);
 
 // Why snapshot.mode cannot resume from the stored state, if it cannot.
-std::optional<std::string> find_start_problem(const StartPoint& start, bool has_offset,
+std::optional<UserMessage> find_start_problem(const StartPoint& start, bool has_offset,
                                               bool has_unfinished_snapshot);
 
 // Those of SELECT, REPLICATION SLAVE and REPLICATION CLIENT that the user lacks.

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "model/charset.h"
+#include "model/setting_ids.h"
 #include "model/table.h"
 #include "net/mysql/server.h"
 #include "source/binlog/compression.h"
@@ -67,8 +68,8 @@ Savepoints::Place Savepoints::find(std::string_view name) const {
   if (found == places_.end()) {
     throw Error(
         "a transaction rolls back to the savepoint {}, which it has not set, so nothing shows "
-        "which of its rows were committed. Take a new snapshot with binwake offsets reset",
-        valid_utf8(name));
+        "which of its rows were committed. Take a new snapshot with {}",
+        valid_utf8(name), setting::kNewSnapshot);
   }
   return found->second;
 }
