@@ -48,7 +48,7 @@ class Wording {
  public:
   Wording() = default;
   template <typename... Args>
-  Wording(FrontEnd front_end, fmt::string_view format, const Args&... args) {
+  Wording([[maybe_unused]] FrontEnd front_end, fmt::string_view format, const Args&... args) {
     text_ = fmt::format(fmt::runtime(format), spell(front_end, args)...);
   }
 

@@ -105,8 +105,6 @@ struct JsonStyle {
   bool with_schema = true;
   NullPolicy nulls = NullPolicy::kKeepInColumns;
   bool numeric_decimals = false;
-  // Connect's text for a struct in a header, which is nearly JSON.
-  bool is_header = false;
 };
 
 // How topic.naming.strategy names a table's topic, and what becomes of a character that Kafka
