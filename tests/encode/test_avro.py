@@ -322,3 +322,18 @@ def test_compare_and_takeover_beside_debezium(connector, mysql, kafka, registry,
     assert (ours.key, id_of(ours.value)) == (debeziums.key, id_of(debeziums.value))
     assert decode(registry, ours.value)["after"]["w"] == pytest.approx(0.2)
     assert subjects() == before
+
+
+def test_workers_register_and_write_what_the_stream_does(make, registry):
+    made = make()
+    made.sql("ALTER TABLE t ADD day DATE NOT NULL DEFAULT '2030-01-01', ADD filling TEXT")
+    made.catch_up().ends()
+    days = {id: "0000-00-00" if id == 700 else "2030-01-02" for id in range(2, 2000)}
+    values = ",".join(f"({id}, 'v', '{day}', REPEAT('x', 500))" for id, day in days.items())
+    made.sql(f"SET sql_mode = ''; INSERT INTO t VALUES {values}")
+    made.catch_up(env={"BINWAKE_WORKERS": "3"}).ends()
+    published = records(made)
+    assert [row["id"] for row in rows(made, registry)] == [1, *days]
+    first, second = id_of(published[0].value), id_of(published[-1].value)
+    assert [id_of(record.value) for record in published] == [first] * 699 + [second] * 1300
+    assert len(versions(registry, topic_of(made) + "-value")) == 2
