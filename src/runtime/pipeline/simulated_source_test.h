@@ -248,7 +248,7 @@ class SimulatedSource : private snapshot::StreamInterceptor::Observer {
 
   // The snapshot.
 
-  [[nodiscard]] bool is_request_pending() const {
+  [[nodiscard]] bool is_request_pending() {
     return env_.workload.snapshot == SnapshotKind::kIncremental && !jobs_.knows(kJobUid);
   }
 
