@@ -39,6 +39,12 @@ constexpr auto kUncodedCauses = std::to_array<std::pair<const char*, const char*
     {"not_bytes", "a record for the topic (.*?) has a .* where its converter"},
     {"bytes_as_string", "the field (.*?) holds bytes"},
     {"null_field", "the field (.*?) is null, which its schema"},
+    {"cast_failed", "Cast cannot turn a \\w+ in the field (.*?) into "},
+    {"cut_timestamp", "TimezoneConverter cannot read a TIMESTAMP that was cut"},
+    {"time_too_large", "TimestampConverter cannot take a number"},
+    {"time_not_in_format", "the field (.*?) does not fit TimestampConverter's format"},
+    {"half_surrogate", "(?|the value()|the field (.*?)) holds half of a surrogate pair"},
+    {"null_in_avro", "(?|the value()|the field (.*?)) is null, which its Avro schema"},
 });
 
 Fault fault_of_uncoded(const std::string& cause) {

@@ -66,6 +66,15 @@ TEST(Skips, OfEarlierReleasesCoverOnlyTheirOwnFault) {
       {"a record of 2000000 bytes for the topic p.s.t is over the", {"record_too_large", "p.s.t"}},
       {"the row image leaves out column s.t.c, so its value", {"column_not_logged", "s.t.c"}},
       {"the transform x cannot take a record of the topic p: it", {"transform_failed", "x.p"}},
+      {"Cast cannot turn a string in the field v into int32. Correct", {"cast_failed", "v"}},
+      {"Cast cannot turn a string in the field w into int32. Correct", {"cast_failed", "w"}},
+      {"TimezoneConverter cannot read a TIMESTAMP that was cut. Leave", {"cut_timestamp"}},
+      {"TimestampConverter cannot take a number of 2^63 or more", {"time_too_large"}},
+      {"the field v does not fit TimestampConverter's format. Correct",
+       {"time_not_in_format", "v"}},
+      {"the field v holds half of a surrogate pair, which", {"half_surrogate", "v"}},
+      {"the value holds half of a surrogate pair, which", {"half_surrogate"}},
+      {"the field v is null, which its Avro schema forbids", {"null_in_avro", "v"}},
       {"words that no release has a code for", {}}};
   for (const auto& [cause, own] : stored) {
     for (const auto& [other_cause, fault] : stored) {

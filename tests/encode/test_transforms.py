@@ -74,6 +74,16 @@ def test_row_that_a_transform_cannot_take_stops_until_it_is_skipped(make):
     assert values(made.catch_up("--set", "errors.tolerance=all").ends()) == [{"id": 3, "v": 3}]
 
 
+def test_skip_covers_only_the_field_that_cast_stopped_at(make):
+    made = make(chain(unwrap(), step(KAFKA + "Cast$Value", spec="v:int32")))
+    made.catch_up().ends()
+    made.sql("ALTER TABLE t ADD w TEXT; INSERT INTO t VALUES (1, 'a', 'b'), (2, '2', '2')")
+    made.catch_up().ends(1, "in the field v into int32")
+    made.command("offsets", "skip", "--yes").ends()
+    made.catch_up("--set", "transforms.t1.spec=w:int32").ends(1, "in the field w into int32")
+    assert values(made.catch_up().ends(0, "1 so far")) == [{"id": 2, "v": 2, "w": "2"}]
+
+
 def test_transform_that_meets_a_schema_change_asks_for_a_predicate(make):
     made = make(chain(step(KAFKA + "ExtractField$Key", field="id")))
     made.config["include.schema.changes"] = "true"

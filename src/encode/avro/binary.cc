@@ -48,15 +48,20 @@ void append_sized(Buffer& out, std::string_view bytes) {
   out.append(bytes);
 }
 
+std::string name_of(const std::string& field) {
+  return field.empty() ? "the value" : "the field " + field;
+}
+
 // MySQL can store half of a surrogate pair, which is no valid UTF-8 and so no Avro string.
 void append_text(Buffer& out, std::string_view text, const std::string& field) {
   for (size_t at = text.find('\xED'); at != std::string_view::npos && at + 2 < text.size();
        at = text.find('\xED', at + 1)) {
     if (static_cast<uint8_t>(text[at + 1]) >= 0xA0) {
       throw Error(
+          Fault{"half_surrogate", field},
           "{} holds half of a surrogate pair, which an Avro string cannot. Use JsonConverter, or "
           "leave the column out with column.exclude.list",
-          field);
+          name_of(field));
     }
   }
   append_sized(out, text);
@@ -101,10 +106,6 @@ bool can_hold(const Type& type, const ConnectSchema& schema) {
                     (type.kind == kArray && kind == Kind::kArray) ||
                     (type.kind == kMap && kind == Kind::kMap);
   return fits && means_the_same(type, schema);
-}
-
-std::string name_of(const ConnectSchema& schema) {
-  return schema.field.empty() ? "the value" : "the field " + schema.field;
 }
 
 Datum scalar_default(Type::Kind kind, const std::string& json, plan::Arena& arena) {
@@ -213,7 +214,7 @@ void append_value(Buffer& out, const Type& type, Cursor& in) {
 }  // namespace
 
 Writer::Writer(const Type& type, const ConnectSchema& schema, NullPolicy nulls)
-    : field_(name_of(schema)), column_(schema.column) {
+    : field_(schema.field), column_(schema.column) {
   const std::vector<Type::Part> branches =
       type.kind == kUnion ? type.parts : std::vector<Type::Part>{{&type}};
   for (size_t i = 0; i < branches.size(); ++i) {
@@ -227,7 +228,7 @@ Writer::Writer(const Type& type, const ConnectSchema& schema, NullPolicy nulls)
     }
   }
   if (kind_ == kNull) {
-    throw Error("{} has another type", field_);
+    throw Error("{} has another type", name_of(field_));
   }
   if (schema.takes_default(nulls)) {
     plan::Arena arena;
@@ -282,7 +283,9 @@ void Writer::write(Buffer& out, const Datum& datum) const {
   } else if (for_null_) {
     out.append(*for_null_);
   } else {
-    throw Error("{} is null, which its Avro schema forbids. Register one that allows it", field_);
+    throw Error(Fault{"null_in_avro", field_},
+                "{} is null, which its Avro schema forbids. Register one that allows it",
+                name_of(field_));
   }
 }
 

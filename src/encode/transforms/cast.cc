@@ -117,7 +117,8 @@ class Caster {
   }
 
   [[noreturn]] void fail() const {
-    throw Error("Cast cannot turn a {} in the field {} into {}. Correct its spec, or the row",
+    throw Error(Fault{"cast_failed", from_.field},
+                "Cast cannot turn a {} in the field {} into {}. Correct its spec, or the row",
                 from_.type, from_.field, to_type_);
   }
 

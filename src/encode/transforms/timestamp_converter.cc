@@ -252,13 +252,15 @@ struct TimestampConverter {
     }
     if (from.type == "int64") {
       if (datum.is_oversized) {
-        throw Error("TimestampConverter cannot take a number of 2^63 or more as a time");
+        throw Error(Fault{"time_too_large"},
+                    "TimestampConverter cannot take a number of 2^63 or more as a time");
       }
       return scaled(datum.integer, units_per_second, 1000);
     }
     const std::optional<int64_t> millis = layout->parse(datum.bytes);
     if (!millis) {
-      throw Error("the field {} does not fit TimestampConverter's format. Correct that, or the row",
+      throw Error(Fault{"time_not_in_format", from.field},
+                  "the field {} does not fit TimestampConverter's format. Correct that, or the row",
                   from.field);
     }
     return *millis;

@@ -35,7 +35,8 @@ std::string in_zone(const cctz::time_zone& zone, std::string_view text) {
   const cctz::time_zone utc = cctz::utc_time_zone();
   if (!cctz::parse("%Y-%m-%dT%H:%M:%E*S%E*z", std::string(text), utc, &instant) ||
       !cctz::parse("%Y-%m-%dT%H:%M", std::string(text.substr(0, 16)), utc, &clock_time)) {
-    throw Error("TimezoneConverter cannot read a TIMESTAMP that was cut. Leave its column out");
+    throw Error(Fault{"cut_timestamp"},
+                "TimezoneConverter cannot read a TIMESTAMP that was cut. Leave its column out");
   }
   const int64_t offset =
       offset_of_local(zone, clock_time.time_since_epoch().count() / kMicrosPerSecond);
