@@ -295,6 +295,12 @@ def test_a_bodys_mistakes_are_named(serve):
     worker.refuses(400, "PUT", "/connectors/a/config", {"config": {}}, 'inside "config"')
 
 
+def test_refused_key_that_advises_a_move_names_the_route(served):
+    worker, made, path = served
+    config = made.config | {"gtid.ignore.on.recovery": "true"}
+    worker.refuses(400, "PUT", path + "/config", config, "PATCH /connectors/NAME/offsets")
+
+
 def test_a_requested_snapshot_shows_its_progress(served):
     worker, made, path = served
     made.sql(f"INSERT INTO t SELECT n + 1, '' FROM {numbers(2999)}; ANALYZE TABLE t")

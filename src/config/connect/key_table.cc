@@ -98,7 +98,7 @@ constexpr auto kCapture = std::to_array<Key>({
      "Each skip is logged; there is no guardrail; a new source is read from its start"},
     {"gtid.ignore.on.recovery", kRefused,
      "would go by file positions where GTIDs are safer. To move the offset, use binwake offsets "
-     "set",
+     "set, or PATCH /connectors/NAME/offsets under serve",
      "false"},
     {"guardrail.collections.max", kRefused,
      "is not enforced. Limit the tables with table.include.list", "0"},
