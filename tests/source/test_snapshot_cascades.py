@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from lab.mysql import PASSWORD
 from support.sql import numbers
 
 pytest_plugins = ["support.replica_fixtures"]
@@ -103,5 +104,21 @@ def test_children_join_an_apply_while_cascades_run(new_replica, name, child_key,
     run = replica.apply()
     change_roots_during(run, replica.made, change, 0.002)
     run.ends()
+    replica.apply().ends()
+    replica.assert_equal()
+
+
+def test_first_apply_without_the_global_lock_reads_parents_first(
+    new_replica, binwake, mysql, target, name
+):
+    replica = new_replica()
+    create_family(replica.made)
+    # By name, this table is read between the child and its ancestors.
+    replica.sql(f"CREATE TABLE filler (id INT PRIMARY KEY) SELECT n AS id FROM {numbers(100_000)}")
+    mysql.add_user(name, "SELECT, REPLICATION SLAVE, REPLICATION CLIENT")
+    source = f"mysql://{name}:{PASSWORD}@127.0.0.1:{mysql.port}/{name}"
+    run = binwake("apply", source, "--to", target.writer_url, "--until-caught-up")
+    change_roots_during(run, replica.made, "DELETE FROM root WHERE id = {0}", 0.005)
+    run.ends(0, "a snapshot with no lock")
     replica.apply().ends()
     replica.assert_equal()

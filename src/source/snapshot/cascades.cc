@@ -1,6 +1,7 @@
 #include "source/snapshot/cascades.h"
 
 #include <algorithm>
+#include <map>
 
 #include "source/ddl/parser.h"
 #include "source/snapshot/read_consistency.h"
@@ -80,6 +81,19 @@ bool Cascades::may_follow(const ddl::Statement& statement) const {
   return std::ranges::any_of(ancestors_, [&](const TableId& id) {
     return std::holds_alternative<ddl::RowStatement>(statement.body) || is_among(invalidated, id);
   });
+}
+
+void sort_parents_first(const stream::Context& context, std::vector<TableId>& ids) {
+  if (ids.size() < 2) {
+    return;
+  }
+  mysql::Connection connection = context.connect();
+  std::map<TableId, size_t> ancestors;
+  for (const TableId& id : ids) {
+    const Cascades cascades = Cascades::read(context, connection, id);
+    ancestors[id] = cascades.ancestors().size() - cascades.ancestors().count(id);
+  }
+  std::ranges::stable_sort(ids, {}, [&](const TableId& id) { return ancestors.at(id); });
 }
 
 }  // namespace binwake::snapshot

@@ -33,4 +33,7 @@ class Cascades {
   bool is_incomplete_ = false;
 };
 
+// A replica needs a table's rows to pass a cascade on to that table's children.
+void sort_parents_first(const stream::Context& context, std::vector<TableId>& ids);
+
 }  // namespace binwake::snapshot

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "model/setting_ids.h"
+#include "source/snapshot/cascades.h"
 #include "source/snapshot/job_reporting.h"
 #include "source/snapshot/signal_parser.h"
 #include "source/snapshot/table_query.h"
@@ -37,20 +38,6 @@ std::string names_of(const std::vector<TableId>& ids) {
 bool is_named(const std::vector<std::string>& patterns, const TableId& id) {
   return std::ranges::any_of(patterns,
                              [&](const std::string& each) { return matches_table(each, id); });
-}
-
-// A replica needs a table's rows to pass a cascade on to that table's children.
-void sort_parents_first(const stream::Context& context, std::vector<TableId>& ids) {
-  if (ids.size() < 2) {
-    return;
-  }
-  mysql::Connection connection = context.connect();
-  std::map<TableId, size_t> ancestors;
-  for (const TableId& id : ids) {
-    const Cascades cascades = Cascades::read(context, connection, id);
-    ancestors[id] = cascades.ancestors().size() - cascades.ancestors().count(id);
-  }
-  std::ranges::stable_sort(ids, {}, [&](const TableId& id) { return ancestors.at(id); });
 }
 
 }  // namespace

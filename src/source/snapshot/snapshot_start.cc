@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "model/setting_ids.h"
 #include "net/mysql/connection.h"
+#include "source/snapshot/cascades.h"
 #include "source/snapshot/schema_reader.h"
 #include "source/stream/definition_finder.h"
 #include "source/stream/log_reader.h"
@@ -90,6 +91,10 @@ std::vector<TableId> choose_tables(const Context& context, const ddl::Catalog& c
     }
   }
   std::ranges::stable_sort(ids, {}, [&](const TableId& id) { return ranks[id]; });
+  // With read views too, since an interrupted snapshot goes on beside the stream.
+  if (options.needs_exact_passes) {
+    sort_parents_first(context, ids);
+  }
   return ids;
 }
 
