@@ -343,6 +343,27 @@ def test_new_names_reach_ddl(replica, name):
     assert "secret" not in definition
 
 
+def test_table_joins_with_indexes_that_the_backlog_adds(new_replica, name):
+    replica = new_replica()
+    replica.sql(
+        "CREATE TABLE first (id INT PRIMARY KEY); CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT)"
+    )
+    replica.catch_up("--table", f"{name}.first").ends()
+    replica.sql(
+        "INSERT INTO t VALUES (1, 2, 3); ALTER TABLE t ADD INDEX one (a), ADD KEY two (b, a);"
+        "CREATE INDEX three ON t (b); INSERT INTO t VALUES (4, 5, 6)"
+    )
+    replica.apply().ends()
+    replica.assert_equal()
+
+    replica.sql("ALTER TABLE t DROP INDEX three, ADD INDEX three (b)")
+    replica.apply().ends()
+    replica.assert_equal()
+    replica.on_target("CREATE INDEX four ON t (a)")
+    replica.sql("CREATE INDEX four ON t (b, id)")
+    replica.apply().ends(1, "Duplicate key name")
+
+
 def test_ddl_policies_and_drops(replica):
     replica.sql(TABLE)
     replica.catch_up().ends()

@@ -90,7 +90,7 @@ class Rewriter {
     map_other_tables(body);
 
     if (is_index) {
-      if (is_unwanted_key(rest)) {
+      if (is_unwanted_key(rest) || is_existing_index(pieces_)) {
         return "";
       }
     } else if (matches_at(pieces_, 0, {"ALTER"})) {
@@ -181,6 +181,15 @@ class Rewriter {
     return false;
   }
 
+  [[nodiscard]] bool is_existing_index(std::span<const Piece> key) const {
+    size_t name = 0;
+    while (matches_at(key, name, {"CREATE", "UNIQUE", "FULLTEXT", "SPATIAL", "INDEX", "KEY"})) {
+      ++name;
+    }
+    return name > 0 && name < key.size() && is_name(key[name]) &&
+           rewrite_.is_indexed_already(key[name].token.value);
+  }
+
   static bool is_no_column(Pieces item, size_t i) {
     return matches_at(item, i,
                       {"PRIMARY", "UNIQUE", "KEY", "INDEX", "FULLTEXT", "SPATIAL", "FOREIGN",
@@ -192,7 +201,7 @@ class Rewriter {
       return false;
     }
     if (is_no_column(item, 0)) {
-      return is_unwanted_key(item);
+      return is_unwanted_key(item) || (is_added && is_existing_index(item));
     }
     map_after_clause(item);
     return !map_column(item, 0) || (is_added && rewrite_.is_added_already(item[0].token.value));

@@ -24,6 +24,8 @@ class DdlText {
     std::string database;
     // Whether the target already has this new column.
     std::function<bool(const std::string&)> is_added_already;
+    // Whether the target already has the new index of this name.
+    std::function<bool(const std::string&)> is_indexed_already;
   };
 
   // For CREATE TABLE, ALTER TABLE, CREATE INDEX and DROP INDEX. Empty if nothing is left to do.

@@ -42,6 +42,25 @@ bool only_names_charset(const SchemaStep& step, const ddl::DatabaseStatement& st
          step.ddl == ddl::Catalog().adopt_database(statement.name, *statement.charset).ddl;
 }
 
+// Absent if the statement frees that name, or may drop an index along with its columns.
+std::optional<Index> index_added_by(const ddl::AlterTable& alter, const std::string& name) {
+  const auto is_name = [&](const std::string& each) { return same_column_name(each, name); };
+  const auto added = std::ranges::find_if(alter.elements.indexes, is_name, &Index::name);
+  if (added == alter.elements.indexes.end() || !alter.drops.empty() ||
+      !alter.index_renames.empty() ||
+      std::ranges::any_of(alter.index_drops, is_name, &ddl::DropIndex::name)) {
+    return std::nullopt;
+  }
+  return *added;
+}
+
+bool has_index(const Table& table, const Index& index) {
+  return table.indexes && std::ranges::any_of(*table.indexes, [&](const Index& each) {
+           return same_column_name(each.name, index.name) && each.is_unique == index.is_unique &&
+                  std::ranges::equal(each.columns, index.columns, same_column_name);
+         });
+}
+
 // Two source tables cannot share a target table: their DDL, truncates and keys would conflict.
 [[noreturn]] void refuse_shared_target(const TableId& one, const TableId& other,
                                        const TableId& target) {
@@ -419,11 +438,25 @@ std::string SchemaFollower::rewritten(const SchemaStep& step, const ParsedDdl& p
     }
     return place.has_value();
   };
+  // A table that joins later is created with today's indexes, which the log may add only
+  // afterwards.
+  const auto is_indexed_already = [&](const std::string& name) {
+    const auto* alter = parsed.as<ddl::AlterTable>();
+    std::optional<Index> added = alter != nullptr ? index_added_by(*alter, name) : std::nullopt;
+    if (!added) {
+      return false;
+    }
+    for (std::string& column : added->columns) {
+      column = options_.column_of(subject, column);
+    }
+    const auto target = TargetTable::read(control_, options_.naming.table(id));
+    return target && has_index(target->table, *added);
+  };
   const bool has_database = step.session != nullptr && !step.session->database.empty();
   return DdlText(step.ddl, parsed.dialect)
       .rewritten({options_, subject,
                   has_database ? std::string(step.session->database) : parsed.to->database,
-                  is_added_already});
+                  is_added_already, is_indexed_already});
 }
 
 void SchemaFollower::require_distinct_target(const TableId& id) const {
