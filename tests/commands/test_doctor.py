@@ -182,6 +182,23 @@ def test_grants_on_a_target_count_by_pattern_table_and_role(binwake, mysql, own_
         binwake(*command).ends(0)
 
 
+def test_only_the_most_specific_grant_on_a_database_counts(binwake, mysql, own_mysql, name):
+    mysql.script(f"CREATE DATABASE {name}; CREATE TABLE {name}.t (id INT PRIMARY KEY)")
+    own_mysql.add_user("writer", "CREATE")
+    own_mysql.script(
+        "GRANT ALL ON binwake.* TO writer; GRANT ALL ON `co%`.* TO writer;"
+        "GRANT SELECT ON copy.* TO writer"
+    )
+    to = f"mysql://writer:{PASSWORD}@127.0.0.1:{own_mysql.port}/copy"
+    mysql.script(f"INSERT INTO {name}.t VALUES (1)")
+    binwake("apply", f"{mysql.url}/{name}", "--to", to, "--until-caught-up").ends(1, "denied")
+    run = binwake("doctor", f"{mysql.url}/{name}", "--to", to, "--json")
+    found = findings(run, 1)["target.grants"]
+    assert found["finding"].endswith("lacks DELETE, INSERT, UPDATE in copy")
+    own_mysql.script(found["fix"])
+    binwake("doctor", f"{mysql.url}/{name}", "--to", to).ends(0)
+
+
 def test_mistakes_with_a_target(binwake, mysql, name):
     mysql.script(f"CREATE DATABASE {name}; CREATE TABLE {name}.t (id INT PRIMARY KEY)")
     source = f"{mysql.url}/{name}"

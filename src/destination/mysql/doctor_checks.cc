@@ -13,16 +13,26 @@ namespace {
 using doctor::Check;
 using Privileges = std::set<std::string>;
 
+// A name with no wildcard ranks first. A pattern ranks by the place of its first wildcard.
+size_t specificity_of(std::string_view pattern) {
+  for (size_t i = 0; i < pattern.size(); i += pattern[i] == '\\' ? 2 : 1) {
+    if (pattern[i] == '%' || pattern[i] == '_') {
+      return i;
+    }
+  }
+  return std::string_view::npos;
+}
+
 // The privileges of a session, with those of its active roles.
 class Grants {
  public:
   explicit Grants(Session& session) : session_(session) {
     static const Pattern line(
-        R"((?s)(GRANT|REVOKE) (.*?) ON (?|\*()|`((?:[^`]|``)+)`)\.(?|\*()|`((?:[^`]|``)+)`) (?:TO|FROM) .*)");
+        R"((?s)(GRANT|REVOKE) (.*?) ON (?|\*()|`((?:[^`]|``)+)`)\.(?|\*()|`((?:[^`]|``)+)`) (?:TO|FROM) (\S+).*)");
     for (const auto& row : session.query("SHOW GRANTS")) {
       if (const auto parts = line.groups(row.at(0))) {
-        entries_.push_back(
-            {parts->at(0) == "REVOKE", split(parts->at(1), ','), parts->at(2), parts->at(3)});
+        entries_.push_back({parts->at(0) == "REVOKE", split(parts->at(1), ','), parts->at(2),
+                            parts->at(3), parts->at(4)});
       }
     }
   }
@@ -34,7 +44,7 @@ class Grants {
     for (const Entry& entry : entries_) {
       const bool names_it = std::ranges::count(entry.privileges, privilege) > 0 ||
                             entry.privileges.at(0) == "ALL PRIVILEGES";
-      if (names_it && covers(entry, id)) {
+      if (names_it && covers(entry, id) && !is_overridden(entry, id)) {
         is_allowed = !entry.is_revoke;
       }
     }
@@ -48,7 +58,22 @@ class Grants {
     // Empty for all. A backtick is doubled.
     std::string database;
     std::string table;
+    // MariaDB lists the grants of a role under the role's name.
+    std::string grantee;
+
+    [[nodiscard]] bool is_database_grant() const {
+      return !is_revoke && !database.empty() && table.empty();
+    }
   };
+
+  // Of the grants whose patterns match a database, the server uses only the most specific.
+  bool is_overridden(const Entry& entry, const TableId& id) {
+    return entry.is_database_grant() && std::ranges::any_of(entries_, [&](const Entry& other) {
+             return other.is_database_grant() && other.grantee == entry.grantee &&
+                    specificity_of(other.database) > specificity_of(entry.database) &&
+                    covers(other, id);
+           });
+  }
 
   [[nodiscard]] std::string as_listed(const std::string& name) const {
     const std::string quoted =
