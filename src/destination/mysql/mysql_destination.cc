@@ -166,11 +166,15 @@ CascadeRole MysqlDestination::cascade_role_of(const TableId& id) {
 }
 
 void MysqlDestination::begin_rows(const TablePtr& table, const Origin& origin) {
-  metrics_.record_activity();
+  // From topics, this runs for each row and on each writer's thread, and the commits show activity.
+  if (!shared_->source_endpoint.host.empty()) {
+    metrics_.record_activity();
+  }
   refresh_writer();
   if (table != source_table_) {
-    table_ = nullptr;
-    if (options_.has_table(table->id)) {
+    // A table that has a writer has been claimed.
+    table_ = writer_.find(*table);
+    if (table_ == nullptr && options_.has_table(table->id)) {
       shared_->schema.claim(table->id);
       table_ = &writer_.table(table);
     }

@@ -7,10 +7,15 @@ namespace binwake::replica {
 RowWriter::RowWriter(const Options& options, Log& log, const std::stop_token& stop)
     : options_(options), log_(log), session_(options.target, stop) {}
 
+TableWriter* RowWriter::find(const Table& source) {
+  const auto found = tables_.find(source.id);
+  const bool is_current = found != tables_.end() && &found->second->binding().source() == &source;
+  return is_current ? found->second.get() : nullptr;
+}
+
 TableWriter& RowWriter::table(const TablePtr& source) {
-  if (const auto found = tables_.find(source->id);
-      found != tables_.end() && &found->second->binding().source() == source.get()) {
-    return *found->second;
+  if (TableWriter* known = find(*source)) {
+    return *known;
   }
   flush();
   auto writer = std::make_unique<TableWriter>(source, options_, session_, log_);

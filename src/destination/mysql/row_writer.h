@@ -14,6 +14,8 @@ class RowWriter {
   RowWriter(const Options& options, Log& log, const std::stop_token& stop);
 
   Session& session() { return session_; }
+  // Null unless `table` has made a writer for this definition.
+  TableWriter* find(const Table& source);
   TableWriter& table(const TablePtr& source);
   const ForeignKeys& foreign_keys();
   // Call after DDL, with all changes flushed.
