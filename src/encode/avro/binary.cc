@@ -5,11 +5,11 @@
 
 #include "base/cursor.h"
 #include "base/error.h"
+#include "base/json_scan.h"
 #include "base/json_text.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "encode/avro/schema_text.h"
-#include "encode/debezium/json_scan.h"
 #include "encode/debezium/lossy_forms.h"
 #include "encode/debezium/mapping.h"
 
@@ -114,7 +114,7 @@ Datum scalar_default(Type::Kind kind, const std::string& json, plan::Arena& aren
             .integer = json == "true" ? 1 : parse_number<int64_t>(json).value_or(0),
             .real = parse_number<double>(json).value_or(0)};
   }
-  std::string text = json.starts_with('"') ? debezium::unquoted(json) : "";
+  std::string text = json.starts_with('"') ? unquoted(json) : "";
   if (kind == kBytes) {
     const std::u16string units = to_utf16(text);
     text.assign(units.begin(), units.end());

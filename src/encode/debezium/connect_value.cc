@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "base/binary_text.h"
+#include "base/json_scan.h"
 #include "base/text.h"
-#include "encode/debezium/json_scan.h"
 
 namespace binwake::debezium {
 namespace {

@@ -5,9 +5,9 @@
 #include <set>
 #include <vector>
 
+#include "base/json_scan.h"
 #include "base/json_text.h"
 #include "base/text.h"
-#include "encode/debezium/json_scan.h"
 
 namespace binwake::debezium {
 namespace {

@@ -7,9 +7,9 @@
 #include <cmath>
 
 #include "base/cursor.h"
+#include "base/json_scan.h"
 #include "base/unicode.h"
 #include "encode/debezium/decimal_text.h"
-#include "encode/debezium/json_scan.h"
 #include "encode/debezium/struct_plan.h"
 
 namespace binwake::debezium {

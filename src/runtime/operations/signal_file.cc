@@ -4,29 +4,12 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/json_scan.h"
 #include "base/text.h"
 #include "config/settings.h"
 
 namespace binwake::operations {
 namespace {
-
-// The size of the JSON object at the start of `text`, or 0 if there is no complete object.
-size_t size_of_object(std::string_view text) {
-  size_t depth = 0;
-  bool is_in_string = false;
-  for (size_t i = 0; i < text.size() && text[0] == '{'; ++i) {
-    if (text[i] == '"') {
-      is_in_string = !is_in_string;
-    } else if (is_in_string) {
-      i += text[i] == '\\' ? 1 : 0;
-    } else if (text[i] == '{') {
-      ++depth;
-    } else if (text[i] == '}' && --depth == 0) {
-      return i + 1;
-    }
-  }
-  return 0;
-}
 
 // Splits `text` into JSON objects, which may span lines. Any other line is returned unchanged.
 std::vector<std::string_view> split_signals(std::string_view text) {

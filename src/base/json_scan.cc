@@ -1,11 +1,11 @@
-#include "encode/debezium/json_scan.h"
+#include "base/json_scan.h"
 
 #include <algorithm>
 
 #include "base/text.h"
 #include "base/unicode.h"
 
-namespace binwake::debezium {
+namespace binwake {
 namespace {
 
 // The offset of the first of `marks` that is outside all strings and nested values.
@@ -58,6 +58,11 @@ char32_t take_escape(std::string_view& text) {
 
 }  // namespace
 
+size_t size_of_object(std::string_view text) {
+  const size_t end = text.starts_with('{') ? find_outside(text.substr(1), "}") : std::string::npos;
+  return end == std::string::npos ? 0 : end + 2;
+}
+
 std::vector<Member> members_of(std::string_view object) {
   std::vector<Member> members;
   for (object = trim(object); object.starts_with(members.empty() ? '{' : ',');) {
@@ -108,4 +113,4 @@ std::string unquoted(std::string_view string) {
   return text.str();
 }
 
-}  // namespace binwake::debezium
+}  // namespace binwake
