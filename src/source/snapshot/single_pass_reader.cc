@@ -69,7 +69,7 @@ void SinglePassReader::on_change(std::string_view gtid_text) {
   if (!low_) {
     return;
   }
-  const std::optional<GtidSet> gtid = GtidSet::parse(gtid_text);
+  const std::optional<GtidSet> gtid = gtid_text.empty() ? std::nullopt : GtidSet::parse(gtid_text);
   const bool is_in_view = low_->gtids ? gtid && low_->gtids->contains(*gtid)
                                       : streamer_.position().in_log < low_->in_log;
   if (!is_in_view) {

@@ -26,6 +26,7 @@ class SinglePassReader {
   // The position that the stream has to reach before the next call. Absent once rows can be read.
   std::optional<FilePosition> prepare();
   // Call when the stream has a change to the table, or one that may cascade into it.
+  // `gtid_text` is empty if the GTID is not known.
   void on_change(std::string_view gtid_text);
   void read(Throttle& throttle, const ChunkReader::BlockConsumer& consume);
 
