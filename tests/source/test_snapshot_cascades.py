@@ -5,6 +5,7 @@ import time
 import pytest
 
 from lab.mysql import PASSWORD
+from lab.process import wait_for
 from support.sql import numbers
 
 pytest_plugins = ["support.replica_fixtures"]
@@ -118,7 +119,71 @@ def test_first_apply_without_the_global_lock_reads_parents_first(
     mysql.add_user(name, "SELECT, REPLICATION SLAVE, REPLICATION CLIENT")
     source = f"mysql://{name}:{PASSWORD}@127.0.0.1:{mysql.port}/{name}"
     run = binwake("apply", source, "--to", target.writer_url, "--until-caught-up")
-    change_roots_during(run, replica.made, "DELETE FROM root WHERE id = {0}", 0.005)
+    change = "INSERT INTO child VALUES (-{0}, {0}); DELETE FROM root WHERE id = {0}"
+    change_roots_during(run, replica.made, change, 0.005)
     run.ends(0, "a snapshot with no lock")
     replica.apply().ends()
     replica.assert_equal()
+
+
+def test_child_that_joins_keeps_no_row_from_before_its_parents_read(new_replica, name):
+    replica = new_replica()
+    create_family(replica.made)
+    replica.sql("CREATE TABLE first (id INT PRIMARY KEY)")
+    replica.catch_up("--table", f"{name}.root").ends()
+    with replica.made.mysql.connect() as connection, connection.cursor() as cursor:
+        cursor.execute(f"LOCK TABLES {name}.first WRITE")
+        # The second run resumes the job.
+        for root in (1, 11):
+            run = replica.start()
+            replica.sql(f"""
+                INSERT INTO child VALUES (-{root}, {root});
+                UPDATE child SET id = -id - 100 WHERE p = {root + 1};
+                UPDATE child SET p = {root} WHERE p = {root + 2};
+                INSERT INTO child VALUES (-{root + 3}, {root + 3});
+                DELETE FROM root WHERE id IN ({root}, {root + 1})""")
+            sql = f"SELECT id FROM {{}}.root WHERE id = {root}"
+            wait_for("the delete", lambda sql=sql: not replica.select(sql))
+            run.process.kill()
+            run.process.wait()
+    replica.apply().ends()
+    replica.assert_equal()
+
+
+def test_overwritten_child_loses_the_rows_that_go_before_its_read(new_replica, name):
+    replica = new_replica()
+    tables = f"""{family("id")}; INSERT INTO root VALUES (1), (2), (3);
+        INSERT INTO middle SELECT id FROM root; INSERT INTO child SELECT id, id FROM root;
+        INSERT INTO child VALUES (4, 3), (5, 3)"""
+    replica.sql(tables)
+    replica.on_target(tables)
+    replica.catch_up("--table", f"{name}.root", "--allow-overwrite").ends()
+    replica.sql("""
+        DELETE FROM middle WHERE id = 1; UPDATE child SET id = -2 WHERE id = 2;
+        DELETE FROM child WHERE id = 3; UPDATE child SET p = 2 WHERE id = 4""")
+    replica.apply("--allow-overwrite").ends()
+    replica.assert_equal()
+
+
+def test_statement_that_may_cascade_restarts_a_single_pass(connector, mysql, name):
+    made = connector(
+        mysql, table_include_list=rf"{name}\.(child|last)", snapshot_locking_mode="none"
+    )
+    made.sql(f"""
+        CREATE TABLE root (id INT PRIMARY KEY); INSERT INTO root VALUES (1), (2);
+        CREATE TABLE child (p INT, FOREIGN KEY (p) REFERENCES root (id) {ACTIONS});
+        INSERT INTO child VALUES (1), (2); CREATE TABLE last SELECT 1 AS id""")
+    # The pass takes its read view, and then waits for the lock.
+    waiting = (
+        "SELECT 1 FROM information_schema.processlist "
+        f"WHERE state LIKE 'Waiting for table%' AND info LIKE 'SELECT 1 FROM%{name}%LIMIT 0'"
+    )
+    with mysql.connect() as connection, connection.cursor() as cursor:
+        for sql in (f"USE {name}", "SET binlog_format = STATEMENT"):
+            cursor.execute(sql)
+        cursor.execute("LOCK TABLES root WRITE, child WRITE")
+        run = made.catch_up()
+        wait_for("the read view", lambda: mysql.query(waiting))
+        cursor.execute("DELETE FROM root WHERE id = 1")
+        connection.commit()
+    assert [event["after"] for event in made.printed(run.ends(), "child")] == [{"p": 2}]

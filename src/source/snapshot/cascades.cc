@@ -83,6 +83,10 @@ bool Cascades::may_follow(const ddl::Statement& statement) const {
   });
 }
 
+bool fills_replica(const stream::Context& context, const SnapshotJob& job) {
+  return context.options.snapshot.needs_exact_passes && job.signal_id.empty();
+}
+
 void sort_parents_first(const stream::Context& context, std::vector<TableId>& ids) {
   if (ids.size() < 2) {
     return;

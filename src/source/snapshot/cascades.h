@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "model/snapshot_job.h"
 #include "source/ddl/statement.h"
 #include "source/stream/context.h"
 #include "source/stream/transaction.h"
@@ -32,6 +33,9 @@ class Cascades {
   // The user may not read an ancestor's definition, so any table may be that ancestor's parent.
   bool is_incomplete_ = false;
 };
+
+// Whether the job copies tables to a replica for the first time, as no requested snapshot does.
+bool fills_replica(const stream::Context& context, const SnapshotJob& job);
 
 // A replica needs a table's rows to pass a cascade on to that table's children.
 void sort_parents_first(const stream::Context& context, std::vector<TableId>& ids);

@@ -12,7 +12,6 @@ constexpr size_t kWindowBytesMax = size_t{4} << 20;
 // What a set spends on an entry, beside its text.
 constexpr size_t kEntryBytes = 64;
 
-// The same for a value from the log as for one from a SELECT.
 void append_value(std::string& out, const Column& column, const Value& value) {
   using enum ColumnType;
   if (value.state != Value::State::kPresent) {
@@ -111,10 +110,19 @@ void ReaderPool::work(Worker& worker, const std::stop_token& stop) {
   }
 }
 
+std::string identity_of(const Table& table, const std::vector<size_t>& columns, Row row) {
+  std::string identity;
+  for (const size_t index : columns) {
+    append_value(identity, table.columns[index], row[index]);
+  }
+  return identity;
+}
+
 void SnapshotWindow::record(const RowChange& change) {
   for (const Row row : {change.before, change.after}) {
     if (!row.empty() && !query_.identity.empty() && !has_overflowed()) {
-      const auto [entry, is_new] = changed_.insert(identity_of(row));
+      const auto [entry, is_new] =
+          changed_.insert(identity_of(*query_.table, query_.identity, row));
       bytes_ += is_new ? entry->size() + kEntryBytes : 0;
     }
   }
@@ -132,20 +140,12 @@ RowBlock SnapshotWindow::without_changed(RowBlock block) const {
   ResultSetDecoder reader(*query_.table, query_.columns, block.types);
   for (Cursor cells(block.cells.view()); !cells.empty();) {
     const std::string_view before = cells.rest();
-    if (!changed_.contains(identity_of(reader.read(cells)))) {
+    if (!changed_.contains(identity_of(*query_.table, query_.identity, reader.read(cells)))) {
       kept.cells.append(before.substr(0, before.size() - cells.rest().size()));
       ++kept.rows;
     }
   }
   return kept;
-}
-
-std::string SnapshotWindow::identity_of(Row row) const {
-  std::string identity;
-  for (const size_t index : query_.identity) {
-    append_value(identity, query_.table->columns[index], row[index]);
-  }
-  return identity;
 }
 
 ChunkQueue::ChunkQueue(const stream::Context& context, uint64_t chunk_rows, Readers readers)

@@ -46,6 +46,9 @@ class ReaderPool {
   std::deque<Worker> workers_;
 };
 
+// The same for a row from the log as for one from a SELECT.
+std::string identity_of(const Table& table, const std::vector<size_t>& columns, Row row);
+
 // The keys that the stream has changed since a chunk was requested. Their events are at least as
 // new as the chunk's read, so the chunk leaves those rows out.
 class SnapshotWindow {
@@ -59,8 +62,6 @@ class SnapshotWindow {
   [[nodiscard]] RowBlock without_changed(RowBlock block) const;
 
  private:
-  [[nodiscard]] std::string identity_of(Row row) const;
-
   const TableQuery& query_;
   std::unordered_set<std::string> changed_;
   size_t bytes_ = 0;

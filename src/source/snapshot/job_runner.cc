@@ -145,7 +145,10 @@ void JobRunner::request_more_chunks() {
       query = TableQuery::prepare(context_, control_.connection(), open_.job, table, !is_held());
     });
   }
-  if (query && (query->key || is_held())) {
+  // The stream's changes to a table pass once its chunks are requested, so a child has to wait.
+  const bool awaits_ancestors =
+      query && !query->cascades.ancestors().empty() && fills_replica(context_, open_.job);
+  if (query && (query->key || is_held()) && !awaits_ancestors) {
     request_chunk(std::move(query), next, {});
   } else {
     prefetch_barrier_ = next;
@@ -392,6 +395,14 @@ bool JobRunner::withholds(const Table& table) const {
          restriction_of(context_, open_.job, table.id).empty();
 }
 
+bool JobRunner::is_cascade_child(const TableId& id) {
+  if (!cascade_children_.contains(id)) {
+    const Cascades cascades = Cascades::read(context_, control_.connection(), id);
+    cascade_children_[id] = !cascades.ancestors().empty();
+  }
+  return cascade_children_.at(id);
+}
+
 bool JobRunner::on_rows(const Table& table, const Origin& origin) {
   if (single_pass_ && single_pass_->query().table->id == table.id) {
     single_pass_->on_change(origin.gtid);
@@ -408,6 +419,7 @@ void JobRunner::on_transaction(const stream::Transaction& transaction) {
 
 void JobRunner::on_statement(const ddl::Statement& statement) {
   chunk_queue_->record_cascades(statement);
+  cascade_children_.clear();
   const std::vector<TableId> invalidated = tables_invalidated_by(statement);
   const bool outdates_pass = single_pass_ && single_pass_->query().cascades.may_follow(statement);
   if (outdates_pass && std::holds_alternative<ddl::RowStatement>(statement.body)) {

@@ -30,6 +30,7 @@ class JobRunner {
   // Whether the stream must drop this table's changes. Rows without a key are published as of their
   // read, so their earlier changes must not be.
   [[nodiscard]] bool withholds(const Table& table) const;
+  bool is_cascade_child(const TableId& id);
   // Returns whether these rows have to be passed to `on_published`.
   bool on_rows(const Table& table, const Origin& origin);
   void on_published(const Table& table, const RowChange& change) {
@@ -78,6 +79,8 @@ class JobRunner {
   std::optional<ChunkError> chunk_error_;
   // Each table's last index in the job.
   std::map<TableId, size_t> table_indexes_;
+  // What `is_cascade_child` has read since the last statement.
+  std::map<TableId, bool> cascade_children_;
   // The index of a table that cannot be prefetched, so no chunk is requested past it.
   size_t prefetch_barrier_ = 0;
   std::optional<size_t> held_table_;

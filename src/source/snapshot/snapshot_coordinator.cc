@@ -1,5 +1,7 @@
 #include "source/snapshot/snapshot_coordinator.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace binwake::snapshot {
@@ -216,8 +218,53 @@ StreamInterceptor::RowAction SnapshotCoordinator::on_begin_rows(const Table& tab
   if (runner_ && runner_->withholds(table)) {
     return StreamInterceptor::RowAction::kWithhold;
   }
-  return is_runner_watching_ ? StreamInterceptor::RowAction::kWatch
-                             : StreamInterceptor::RowAction::kPass;
+  if (is_runner_watching_) {
+    return StreamInterceptor::RowAction::kWatch;
+  }
+  return is_unread_child(table) ? StreamInterceptor::RowAction::kDivert
+                                : StreamInterceptor::RowAction::kPass;
+}
+
+// A replica cannot pass a cascade through a row that it lacks. So the stream must add no rows to a
+// cascade's child before a job reads it, which is after its ancestors. The job may still be queued.
+bool SnapshotCoordinator::is_unread_child(const Table& table) {
+  const auto will_read_all = [&](const OpenJob& open) {
+    const std::vector<TableId>& ids = open.job.tables;
+    const size_t first = open.progress.table + (open.progress.after.empty() ? 0 : 1);
+    return fills_replica(context_, open.job) && first < ids.size() &&
+           std::ranges::count(std::span(ids).subspan(first), table.id) > 0;
+  };
+  return runner_ && context_.options.snapshot.needs_exact_passes && !table.key.empty() &&
+         runner_->is_cascade_child(table.id) &&
+         std::ranges::any_of(registry_.jobs(), will_read_all);
+}
+
+// The job will write every row that exists then, but removes none. The replica may have rows from
+// elsewhere, so the stream still removes those whose key is given up.
+void SnapshotCoordinator::on_diverted_row(const TablePtr& table, const RowChange& change,
+                                          const Origin& origin) {
+  if (change.operation == Operation::kDelete) {
+    listener_.row(change);
+  }
+  if (change.operation != Operation::kUpdate) {
+    return;
+  }
+  const std::vector<size_t> key = context_.options.selection.key_columns_of(*table);
+  std::vector<Value> moved(change.after.begin(), change.after.end());
+  for (const size_t index : key) {
+    if (moved[index].state == Value::State::kAbsent) {
+      moved[index] = change.before[index];
+    }
+  }
+  if (identity_of(*table, key, moved) != identity_of(*table, key, change.before)) {
+    // The update has to cascade, and the removal of its result must not.
+    listener_.row(change);
+    Origin unchecked = origin;
+    unchecked.checks_foreign_keys = false;
+    listener_.begin_rows(table, unchecked);
+    listener_.row({.operation = Operation::kDelete, .before = moved});
+    listener_.begin_rows(table, origin);
+  }
 }
 
 void SnapshotCoordinator::on_row(const Table& table, const RowChange& change, bool gave_record) {

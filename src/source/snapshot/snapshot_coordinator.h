@@ -46,7 +46,10 @@ class SnapshotCoordinator : public stream::SnapshotScheduler, private StreamInte
  private:
   StreamInterceptor::RowAction on_begin_rows(const Table& table, const Origin& origin) override;
   void on_row(const Table& table, const RowChange& change, bool gave_record) override;
+  void on_diverted_row(const TablePtr& table, const RowChange& change,
+                       const Origin& origin) override;
   void on_offset(const Offset& offset) override;
+  bool is_unread_child(const Table& table);
 
   void start_runner(OpenJob& open);
   void finish_reading(OpenJob& open);

@@ -8,7 +8,7 @@ namespace binwake::snapshot {
 // Forwards the stream to the listener, and lets snapshots watch or withhold its rows.
 class StreamInterceptor : public ChangeListener {
  public:
-  enum class RowAction : uint8_t { kPass, kWatch, kWithhold };
+  enum class RowAction : uint8_t { kPass, kWatch, kWithhold, kDivert };
 
   class Observer {
    public:
@@ -20,6 +20,9 @@ class StreamInterceptor : public ChangeListener {
     virtual RowAction on_begin_rows(const Table& table, const Origin& origin) = 0;
     // Called for each row under kWatch.
     virtual void on_row(const Table& table, const RowChange& change, bool gave_record) = 0;
+    // Called for each row under kDivert, in place of the listener, which has had `begin_rows`.
+    virtual void on_diverted_row(const TablePtr& table, const RowChange& change,
+                                 const Origin& origin) = 0;
     // The observer has to forward the offset to the listener.
     virtual void on_offset(const Offset& offset) = 0;
   };
@@ -35,7 +38,8 @@ class StreamInterceptor : public ChangeListener {
     const RowAction action = observer_.on_begin_rows(*rows.layout->table(), origin);
     if (action == RowAction::kPass) [[likely]] {
       listener_.rows(rows, origin);
-    } else if (action == RowAction::kWatch) {
+    } else if (action != RowAction::kWithhold) {
+      diverted_origin_ = action == RowAction::kDivert ? &origin : nullptr;
       decode_into(*this, rows, origin, scratch_);
     }
   }
@@ -54,10 +58,14 @@ class StreamInterceptor : public ChangeListener {
 
  private:
   void begin_rows(const TablePtr& table, const Origin& origin) override {
-    table_ = table.get();
+    table_ = table;
     listener_.begin_rows(table, origin);
   }
   void row(const RowChange& change) override {
+    if (diverted_origin_ != nullptr) {
+      observer_.on_diverted_row(table_, change, *diverted_origin_);
+      return;
+    }
     const uint64_t before = listener_.records_made();
     listener_.row(change);
     observer_.on_row(*table_, change, listener_.records_made() != before);
@@ -65,7 +73,9 @@ class StreamInterceptor : public ChangeListener {
 
   engine::SourceListener& listener_;
   Observer& observer_;
-  const Table* table_ = nullptr;
+  // Of the rows that are being decoded.
+  TablePtr table_;
+  const Origin* diverted_origin_ = nullptr;
   RowScratch scratch_;
 };
 
