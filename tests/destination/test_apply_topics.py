@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from lab.mysql import PASSWORD
+from lab.releases import RELEASE
 from support.sql import numbers
 
 pytest_plugins = ["support.replica_fixtures"]
@@ -135,5 +136,23 @@ def test_recover_deletes_a_row_from_before_ddl(new_replica, kafka, ddl):
     kafka.write_records(topic, kept)
 
     made.command("recover", "--yes", "--snapshot").ends()
+    replica.catch_up().ends()
+    replica.assert_equal()
+
+
+@pytest.mark.only_if(RELEASE.is_mariadb)
+def test_ddl_in_mariadbs_comments_waits_for_earlier_rows(new_replica, kafka, name):
+    replica = new_replica(kafka)
+    replica.sql("CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT); INSERT INTO t VALUES (1, 2, 3)")
+    replica.catch_up().ends()
+    with replica.made.mysql.connect() as connection, connection.cursor() as cursor:
+        for sql in (
+            f"USE {name}",
+            "INSERT INTO t VALUES (4, 5, 6)",
+            "/*M! ALTER TABLE t RENAME TO u */",
+            "INSERT INTO u VALUES (7, 8, 9)",
+        ):
+            cursor.execute(sql)
+        connection.commit()
     replica.catch_up().ends()
     replica.assert_equal()

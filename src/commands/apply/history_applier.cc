@@ -55,7 +55,7 @@ HistoryApplier::HistoryApplier(const TopicSource& topic_source, const replica::S
       spec_(spec),
       destination_(destination),
       log_(log),
-      catalog_(spec),
+      catalog_(spec, destination.dialect()),
       lookahead_(topic_source, spec.selection.lineage.get(), log, stop),
       fetcher_(topic_source.history.reader, log, stop) {
   const std::string text = destination.load_position(kHistoryPart).value_or("0 0");

@@ -11,13 +11,13 @@ std::span<const TablePtr> HistoryCatalog::earlier_definitions(const Table& table
 
 std::vector<TableId> HistoryCatalog::tables_changed_by(const replica::SchemaStep& step) const {
   std::vector<TableId> ids =
-      replica::tables_changed_by(step, replica::ParsedDdl::of(step, {}), tables());
+      replica::tables_changed_by(step, replica::ParsedDdl::of(step, dialect_), tables());
   std::erase_if(ids, [&](const TableId& id) { return !spec_.has_table(id); });
   return ids;
 }
 
 SchemaChange HistoryCatalog::follow(const replica::SchemaStep& step) {
-  const auto parsed = replica::ParsedDdl::of(step, {});
+  const auto parsed = replica::ParsedDdl::of(step, dialect_);
   const ddl::StatementContext context{.database = step.database, .dialect = parsed.dialect};
   // A hidden column stays hidden after a rename, and in a copy.
   if (const std::shared_ptr<Lineage>& lineage = spec_.selection.lineage) {

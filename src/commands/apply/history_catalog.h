@@ -14,7 +14,8 @@ namespace binwake::apply {
 // through a new snapshot, whose records only describe it again, since older rows may still come.
 class HistoryCatalog {
  public:
-  explicit HistoryCatalog(const replica::Spec& spec) : spec_(spec) {}
+  HistoryCatalog(const replica::Spec& spec, const ddl::Dialect& dialect)
+      : spec_(spec), dialect_(dialect) {}
 
   // Also has the tables that the replica leaves out.
   [[nodiscard]] const std::map<TableId, TablePtr>& tables() const { return catalog_.tables(); }
@@ -28,6 +29,7 @@ class HistoryCatalog {
 
  private:
   const replica::Spec& spec_;
+  ddl::Dialect dialect_;
   ddl::Catalog catalog_;
   // By the table's stable id.
   std::map<uint64_t, std::vector<TablePtr>> earlier_;

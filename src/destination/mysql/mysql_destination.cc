@@ -165,6 +165,10 @@ CascadeRole MysqlDestination::cascade_role_of(const TableId& id) {
           .is_linked = !keys.parents.empty() && keys.linked.contains(target)};
 }
 
+ddl::Dialect MysqlDestination::dialect() const {
+  return shared_->schema.dialect();
+}
+
 void MysqlDestination::begin_rows(const TablePtr& table, const Origin& origin) {
   // From topics, this runs for each row and on each writer's thread, and the commits show activity.
   if (!shared_->source_endpoint.host.empty()) {

@@ -56,6 +56,7 @@ class MysqlDestination : public ReplicaDestination {
                               const RecordedStatement& statement) override;
   TableTraits traits_of(const TablePtr& table) override;
   CascadeRole cascade_role_of(const TableId& id) override;
+  [[nodiscard]] ddl::Dialect dialect() const override;
   void set_write_mode(WriteMode mode) override { given_mode_ = mode; }
 
  private:

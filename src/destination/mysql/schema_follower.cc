@@ -134,10 +134,13 @@ void SchemaFollower::claim_or_create(const TablePtr& table) {
   }
 }
 
-ParsedDdl SchemaFollower::read(const SchemaStep& step) const {
+ddl::Dialect SchemaFollower::dialect() const {
   const mysql::Server& server = control_.server();
-  return ParsedDdl::of(step,
-                       {.server_version = server.version_number, .is_mariadb = server.is_mariadb});
+  return {.server_version = server.version_number, .is_mariadb = server.is_mariadb};
+}
+
+ParsedDdl SchemaFollower::read(const SchemaStep& step) const {
+  return ParsedDdl::of(step, dialect());
 }
 
 void SchemaFollower::restore(const SchemaStep& step) {

@@ -33,6 +33,7 @@ class SchemaFollower {
   void follow(const SchemaStep& step);
   // Tracks a step that an earlier run has applied, without running it.
   void restore(const SchemaStep& step);
+  [[nodiscard]] ddl::Dialect dialect() const;
 
  private:
   struct Database {

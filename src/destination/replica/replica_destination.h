@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/destination.h"
+#include "source/ddl/lexer.h"
 
 namespace binwake::replica {
 
@@ -109,6 +110,9 @@ class ReplicaDestination : public engine::Destination {
   virtual CascadeRole cascade_role_of(const TableId& /*id*/) { return {}; }
   // Holds from the next `begin_rows` on.
   virtual void set_write_mode(WriteMode mode) = 0;
+
+  // How the destination reads a history's DDL, which decides whether a versioned comment counts.
+  [[nodiscard]] virtual ddl::Dialect dialect() const { return {}; }
 };
 
 }  // namespace binwake::replica
