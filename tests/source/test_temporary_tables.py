@@ -204,6 +204,11 @@ def purge_what_was_read(made):
     wait_for("the purge", is_purged)
 
 
+def truncates_in(run):
+    events = [line.get("value", line) or {} for line in run.ends().lines]
+    return [event for event in events if event.get("op") == "t"]
+
+
 def assert_stops_until_skipped(made, name):
     made.sql("INSERT INTO t VALUES (2, 30, 40)")
     assert made.catch_up().ends(1, f"table {name}.t looks like one of a temporary").lines == []
@@ -219,23 +224,53 @@ def test_truncate_after_a_purged_create_stops(purging, old_session, name):
 
 @pytest.mark.only_if(RELEASE.name == "mariadb")
 @pytest.mark.parametrize(
+    "others",
+    [
+        "INSERT INTO t (id) VALUES (2), (3); DELETE FROM t WHERE id = 2",
+        "ALTER TABLE t ADD c INT; INSERT INTO t (id) VALUES (2)",
+        "DELETE FROM t",
+        "RENAME TABLE t TO u; INSERT INTO u (id) VALUES (2)",
+    ],
+    ids=["written", "altered", "emptied", "renamed"],
+)
+def test_older_rows_stop_a_truncate_after_a_purged_create(purging, old_session, name, others):
+    old_session("TRUNCATE t")
+    purging.sql(others)
+    assert purging.catch_up().ends(1, f"the TRUNCATE of table {name}.t looks like").lines == []
+    purging.command("offsets", "skip", "--yes").ends()
+    assert truncates_in(purging.catch_up()) == []
+
+
+@pytest.mark.only_if(RELEASE.name == "mariadb")
+@pytest.mark.parametrize(
     ("own", "others"),
     [
-        ("TRUNCATE t", "INSERT INTO t (id) VALUES (2), (3); DELETE FROM t WHERE id = 2"),
-        ("TRUNCATE t; TRUNCATE t", "ALTER TABLE t ADD c INT; INSERT INTO t (id) VALUES (2)"),
-        ("TRUNCATE t", "DELETE FROM t"),
-        ("TRUNCATE t", "RENAME TABLE t TO u; INSERT INTO u (id) VALUES (2)"),
         ("TRUNCATE t; RENAME TABLE t TO u", "DO 0"),
-        ("TRUNCATE t; DROP TEMPORARY TABLE t", "DROP TABLE t"),
+        ("TRUNCATE t; TRUNCATE t; DROP TEMPORARY TABLE t", "DROP TABLE t"),
     ],
-    ids=["written", "altered", "emptied", "renamed", "own_rename", "dropped"],
+    ids=["own_rename", "dropped"],
 )
-def test_rows_disprove_a_truncate_after_a_purged_create(purging, old_session, own, others):
+def test_session_disproves_its_truncate_after_a_purged_create(purging, old_session, own, others):
     for sql in own.split(";"):
         old_session(sql)
     purging.sql(others)
-    events = [line.get("value", line) or {} for line in purging.catch_up().ends().lines]
-    assert [event for event in events if event.get("op") == "t"] == []
+    assert truncates_in(purging.catch_up()) == []
+
+
+@pytest.mark.only_if(RELEASE.name == "mariadb")
+@pytest.mark.parametrize("later", ["DO 0", "UPDATE t SET a = 1"], ids=["counted", "changed"])
+def test_real_truncate_before_an_unlogged_load_stops(purging, name, later):
+    purge_what_was_read(purging)
+    purging.sql(
+        "DELIMITER //\nCREATE PROCEDURE p() BEGIN CREATE TEMPORARY TABLE x (a INT);"
+        "INSERT INTO x VALUES (1); TRUNCATE t; END//\nDELIMITER ;\nCALL p();"
+        f"SET sql_log_bin = 0; INSERT INTO t (id) VALUES (5); SET sql_log_bin = 1; {later}"
+    )
+    purging.catch_up().ends(1, f"the TRUNCATE of table {name}.t", f"snapshot --table {name}.t")
+    purging.command("offsets", "skip", "--yes").ends()
+    purging.snapshot("t", "--no-wait").ends()
+    events = purging.printed(purging.catch_up().ends(), "t")
+    assert {event["after"]["id"] for event in events} == {5}
 
 
 @pytest.mark.only_if(RELEASE.is_mysql_from(8) or RELEASE.name == "mariadb-11.8")

@@ -322,8 +322,9 @@ class RowLedger {
   [[nodiscard]] const TableId& id() const { return id_; }
   [[nodiscard]] int64_t rows() const { return rows_; }
   [[nodiscard]] const FilePosition& position() const { return log_.position(); }
-  [[nodiscard]] bool proves_temporary() const { return changes_older_row_ || log_.shows_drop(); }
-  [[nodiscard]] bool has_ended() const { return is_lost_ || proves_temporary(); }
+  [[nodiscard]] bool changes_older_row() const { return changes_older_row_; }
+  [[nodiscard]] bool shows_drop() const { return log_.shows_drop(); }
+  [[nodiscard]] bool has_ended() const { return is_lost_ || shows_drop(); }
 
  private:
   [[nodiscard]] bool is_same_name(const TableId& a, const TableId& b) const {
@@ -397,9 +398,8 @@ Verdict judge_by_definitions(const Context& context, LookupConnection& connectio
                                                            : judge.ask_log_and_server();
 }
 
-std::optional<FilePosition> confirm_truncate(const Context& context, LookupConnection& connection,
-                                             const ddl::Catalog& catalog,
-                                             const AmbiguousStatement& ambiguous) {
+TruncateVerdict judge_truncate(const Context& context, LookupConnection& connection,
+                               const ddl::Catalog& catalog, const AmbiguousStatement& ambiguous) {
   // Leaves room for the rows that are inserted meanwhile, and bounds the time of the count.
   constexpr int64_t kExtraRowsMax = 1'000'000;
   FilePosition committed;
@@ -419,13 +419,16 @@ std::optional<FilePosition> confirm_truncate(const Context& context, LookupConne
     });
     ledger.read(read_log_end(context, connection), false);
   }
-  const bool has_older_rows = !ledger.has_ended() && count > ledger.rows();
   // The ledger has counted the wrong table if it has followed a rename of the temporary table.
-  const bool is_temporary =
-      ledger.proves_temporary() || has_older_rows ||
+  if (ledger.shows_drop() ||
       (ledger.id() != ambiguous.id &&
-       judge_by_definitions(context, connection, catalog, ambiguous) == Verdict::kTemporary);
-  return is_temporary ? std::nullopt : std::optional(std::min(committed, ledger.position()));
+       judge_by_definitions(context, connection, catalog, ambiguous) == Verdict::kTemporary)) {
+    return {Verdict::kTemporary};
+  }
+  if (ledger.changes_older_row() || (!ledger.has_ended() && count > ledger.rows())) {
+    return {Verdict::kProbablyTemporary};
+  }
+  return {Verdict::kReal, std::min(committed, ledger.position())};
 }
 
 }  // namespace binwake::stream

@@ -23,6 +23,9 @@ enum class Verdict : uint8_t {
   // The real table does not show the change. That is no proof of a temporary table, because the
   // statement may only have spelled a default or an option in another way.
   kNoEffect,
+  // The real table has rows that the log does not explain. They are older than the TRUNCATE, unless
+  // they were loaded with sql_log_bin=0.
+  kProbablyTemporary,
   kUnknown,
 };
 
@@ -30,11 +33,15 @@ enum class Verdict : uint8_t {
 Verdict judge_by_definitions(const Context& context, LookupConnection& connection,
                              const ddl::Catalog& catalog, const AmbiguousStatement& ambiguous);
 
+struct TruncateVerdict {
+  Verdict verdict = Verdict::kUnknown;
+  // Up to this position, kReal also holds for the session's later TRUNCATEs of that table.
+  FilePosition real_until;
+};
+
 // For a TRUNCATE on MariaDB: a real table that was emptied has no more rows than the later log
-// explains. Absent if it was a temporary table. Otherwise the position up to which the answer also
-// holds for the session's later TRUNCATEs of that table.
-std::optional<FilePosition> confirm_truncate(const Context& context, LookupConnection& connection,
-                                             const ddl::Catalog& catalog,
-                                             const AmbiguousStatement& ambiguous);
+// explains.
+TruncateVerdict judge_truncate(const Context& context, LookupConnection& connection,
+                               const ddl::Catalog& catalog, const AmbiguousStatement& ambiguous);
 
 }  // namespace binwake::stream

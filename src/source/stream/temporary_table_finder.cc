@@ -37,7 +37,8 @@ std::optional<TableId> TemporaryTableFinder::follow(LoggedStatement& logged,
         tables_.add(session, id);
       } else if (verdict == Verdict::kNoEffect) {
         logged.statement.body = ddl::OtherStatement{.published = false};
-      } else if (verdict == Verdict::kUnknown && has_temporary_form(logged, id)) {
+      } else if (verdict == Verdict::kProbablyTemporary ||
+                 (verdict == Verdict::kUnknown && has_temporary_form(logged, id))) {
         return id;
       }
     }
@@ -81,11 +82,11 @@ Verdict TemporaryTableFinder::judge(const AmbiguousStatement& ambiguous) {
   std::erase_if(real_until_, [&](const auto& each) { return each.second < ambiguous.end; });
   const std::pair key(ambiguous.logged.session.session, ambiguous.id);
   if (!real_until_.contains(key)) {
-    const auto until = confirm_truncate(context_, connection_, catalog_, ambiguous);
-    if (!until) {
-      return Verdict::kTemporary;
+    const auto [verdict, until] = judge_truncate(context_, connection_, catalog_, ambiguous);
+    if (verdict != Verdict::kReal) {
+      return verdict;
     }
-    real_until_[key] = *until;
+    real_until_[key] = until;
   }
   return Verdict::kReal;
 }

@@ -258,13 +258,22 @@ void TransactionDecoder::publish_statement(const Event& event, const Position& b
                                            const Position& after) {
   LoggedStatement parsed = LoggedStatement::parse(context_, *transaction_, event);
   if (const auto id = temporaries_.follow(parsed, transaction_->start(), after.in_log)) {
+    const bool is_truncate = std::holds_alternative<ddl::TruncateTable>(parsed.statement.body);
+    const UserMessage if_real =
+        is_truncate ? UserMessage(
+                          "If you cannot tell, or it emptied the real table, skip it too, "
+                          "empty your copy of the table, and refill that with binwake "
+                          "snapshot --table {}",
+                          id->to_string())
+                    : UserMessage("If it changed the real table, take a new snapshot with {}",
+                                  setting::kNewSnapshot);
     skip_or_stop(
         BadEvent::Kind::kMissingRows, event.offset,
         Error(Fault{"maybe_temporary_table", id->to_string()},
-              "a TRUNCATE or ALTER of table {} looks like one of a temporary table with that name, "
-              "and the binlog no longer holds the start of its session. Skip it if session {} had "
-              "such a temporary table. If it changed the real table, take a new snapshot with {}",
-              id->to_string(), parsed.query.thread, setting::kNewSnapshot));
+              "the {} of table {} looks like one of a temporary table with that name, and the "
+              "binlog no longer holds the start of its session. Skip it if session {} had such a "
+              "temporary table. {}",
+              is_truncate ? "TRUNCATE" : "ALTER", id->to_string(), parsed.query.thread, if_real));
     return;
   }
   const binlog::QueryEvent& query = parsed.query;
