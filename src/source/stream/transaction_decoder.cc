@@ -225,7 +225,7 @@ void TransactionDecoder::map_table(const Event& event, const Position& before) {
 
 void TransactionDecoder::publish_rows(const Event& event, const Position& before,
                                       const Position& after) {
-  constexpr size_t kBytesPerReport = size_t{64} << 10;
+  constexpr size_t kBytesPerReport = 4096;
   const binlog::RowsEvent rows = binlog::RowsEvent::parse(event);
   const auto mapped = std::ranges::find(mapped_, rows.table_number, &MappedTable::number);
   if (mapped == mapped_.end()) {
