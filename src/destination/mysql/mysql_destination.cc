@@ -80,6 +80,8 @@ std::optional<std::string> MysqlDestination::load_position(const std::string& na
 }
 
 void MysqlDestination::set_position(const std::string& name, const std::string& value) {
+  // Under GTIDs, a table without transactions cannot be written after one that has them.
+  writer_.flush();
   shared_->checkpoints.store(writer_.session(), name, value);
   has_set_position_ = true;
 }
