@@ -246,7 +246,8 @@ def test_a_client_from_pypi_works(connector, mysql, kafka, serve):
 
 def test_the_description_has_just_the_routes():
     validate(description())
-    source = "".join(path.read_text() for path in ROOT.glob("src/**/*routes.cc"))
+    files = [*ROOT.glob("src/app/api/*.cc"), *ROOT.glob("src/runtime/monitor/*.cc")]
+    source = "".join(path.read_text() for path in files)
     routes = set(re.findall(r'add\("([A-Z]+)", "([^"]+)"', source))
     described = {
         (method.upper(), path)

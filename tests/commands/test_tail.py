@@ -133,11 +133,12 @@ def test_terminal_gets_a_prompt_and_progress(binwake, mysql, name):
     run = binwake(
         *("tail", url, "--from", "snapshot", "--until-caught-up"),
         **{"stdin": device, "stderr": device, "stdout": subprocess.PIPE},
+        env={"BINWAKE_WORKERS": "0"},
     )
     read_terminal_until(terminal, b"Password for cdc")
     os.write(terminal, PASSWORD.encode() + b"\n")
     shown = read_terminal_until(terminal, b"snapshot of 1 table begins")
-    # The full pipe holds the snapshot up for longer than a status line's period.
+    # With no workers, the full pipe holds the snapshot up for longer than a status line's period.
     select.select([], [], [], 0.5)
     assert len([json.loads(line) for line in run.process.stdout]) == 5000
     shown += read_terminal_until(terminal, b"snapshot done")
