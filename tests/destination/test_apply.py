@@ -317,6 +317,55 @@ def test_mistyped_skip_copies_nothing(replica, name, mistyped):
     assert replica.select("SELECT * FROM {}.t") == [(1,)]
 
 
+CUSTOMERS = "CREATE TABLE t (id INT PRIMARY KEY, ssn TEXT); INSERT INTO t VALUES (1, 'secret')"
+marks_selected_copies = pytest.mark.only_if(RELEASE.name != "5.7")
+
+
+def columns_on_target(replica):
+    sql = "SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = '{}'"
+    return {".".join(row) for row in replica.select(sql)}
+
+
+@marks_selected_copies
+def test_skip_follows_its_column_through_ddl_and_restarts(replica, name):
+    skip = ("--skip-column", f"{name}.t.ssn")
+    replica.sql(CUSTOMERS)
+    replica.catch_up(*skip).ends()
+    replica.sql(
+        "CREATE TABLE copy (PRIMARY KEY (id)) SELECT * FROM t;"
+        "CREATE TABLE other (id INT PRIMARY KEY, ssn TEXT);"
+        "ALTER TABLE t CHANGE ssn tax_id TEXT; RENAME TABLE t TO u; CREATE TABLE twin LIKE u;"
+        "ALTER TABLE u ADD tail TEXT AS (RIGHT(tax_id, 4)) STORED"
+    )
+    replica.catch_up(*skip).ends(0, f"--rename-column {name}.copy.ssn=ssn")
+    replica.sql(
+        "INSERT INTO copy VALUES (2, 'secret'); INSERT INTO twin VALUES (2, 'secret');"
+        "INSERT INTO u (id, tax_id) VALUES (2, 'secret'); INSERT INTO other VALUES (2, 'open');"
+        "CREATE TABLE later (PRIMARY KEY (id)) SELECT ssn, id FROM copy;"
+        "ALTER TABLE u DROP tail, DROP tax_id"
+    )
+    assert "column.exclude" not in replica.catch_up(*skip).ends().log
+    replica.sql("INSERT INTO later VALUES ('secret', 3)")
+    replica.catch_up(*skip).ends()
+
+    ids = {f"{table}.id" for table in ("u", "copy", "twin", "later", "other")}
+    assert columns_on_target(replica) == ids | {"other.ssn"}
+    skips = [f"--skip-column={name}.{each}" for each in ("copy.ssn", "twin.tax_id", "later.ssn")]
+    servers = (f"{replica.made.mysql.url}/{name}", replica.target.url)
+    replica.binwake("verify", *servers, "--assume-lag", "0s", *skip, *skips).ends()
+
+
+@marks_selected_copies
+def test_heir_of_a_skipped_column_is_copied_on_purpose(replica, name):
+    options = ("--skip-column", f"{name}.t.ssn", "--rename-column", f"{name}.copy.SSN=ssn")
+    replica.sql(CUSTOMERS)
+    replica.catch_up(*options).ends()
+    replica.sql("CREATE TABLE copy (PRIMARY KEY (id)) SELECT * FROM t")
+    replica.catch_up(*options).ends()
+    assert replica.select("SELECT * FROM {}.copy") == [(1, "secret")]
+    assert replica.select("SELECT * FROM {}.t") == [(1,)]
+
+
 def test_new_names_reach_ddl(replica, name):
     options = [
         *("--rename-database", f"{name}={name}_copy"),

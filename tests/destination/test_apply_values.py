@@ -210,8 +210,11 @@ def test_excluded_and_masked_columns_are_followed_through_ddl(with_defaults, nam
     )
     replica.catch_up(*skipped).ends()
     replica.sql("ALTER TABLE t CHANGE card pan TEXT; INSERT INTO t VALUES (3, 'e@f', '9012')")
-    replica.catch_up(*skipped).ends(1, "masks or shortens", f"--skip-column {name}.t.pan")
-    replica.apply(*skipped, "--skip-column", f"{name}.t.pan").ends()
+    copied = ("--rename-column", f"{name}.t.pan=pan")
+    replica.on_target("ALTER TABLE t ADD pan TEXT")
+    replica.catch_up(*skipped, *copied).ends(1, "masks or shortens", f"--skip-column {name}.t.pan")
+    replica.on_target("ALTER TABLE t DROP pan")
+    replica.apply(*skipped).ends()
     assert replica.select("SELECT * FROM {}.t ORDER BY id") == [(1,), (2,), (3,)]
 
 

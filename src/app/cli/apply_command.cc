@@ -70,9 +70,24 @@ http::Options read_listen_option(const config::ConfigRequest& request, bool has_
   return options;
 }
 
+// As in Naming, letter case counts in the table's name, but not in the column's.
+Pattern pattern_of(const Naming::ColumnRule& rule) {
+  return Pattern(Pattern::literal(rule.table.to_string() + '.', false).expression() + "(?i)" +
+                     Pattern::literal(rule.column, true).expression(),
+                 false);
+}
+
+// Lets --skip-column follow its columns through DDL.
+void add_lineage(replica::Spec& options) {
+  if (!options.selection.lineage &&
+      std::ranges::any_of(options.naming.columns, [](const auto& rule) { return !rule.target; })) {
+    options.selection.lineage = std::make_shared<Lineage>();
+  }
+}
+
 // After the first start, an outage is waited out.
-void supervise(const apply::Attempt& attempt, ConnectorMetrics& metrics, Log& log,
-               const std::stop_token& stop) {
+void supervise(const apply::Attempt& attempt, const replica::Spec& options,
+               ConnectorMetrics& metrics, Log& log, const std::stop_token& stop) {
   const engine::RestartPolicy policy{.next_step = "Going on from the stored position",
                                      .pause = Millis(1000),
                                      .pause_max = Millis(1000),
@@ -80,7 +95,13 @@ void supervise(const apply::Attempt& attempt, ConnectorMetrics& metrics, Log& lo
   Clock clock;
   engine::Supervisor supervisor(policy, metrics, clock, log, stop);
   try {
-    supervisor.run([&](auto /*failure*/) { attempt([&] { supervisor.mark_started(); }); });
+    supervisor.run([&](auto /*failure*/) {
+      // A link that a failed attempt has rolled back would otherwise count as stored.
+      if (options.selection.lineage) {
+        *options.selection.lineage = Lineage();
+      }
+      attempt([&] { supervisor.mark_started(); });
+    });
   } catch (const Error& error) {
     // The position is committed with the rows, so an outage during a stop loses nothing.
     if (!stop.stop_requested() || error.recovery() != Recovery::kReconnect) {
@@ -102,6 +123,7 @@ void apply_from_url(const ApplyArguments& arguments, replica::Spec options, Log&
   const MySqlUrl url = resolve_url(arguments.config.paths[0], arguments.target.option_file);
   options.name = arguments.target.name_for(url);
   options.selection = operations::select_tables(arguments.tables, url.database);
+  add_lineage(options);
   SourceOptions source{.replica_id = random_replica_id(),
                        .selection = options.selection,
                        .until_caught_up = arguments.until_caught_up,
@@ -109,10 +131,8 @@ void apply_from_url(const ApplyArguments& arguments, replica::Spec options, Log&
                        .spill_folder = operations::spill_folder()};
   source.selection.databases.exclude.push_back(Pattern::literal(options.state_database, false));
   for (const Naming::ColumnRule& rule : options.naming.columns) {
-    if (!rule.target) {
-      source.selection.columns.exclude.push_back(
-          Pattern::literal(ColumnId{rule.table, rule.column}.to_string(), false));
-    }
+    (rule.target ? source.selection.uninheriting_columns : source.selection.columns.exclude)
+        .push_back(pattern_of(rule));
   }
   source.snapshot.backfills_new_tables = true;
   source.snapshot.needs_exact_passes = true;
@@ -126,7 +146,9 @@ void apply_from_url(const ApplyArguments& arguments, replica::Spec options, Log&
                    log);
     watch.emplace(source, source.metrics, nullptr, log);
   }
-  const PipelineSpec spec{.name = options.name, .source = source};
+  PipelineSpec spec{.name = options.name, .source = source};
+  // The destination reports a column that no table has, as the risk unknown-columns.
+  spec.format.pending_rules = {Pattern("(?s).*")};
   const auto attempt = [&](const std::function<void()>& on_start) {
     Clock clock;
     const auto destination = target->open_destination(source, clock, log, stop);
@@ -135,7 +157,7 @@ void apply_from_url(const ApplyArguments& arguments, replica::Spec options, Log&
       log.info("caught up, after {}", counted(destination->records_made(), "change"));
     }
   };
-  supervise(attempt, *source.metrics, log, stop);
+  supervise(attempt, options, *source.metrics, log, stop);
 }
 
 void apply_from_topics(const ApplyArguments& arguments, replica::Spec options, Log& log,
@@ -160,6 +182,7 @@ void apply_from_topics(const ApplyArguments& arguments, replica::Spec options, L
   topic_source.writers = arguments.writers.value_or(topic_source.writers);
   options.name = options.name.empty() ? config.name : options.name;
   options.selection = pipeline::with_column_rules(config.selection, config.format);
+  add_lineage(options);
   options.only_tables = operations::select_tables(arguments.tables, "").tables;
   options.skip_command = arguments.target.skip_command(arguments.config.paths, options.name);
   const auto target = open_target(arguments.target, options, stop);
@@ -168,8 +191,8 @@ void apply_from_topics(const ApplyArguments& arguments, replica::Spec options, L
     server.emplace(read_listen_option(arguments.config, true, log), options.name,
                    *topic_source.metrics, log);
   }
-  supervise(apply::apply_from_kafka(topic_source, *target, log, stop), *topic_source.metrics, log,
-            stop);
+  supervise(apply::apply_from_kafka(topic_source, *target, log, stop), options,
+            *topic_source.metrics, log, stop);
 }
 
 void apply_command(const ApplyArguments& arguments, Log& log, const std::stop_token& stop) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "commands/apply/loss_checks.h"
 #include "model/position.h"
@@ -44,6 +45,31 @@ bool skips_changes(const HistoryRecord& record) {
 // it. Rows of an earlier table with that name are recognized by that table's DROP.
 bool may_insert_rows(const std::vector<replica::SchemaStep>& steps) {
   return !steps.empty() && !steps[0].is_description && steps[0].ddl.starts_with("CREATE TABLE");
+}
+
+// Whether the step is how the binlog has a CREATE TABLE ... SELECT. MariaDB gives that no mark, but
+// lays it out as SHOW CREATE TABLE does, without the character set that a dump would have.
+bool is_selected_copy(const replica::SchemaStep& step, const Position& position) {
+  static const Pattern mysql(R"((?s)CREATE TABLE .* START TRANSACTION)");
+  static const Pattern mariadb(
+      R"((?s)CREATE (?:OR REPLACE )?TABLE [^\n]* \(\n  [`"](?!.* DEFAULT CHARSET=).*)");
+  const std::string gtids = position.gtids ? position.gtids->to_string() : "";
+  const bool is_mariadb = !gtids.empty() && gtids.find(':') == std::string::npos;
+  return !step.is_description && step.table_change && step.table_change->table &&
+         (is_mariadb ? mariadb : mysql).matches(step.ddl);
+}
+
+// The connector notes such links only for the columns that it hides itself.
+void link_skipped_namesakes(const replica::Spec& spec, const HistoryCatalog& catalog,
+                            const Table& copy) {
+  for (const auto& [id, table] : catalog.tables()) {
+    for (const Column& column : copy.columns) {
+      if (table->find_column(column.name) &&
+          (!spec.naming.column(id, column.name) || spec.skipped_origin_of({id, column.name}))) {
+        spec.selection.lineage->restore({{id, column.name}, {copy.id, column.name}});
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -273,6 +299,9 @@ void HistoryApplier::record_repeat(const Item& item) {
 void HistoryApplier::follow(const Item& item, bool is_done) {
   std::vector<SchemaChange> changes;
   for (const replica::SchemaStep& step : item.steps) {
+    if (spec_.selection.lineage && is_selected_copy(step, item.statement.position)) {
+      link_skipped_namesakes(spec_, catalog_, *step.table_change->table);
+    }
     changes.push_back(catalog_.follow(step));
     if (is_done) {
       destination_.restore(HistoryRecord::of(changes.back(), item.statement.position));

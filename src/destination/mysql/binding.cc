@@ -28,7 +28,7 @@ Binding::Binding(TablePtr source, const Options& options, Session& session, Log&
     : source_(std::move(source)),
       target_(read_target(*source_, options, session)),
       table_sql_(target_id().to_sql()) {
-  bind_columns(options);
+  bind_columns(options, log);
   choose_key();
   write_upsert_clause(session.server());
   if (!has_key() && !source_->key.empty() && source_->key_is_primary) {
@@ -51,13 +51,19 @@ Binding::Binding(TablePtr source, const Options& options, Session& session, Log&
   }
 }
 
-void Binding::bind_columns(const Options& options) {
+void Binding::bind_columns(const Options& options, Log& log) {
   columns_.reserve(source_->columns.size());
   by_target_.resize(target_.table.columns.size());
   for (size_t i = 0; i < source_->columns.size(); ++i) {
     const std::string& own_name = source_->columns[i].name;
     const std::string name = options.column_of(*source_, own_name);
     if (name.empty()) {
+      if (const auto origin = options.skipped_origin_of({source_->id, own_name})) {
+        log.warn_once(
+            "column {0}.{1} is left out, since it may hold the values of --skip-column {2}. To "
+            "copy it, give --rename-column {0}.{1}={1}",
+            source_->id.to_string(), own_name, origin->to_string());
+      }
       continue;
     }
     const std::optional<size_t> place = target_.table.find_column(name);

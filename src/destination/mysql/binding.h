@@ -46,7 +46,7 @@ class Binding {
   [[nodiscard]] bool changes_any(const std::set<std::string>& columns, Row before, Row after) const;
 
  private:
-  void bind_columns(const Options& options);
+  void bind_columns(const Options& options, Log& log);
   void choose_key();
   void write_upsert_clause(const mysql::Server& server);
   [[nodiscard]] bool is_listable() const { return key_.size() == 1 && !key_[0]->has_collation(); }

@@ -68,7 +68,24 @@ std::string Spec::column_of(const Table& table, const std::string& column) const
     wider.columns.push_back({.name = column});
     is_excluded = selection.is_excluded(wider, table.columns.size());
   }
-  return is_excluded ? "" : naming.column(table.id, column).value_or("");
+  return is_excluded || skipped_origin_of({table.id, column})
+             ? ""
+             : naming.column(table.id, column).value_or("");
+}
+
+std::optional<ColumnId> Spec::skipped_origin_of(const ColumnId& column) const {
+  const auto names_it = [&](const Naming::ColumnRule& rule) {
+    return rule.table == column.table && same_column_name(rule.column, column.name);
+  };
+  if (!selection.lineage || std::ranges::any_of(naming.columns, names_it)) {
+    return std::nullopt;
+  }
+  for (const ColumnId& origin : selection.lineage->origins_of(column)) {
+    if (!naming.column(origin.table, origin.name)) {
+      return origin;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace binwake::replica

@@ -76,6 +76,9 @@ struct Spec {
   // The column's name on the target, or empty if it is left out. `column` may be a former column of
   // `table`.
   [[nodiscard]] std::string column_of(const Table& table, const std::string& column) const;
+  // The skipped column whose values `column` has got through DDL. Absent if there is none, or if a
+  // rule of `naming` decides on `column` itself.
+  [[nodiscard]] std::optional<ColumnId> skipped_origin_of(const ColumnId& column) const;
 };
 
 }  // namespace binwake::replica
