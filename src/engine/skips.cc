@@ -82,7 +82,7 @@ void Skips::skip_or_stop(const BadEvent& bad_event, StateStore& store, const Pos
     throw Blocked(Fault{"skippable_event"}, "cannot go past {}: {}. {}", place, cause.message(),
                   store.how_to_skip(kind));
   }
-  log_.warn("skipped the event at {} ({} so far): {}", place, count_, cause.message());
+  log_.warn("skipped the event ({}; {} so far): {}", place, count_, cause.message());
 }
 
 }  // namespace binwake::engine

@@ -127,6 +127,8 @@ def test_target_of_an_apply(binwake, mysql, own_mysql, name):
         before = target.position()
         found = findings(binwake("doctor", source, "--to", to, "--json", *arguments), status)
         assert target.position() == before
+        assert "tables.captured" in found
+        assert not {"tables.keys", "tables.cascades"} & set(found)
         return {check: line for check, line in found.items() if check.startswith("target.")}
 
     assert with_verdict(examine(1), "fail") == {"target.login"}
@@ -157,6 +159,23 @@ def test_target_of_an_apply(binwake, mysql, own_mysql, name):
     examine(0, "--allow-overwrite", *skip)
     binwake("apply", source, "--to", to, "--until-caught-up", "--allow-overwrite", *skip).ends(0)
     examine(0, *skip)  # the rows are now those of this apply
+
+
+@pytest.mark.only_if(not RELEASE.is_mariadb)
+def test_foreign_key_of_a_missing_table_needs_references(binwake, mysql, own_mysql, name):
+    mysql.script(
+        f"CREATE DATABASE {name}; USE {name}; CREATE TABLE p (id INT PRIMARY KEY);"
+        "CREATE TABLE c (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES p (id))"
+    )
+    own_mysql.add_user("writer", "SELECT, INSERT, UPDATE, DELETE, CREATE")
+    to = f"mysql://writer:{PASSWORD}@127.0.0.1:{own_mysql.port}"
+    servers = (f"{mysql.url}/{name}", "--to", to)
+    grants = findings(binwake("doctor", *servers, "--json"), 1)["target.grants"]
+    assert grants["finding"].endswith(f"lacks REFERENCES in {name}")
+    binwake("apply", *servers, "--until-caught-up").ends(1, "REFERENCES command denied")
+    own_mysql.script(grants["fix"])
+    binwake("doctor", *servers).ends(0)
+    binwake("apply", *servers, "--until-caught-up").ends(0)
 
 
 def test_grants_on_a_target_count_by_pattern_table_and_role(binwake, mysql, own_mysql, name):

@@ -36,7 +36,11 @@ def test_skip_passes_one_event_and_a_snapshot_fills_the_gap(new_replica):
 
     run = replica.apply().ends(1, "binwake offsets skip", "--to")
     assert "handling.mode" not in run.log
-    assert "mysql-bin." in command(replica, "offsets", "skip", "--dry-run").ends().out
+    assert "verify --repair-sql" in run.log
+    assert "--allow-overwrite" not in run.log
+    shown = command(replica, "offsets", "skip", "--dry-run").ends().out
+    assert "mysql-bin." in shown
+    assert "verify --repair-sql" in shown
     replica.apply().ends(1, "binwake offsets skip")
     assert ids_on_target(replica) == [1, 2]
     command(replica, "offsets", "skip", "--yes").ends()

@@ -28,7 +28,7 @@ def skip(replica, *arguments):
 
 def run_the_named_command(replica, stopped):
     assert PASSWORD not in stopped.log
-    words = shlex.split(re.search(r"run binwake (offsets skip .*) and start again", stopped.log)[1])
+    words = shlex.split(re.search(r"is: binwake (offsets skip .*)", stopped.log)[1])
     replica.binwake(*words, "--yes", env={"MYSQL_PWD": PASSWORD}).ends()
 
 
@@ -44,6 +44,7 @@ def test_unreadable_records_are_skipped_one_by_one(new_replica, kafka, name):
     replica.sql("INSERT INTO t VALUES (2); INSERT INTO u VALUES (2)")
 
     stopped = replica.catch_up(*state).ends(1, "offset 1 in partition 0 of the topic")
+    replica.made.command("offsets", "skip", "--yes").ends(1, "give its target with --to")
     assert "not the JSON" in skip(replica, *state, "--dry-run").ends().out
     replica.apply(*state).ends(1, "binwake offsets skip")
     run_the_named_command(replica, stopped)

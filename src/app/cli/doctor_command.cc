@@ -81,6 +81,8 @@ void add_doctor_command(CLI::App& app, Command& chosen) {
   doctor.add_flag("--stdout", arguments.state.config.to_stdout,
                   "The connector is one of run --stdout");
   add_apply_target(doctor, arguments.target);
+  doctor.get_option("--to")->description(
+      "For an apply: its target. CONFIG is then the source's URL");
   const size_t first_of_apply = doctor.get_options().size();
   add_tables(doctor, arguments.tables);
   add_naming(doctor, arguments.target);

@@ -199,18 +199,23 @@ void skip_command(const SkipArguments& arguments, Log& log, const std::stop_toke
   const rewind::ConnectorStores& state = connector.state();
   const std::optional<Position> offset = rewind::CurrentOffset::load(state).position();
   std::optional<HistoryRecord> block = find_latest_block(state);
+  const bool is_apply = !arguments.target.url.empty();
   // An apply from Kafka has no offset.
-  if (!block || (offset ? !block->position.has_reached(*offset) : arguments.target.url.empty())) {
+  if (!block || (offset ? !block->position.has_reached(*offset) : !is_apply)) {
     throw Error(
         "connector {} is not stopped at an event, by {}. The stop's own message says whether it "
-        "can be skipped",
-        state.name, state.history->place());
+        "can be skipped{}",
+        state.name, state.history->place(),
+        is_apply ? "" : ". If it is an apply that has stopped, give its target with --to");
   }
   print_field("Connector", state.name);
   print_field("Event", block->skip.place);
   print_field("Cause", block->skip.cause);
-  print_field("Warning",
-              "what it changed is never published. binwake snapshot --table reads a table again");
+  print_field(
+      "Warning",
+      is_apply
+          ? "what it changed is never applied. binwake verify --repair-sql mends the target"
+          : "what it changed is never published. binwake snapshot --table reads a table again");
   if (arguments.dry_run) {
     write_to_stdout("Dry run: nothing was written.\n");
     return;
@@ -221,8 +226,7 @@ void skip_command(const SkipArguments& arguments, Log& log, const std::stop_toke
   block->skip.state = SkipNote::State::kAllowed;
   state.history->append_history(std::array{state::write_skip_record(
       block->skip, block->position, {state.topic_prefix, Clock().epoch_millis()})});
-  write_to_stdout(arguments.target.url.empty() ? "Done. Start the connector.\n"
-                                               : "Done. Start the apply.\n");
+  write_to_stdout(is_apply ? "Done. Start the apply.\n" : "Done. Start the connector.\n");
 }
 
 }  // namespace

@@ -24,6 +24,7 @@ struct CheckInput {
   const rewind::ConnectorStores* state = nullptr;
   // The stored offset was written by Debezium.
   bool is_takeover = false;
+  bool is_apply = false;
 };
 
 void examine_column_rules(const CheckInput& input, const stream::Context& context,
@@ -48,13 +49,13 @@ void examine_column_rules(const CheckInput& input, const stream::Context& contex
 std::vector<TablePtr> examine_tables(const CheckInput& input, const stream::Context& context,
                                      mysql::Connection& connection, Checks& checks) {
   if (!input.format) {
-    return check_tables(context, connection, nullptr, checks);
+    return check_tables(context, connection, nullptr, input.is_apply, checks);
   }
   // Runs first: it fills the lineage, from which the other checks learn which columns are hidden.
   checks.attempt("columns.rules",
                  [&] { examine_column_rules(input, context, connection, checks); });
   ValueChecks values(context.options.selection, *input.format);
-  std::vector<TablePtr> tables = check_tables(context, connection, &values, checks);
+  std::vector<TablePtr> tables = check_tables(context, connection, &values, input.is_apply, checks);
   values.report(input.is_takeover, checks);
   return tables;
 }
@@ -194,8 +195,9 @@ Checks examine(const config::DoctorConfig& config, const std::string& state_fold
 Checks examine(const SourceOptions& source, replica::Target* target, std::chrono::seconds outage,
                Log& log, const std::stop_token& stop) {
   Checks checks;
-  auto tables =
-      examine_servers({.source = source, .outage_seconds = outage.count()}, log, stop, checks);
+  auto tables = examine_servers(
+      {.source = source, .outage_seconds = outage.count(), .is_apply = target != nullptr}, log,
+      stop, checks);
   if (target != nullptr && !tables) {
     checks.add_unknown("target.login", "the target's checks need the source's tables");
   } else if (target != nullptr) {

@@ -111,7 +111,7 @@ void ValueChecks::report(bool is_takeover, Checks& checks) const {
 }
 
 std::vector<TablePtr> check_tables(const stream::Context& context, mysql::Connection& connection,
-                                   ValueChecks* values, Checks& checks) {
+                                   ValueChecks* values, bool is_apply, Checks& checks) {
   const Selection& selection = context.options.selection;
   const std::vector<TableId> ids = stream::list_captured_tables(context, connection);
   std::vector<TablePtr> tables;
@@ -139,6 +139,9 @@ std::vector<TablePtr> check_tables(const stream::Context& context, mysql::Connec
   checks.add("tables.captured", !ids.empty(), kWarn,
              "the filters take " + counted(ids.size(), "table"),
              "check the include lists and the grants");
+  if (is_apply) {
+    return tables;
+  }
   checks.add("tables.keys", keyless.empty(), kWarn,
              keyless.empty() ? "each table has a key"
                              : "records with no key cannot be compacted or replayed by key: " +

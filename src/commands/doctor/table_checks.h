@@ -40,9 +40,9 @@ class ValueChecks {
   Names refusals_;
 };
 
-// Checks the captured tables for missing keys and cascades. Adds each table to `values`, if given.
-// Returns their definitions.
+// Checks the captured tables for missing keys and cascades, unless they are for an apply, which
+// handles both. Adds each table to `values`, if given. Returns their definitions.
 std::vector<TablePtr> check_tables(const stream::Context& context, mysql::Connection& connection,
-                                   ValueChecks* values, Checks& checks);
+                                   ValueChecks* values, bool is_apply, Checks& checks);
 
 }  // namespace binwake::doctor

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "destination/mysql/mysql_destination.h"
 #include "destination/mysql/mysql_target.h"
+#include "source/stream/context.h"
 
 namespace binwake::replica {
 namespace {
@@ -144,7 +145,21 @@ void report_grants(const std::string& name, const std::map<std::string, Privileg
              join(fixes, "; "));
 }
 
-void check_privileges(const Options& options, std::span<const TablePtr> tables, Session& session,
+// Each table of the source with a foreign key, and the table that the key refers to.
+std::multimap<TableId, TableId> read_parents(const Endpoint& source, const std::stop_token& stop) {
+  std::multimap<TableId, TableId> parents;
+  for (const auto& row : mysql::Connection(source, stream::Context::kQuerySilenceMax, stop)
+                             .query("SELECT DISTINCT table_schema, table_name, "
+                                    "referenced_table_schema, referenced_table_name "
+                                    "FROM information_schema.key_column_usage WHERE "
+                                    "referenced_table_name IS NOT NULL")) {
+    parents.insert({{row.at(0), row.at(1)}, {row.at(2), row.at(3)}});
+  }
+  return parents;
+}
+
+void check_privileges(const Options& options, std::span<const TablePtr> tables,
+                      const std::multimap<TableId, TableId>& parents, Session& session,
                       Grants& grants, const std::string& account, doctor::Checks& checks) {
   std::vector<TableId> ids = {{options.state_database, "apply_positions"},
                               {options.state_database, "apply_history"}};
@@ -170,6 +185,16 @@ void check_privileges(const Options& options, std::span<const TablePtr> tables, 
       }
     }
   }
+  // To create a table with a foreign key, MySQL needs REFERENCES on its parent.
+  for (const auto& [child, parent] : parents) {
+    const TableId from = options.naming.table(child);
+    const TableId to = options.naming.table(parent);
+    if (!session.server().is_mariadb && options.has_table(child) &&
+        !grants.allows("REFERENCES", to) &&
+        !(grants.allows("SELECT", from) && session.show_create(from))) {
+      for_rows[to.database].insert("REFERENCES");
+    }
+  }
   report_grants("target.grants", for_rows, Check::Verdict::kFail, "write the rows and the position",
                 account, checks);
   report_grants("target.ddl_grants", for_ddl, Check::Verdict::kWarn, "follow DDL and see triggers",
@@ -189,7 +214,8 @@ void MysqlTarget::check(const SourceOptions& source, std::span<const TablePtr> t
     Grants grants(session);
     check_writable(session, grants, checks);
     mysql::Connection connection(options_.target, options_.target.connect_timeout, stop);
-    check_privileges(options_, tables, session, grants, mysql::read_account(connection), checks);
+    check_privileges(options_, tables, read_parents(source.endpoint, stop), session, grants,
+                     mysql::read_account(connection), checks);
   });
   checks.attempt("target.start", [&] {
     if (CheckpointTable(options_).is_locked(session)) {

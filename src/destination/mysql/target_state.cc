@@ -143,8 +143,8 @@ void TargetState::append(std::string_view record) {
 
 std::string TargetState::how_to_skip(BadEvent::Kind /*kind*/) const {
   return fmt::format(
-      "To go on without it, run {} and start again. binwake verify then shows what the target "
-      "lacks",
+      "To go on without it, allow the skip, start again, and mend the target with binwake verify "
+      "--repair-sql. The command that allows it is: {}",
       options_.skip_command);
 }
 

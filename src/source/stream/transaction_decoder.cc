@@ -390,9 +390,12 @@ void TransactionDecoder::warn_of_unlogged_rows(const ddl::Statement& statement,
 }
 
 void TransactionDecoder::report_missing_rows(const Error& cause, uint64_t offset) {
+  // A snapshot over a replica would keep the rows that the event has deleted.
   skip_or_stop(BadEvent::Kind::kMissingRows, offset,
-               Error(cause.fault(), "{}. Take a new snapshot with {}", cause.message(),
-                     setting::kNewSnapshot));
+               context_.log.front_end() == FrontEnd::kApply
+                   ? cause
+                   : Error(cause.fault(), "{}. Take a new snapshot with {}", cause.message(),
+                           setting::kNewSnapshot));
 }
 
 void TransactionDecoder::skip_or_stop(BadEvent::Kind kind, uint64_t offset, const Error& cause) {
