@@ -43,7 +43,7 @@ inline constexpr SettingId kOutboxPlacement{"table.fields.additional.placement"}
 // The stored state, and the ways to change it.
 inline constexpr SettingId kOffsetKey{"name and topic.prefix"};
 inline constexpr SettingId kNewSnapshot{"binwake offsets reset", "--from snapshot",
-                                        "another --name and --allow-overwrite"};
+                                        "another --name and emptied target tables"};
 inline constexpr SettingId kStartAtEarliest{"binwake offsets set --to earliest", "--from earliest"};
 inline constexpr SettingId kSetOffset{"binwake offsets set"};
 inline constexpr SettingId kSnapshotTable{"binwake snapshot --table", "",

@@ -17,7 +17,7 @@ def test_tail_and_apply_name_their_own_way_past_a_purged_log(binwake, new_replic
 
     tail = binwake("tail", own_mysql.url, "--from", before, "--until-caught-up")
     tail.ends(1, "with --from snapshot;", "with --from earliest")
-    apply = replica.apply().ends(1, "with another --name and --allow-overwrite;")
+    apply = replica.apply().ends(1, "with another --name and emptied target tables;")
     assert not CONNECTORS_ONLY.search(tail.log + apply.log)
     replica.apply("--name", "again", "--allow-overwrite").ends()
     replica.assert_equal()
