@@ -41,8 +41,10 @@ engine::Destination::Connections RecordDestination::open(engine::DestinationCont
   Outputs outputs = open_outputs_();
   sink_ = std::move(outputs.sink);
   if (outputs.offsets) {
-    state_ = std::make_shared<state::DebeziumStateStore>(options_, outputs.offsets, outputs.history,
-                                                         clock_, log_);
+    auto store = std::make_shared<state::DebeziumStateStore>(options_, outputs.offsets,
+                                                             outputs.history, clock_, log_);
+    store->set_checkpoint_hook([&context](const Offset& at) { context.before_checkpoint(at); });
+    state_ = std::move(store);
   }
   return {state_, std::move(outputs.signals)};
 }

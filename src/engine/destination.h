@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "engine/reconciler.h"
 #include "engine/state_store.h"
 #include "model/change_batch.h"
 #include "model/snapshot_job.h"
@@ -34,6 +35,11 @@ class DestinationContext {
   // Stores the pending notes on columns. They have to precede the output that they describe.
   virtual void store_column_notes() = 0;
   virtual void run_heartbeat_query() = 0;
+  // Call before each checkpoint is stored, unless the source keeps no cascade index.
+  virtual void before_checkpoint(const Offset& offset) = 0;
+  // Asks for a snapshot beside the stream, which is in the history before the next offset. The
+  // source gives the job its id and its kind, and drops it if the same work is still queued.
+  virtual void request_follow_up(SnapshotJob job) = 0;
 
  protected:
   ~DestinationContext() = default;
@@ -104,6 +110,7 @@ class Destination {
   // `number` is at most kWorkersMax, and no two preparers have the same at once.
   virtual std::unique_ptr<RowPreparer> new_preparer(size_t /*number*/) { return nullptr; }
   virtual void truncate(const TablePtr& table, const Origin& origin) = 0;
+  virtual void change_rows(const UnloggedChange& /*change*/, const Origin& /*origin*/) {}
   // A barrier between the rows of two definitions. The history takes the changes after this call.
   virtual void change_schema(std::span<const SchemaChange> changes, const Origin& origin,
                              const Position& position) = 0;
@@ -140,6 +147,10 @@ class Destination {
   virtual uint64_t mark() { return 0; }
   virtual bool has_arrived(uint64_t /*mark*/) { return true; }
   virtual void end_snapshot(const JobEnd& /*end*/) {}
+  // A new full snapshot of these tables starts, and the changes since the last run are lost.
+  virtual void on_gap(const Tables& /*tables*/) {}
+  // Null if the destination cannot be read back.
+  virtual Reconciler* reconciler() { return nullptr; }
 };
 
 }  // namespace binwake::engine

@@ -39,6 +39,9 @@ class Pipeline final : public SourceListener, public DestinationContext {
   void rows(const EncodedRows& rows, const Origin& origin) override;
   void drain() override;
   void truncate(const TablePtr& table, const Origin& origin) override;
+  void change_rows(const UnloggedChange& change, const Origin& origin) override {
+    drained().change_rows(change, origin);
+  }
   void change_schema(std::span<const SchemaChange> changes, const Origin& origin,
                      const Position& position) override;
   void skip_or_stop(const BadEvent& bad_event) override;
@@ -56,6 +59,11 @@ class Pipeline final : public SourceListener, public DestinationContext {
   [[nodiscard]] uint64_t records_made() const override { return destination_.records_made(); }
   uint64_t mark() override { return drained().mark(); }
   bool has_arrived(uint64_t mark) override { return destination_.has_arrived(mark); }
+  Reconciler* reconciler() override { return drained().reconciler(); }
+  std::vector<SnapshotJob> take_follow_ups() override { return std::exchange(follow_ups_, {}); }
+  void set_checkpoint_hook(std::function<void(const Offset&)> hook) override {
+    checkpoint_hook_ = std::move(hook);
+  }
   void notify(const Notification& notification) override { drained().notify(notification); }
   void store_notes(const std::vector<SnapshotNote>& notes, const Position& position) override;
   std::vector<SnapshotNote> read_requests() override;
@@ -64,6 +72,8 @@ class Pipeline final : public SourceListener, public DestinationContext {
 
   void store_column_notes() override;
   void run_heartbeat_query() override { heartbeat_query_(); }
+  void before_checkpoint(const Offset& offset) override { checkpoint_hook_(offset); }
+  void request_follow_up(SnapshotJob job) override { follow_ups_.push_back(std::move(job)); }
 
  private:
   struct TableState {
@@ -90,6 +100,8 @@ class Pipeline final : public SourceListener, public DestinationContext {
   Skips skips_;
   std::vector<ColumnNote> notes_;
   std::function<void()> heartbeat_query_ = [] {};
+  std::function<void(const Offset&)> checkpoint_hook_ = [](const Offset& /*offset*/) {};
+  std::vector<SnapshotJob> follow_ups_;
 
   bool applies_policy_;
   std::unordered_map<TablePtr, TableState> tables_;

@@ -25,8 +25,13 @@ class RowCounter {
     table_seen_ = nullptr;
   }
   void enter(const TableId& id, const Origin& origin) {
-    table_seen_ = origin.is_counted && published_ ? &seen_[id] : nullptr;
-    table_published_ = table_seen_ != nullptr ? &published_->rows[id] : nullptr;
+    table_seen_ = table_published_ = nullptr;
+    if (origin.is_counted && published_) {
+      // Another run may derive other rows, so those are counted under a name that no table has.
+      const TableId counted{id.database, origin.is_derived ? id.name + ' ' : id.name};
+      table_seen_ = &seen_[counted];
+      table_published_ = &published_->rows[counted];
+    }
   }
 
   // Whether the table's next row has been published before.

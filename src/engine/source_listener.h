@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
+#include "engine/reconciler.h"
 #include "model/change.h"
 #include "model/snapshot_job.h"
 
@@ -27,6 +29,13 @@ class SourceListener : public ChangeListener {
   // A mark for all that has been handed over so far.
   virtual uint64_t mark() = 0;
   virtual bool has_arrived(uint64_t mark) = 0;
+
+  // As Destination has it. All rows so far have been written.
+  virtual Reconciler* reconciler() = 0;
+  // The jobs that the destination has asked for since the last call.
+  virtual std::vector<SnapshotJob> take_follow_ups() = 0;
+  // `hook` gets each offset just before it is stored.
+  virtual void set_checkpoint_hook(std::function<void(const Offset&)> hook) = 0;
 
   virtual void notify(const Notification& notification) = 0;
   // They are durable when this returns.

@@ -58,6 +58,9 @@ struct Origin {
   std::optional<std::string_view> query;
   // If false, no foreign key has cascaded from these rows.
   bool checks_foreign_keys = true;
+  // The log does not hold these rows: a foreign key has cascaded into them. A delete has only the
+  // key and the indexed foreign keys, and its other values are absent.
+  bool is_derived = false;
   // The rows are of the large transaction that the offsets name in Offset::partly.
   bool is_counted = false;
   // When the rows were read, if they are encoded later. It keeps their records' times in order.
@@ -104,6 +107,23 @@ struct SchemaChange {
   SnapshotMark mark = SnapshotMark::kNone;
 };
 
+// DDL, other than TRUNCATE, that changes which rows a table has. The log holds none of them.
+struct UnloggedChange {
+  enum class Kind : uint8_t {
+    kRecreate,           // an empty table takes the name that another has had
+    kArrive,             // a table with rows takes a new name, or a table gains a partition's rows
+    kSwap,               // other rows replace some or all: a rename, an exchange or an import
+    kDropPartition,      // some rows go
+    kTruncatePartition,  // some rows go
+  };
+
+  Kind kind = Kind::kSwap;
+  // As of after the statement. It has only an id if the definition is not known.
+  TablePtr table;
+  // The table is a working copy of gh-ost or pt-online-schema-change.
+  bool is_working_copy = false;
+};
+
 // Listener for a source's changes. It receives only committed changes, in commit order.
 class ChangeListener : public Polymorphic {
  public:
@@ -118,6 +138,8 @@ class ChangeListener : public Polymorphic {
   // Returns once such rows are written. Call it before changing what decides their form.
   virtual void drain() = 0;
   virtual void truncate(const TablePtr& table, const Origin& origin) = 0;
+  // Called before the statement's `change_schema`.
+  virtual void change_rows(const UnloggedChange& change, const Origin& origin) = 0;
   // The changes are in force from `position` on.
   virtual void change_schema(std::span<const SchemaChange> changes, const Origin& origin,
                              const Position& position) = 0;

@@ -71,6 +71,18 @@ struct RulesNote {
   bool operator==(const RulesNote&) const = default;
 };
 
-using ColumnNote = std::variant<FormsNote, RepublishedNote, OptionalNote, LineageNote, RulesNote>;
+// The connector had published nothing before this note, so no consumer counts on keeping the rows
+// that DDL removes.
+struct NewConnectorNote {};
+
+// Rows that DDL had removed by this time may have been kept on purpose.
+struct KeptRowsNote {
+  // Absent for every table.
+  std::optional<TableId> table;
+  int64_t epoch_millis = 0;
+};
+
+using ColumnNote = std::variant<FormsNote, RepublishedNote, OptionalNote, LineageNote, RulesNote,
+                                NewConnectorNote, KeptRowsNote>;
 
 }  // namespace binwake

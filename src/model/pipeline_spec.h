@@ -11,6 +11,14 @@
 
 namespace binwake {
 
+// What becomes of published rows that DDL removes from their table.
+enum class RemovedRows : uint8_t {
+  kUnfollowed,  // only a TRUNCATE gives a record, and no topic is read
+  kUnset,       // a new connector deletes them, except at DROP PARTITION. Any other stops and asks
+  kDelete,
+  kKeep,
+};
+
 // What one pipeline does, whichever front end described it.
 struct PipelineSpec {
   std::string name;
@@ -38,6 +46,9 @@ struct PipelineSpec {
   bool logs_notifications = false;
   // Whether to take the snapshots that key.republish.tables asks for.
   bool republishes = true;
+  RemovedRows removed_rows = RemovedRows::kUnfollowed;
+  // The user's own settings say whether a TRUNCATE is published.
+  bool has_truncate_setting = false;
   // The kinds of bad event that are skipped and recorded, instead of stopping the stream.
   std::set<BadEvent::Kind> tolerated;
   // The largest record that the sink accepts.

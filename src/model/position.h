@@ -91,6 +91,18 @@ struct PartlyPublished {
   bool operator==(const PartlyPublished&) const = default;
 };
 
+// The state of the local cascade index that goes with an offset.
+struct CascadeMark {
+  // Identifies the index. Another machine's, or a rebuilt one, has another id.
+  uint64_t index = 0;
+  // How many changes the index has had.
+  uint64_t sequence = 0;
+  // Some cascades have yet to be published, and only the index knows which.
+  bool has_pending = false;
+
+  bool operator==(const CascadeMark&) const = default;
+};
+
 // What a connector stores in order to resume after a restart.
 struct Offset {
   // Reading starts again here.
@@ -102,6 +114,7 @@ struct Offset {
   std::vector<SnapshotProgress> snapshots;
   std::optional<LogIdentity> log;
   std::optional<PartlyPublished> partly;
+  std::optional<CascadeMark> cascades;
 
   bool operator==(const Offset&) const = default;
   [[nodiscard]] const Position& furthest() const { return published ? *published : resume; }

@@ -11,6 +11,12 @@
 
 namespace binwake {
 
+// The header of a record that stands for no row of the log, and its values.
+constexpr std::string_view kDerivedHeader = "__binwake.derived";
+constexpr std::string_view kDerivedByCascade = "cascade";
+constexpr std::string_view kDerivedByDdl = "ddl";
+constexpr std::string_view kDerivedByComparison = "stale";
+
 struct Header {
   std::string name;
   std::string value;

@@ -25,6 +25,11 @@ inline constexpr SettingId kSelectOverrides{"snapshot.select.statement.overrides
 inline constexpr SettingId kLockingMode{"snapshot.locking.mode"};
 inline constexpr SettingId kLockTimeout{"snapshot.lock.timeout.ms"};
 
+// Rows that the log does not hold.
+inline constexpr SettingId kCascades{"foreign.key.cascades"};
+inline constexpr SettingId kRemovedRows{"ddl.removed.rows"};
+inline constexpr SettingId kSkippedOperations{"skipped.operations"};
+
 // Columns and keys.
 inline constexpr SettingId kExcludeColumns{"column.exclude.list", "", "--skip-column"};
 inline constexpr SettingId kExcludeColumnsOrFlag{"column.exclude.list (--skip-column for apply)",

@@ -22,6 +22,14 @@ struct RowCondition {
 
 enum class SnapshotKind : uint8_t { kInitial, kIncremental, kBlocking };
 
+// Which of the rows that a job reads are published. Under kChanged and kNone, a row that the
+// destination lacks may still be: engine::Reconciler decides.
+enum class JobRows : uint8_t {
+  kAll,
+  kChanged,  // those that the destination has with other values
+  kNone,
+};
+
 // A snapshot request: the tables to read, in order.
 struct SnapshotJob {
   std::string uid;
@@ -36,6 +44,15 @@ struct SnapshotJob {
   bool is_first = false;
   // The requester's estimate. 0 if unknown.
   uint64_t estimated_rows = 0;
+  JobRows published_rows = JobRows::kAll;
+  // After each table that is read unfiltered, the keys that only the destination has are deleted.
+  bool deletes_stale_keys = false;
+  // Nobody has asked for the job, so it is throttled.
+  bool is_follow_up = false;
+
+  [[nodiscard]] bool reconciles() const {
+    return deletes_stale_keys || published_rows != JobRows::kAll;
+  }
 };
 
 // How far a job's rows have been published. Part of the offset.
@@ -53,6 +70,8 @@ struct SnapshotProgress {
   bool is_paused = false;
   // `after` contains a hidden column's value, so it is never stored.
   bool is_key_hidden = false;
+  // All of the table's rows have been read, and its stale keys are being deleted.
+  bool is_deleting = false;
 
   bool operator==(const SnapshotProgress&) const = default;
 };

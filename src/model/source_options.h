@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <variant>
@@ -38,12 +39,27 @@ struct SnapshotOptions {
   // 1 for the smallest table first, and -1 for the largest.
   int order_by_rows = 0;
 
+  // Whether to read the rows of a table that joins the capture: by a changed filter, or by DDL.
   bool backfills_new_tables = false;
+  // If set, it gets each follow-up job, which this run then does not take.
+  std::function<void(SnapshotJob)> defer_follow_up;
   // The destination cannot match the rows of a table with no key with their changes. So a pass over
   // such a table has to show exactly the changes that the stream has published.
   bool needs_exact_passes = false;
   bool reads_signal_table = false;
   bool notifies = false;
+};
+
+// What to do about the rows that foreign keys change, which the server may not log.
+struct CascadeOptions {
+  enum class Mode : uint8_t { kIgnore, kWarn, kPublish };
+
+  Mode mode = Mode::kIgnore;
+  // The index's own folder, which is created when it is first needed. Without one, each cascade
+  // leads to a follow-up job.
+  std::string index_folder;
+  // False if the settings leave out some inserts or updates.
+  bool publishes_every_change = true;
 };
 
 // Where a source with no stored offset begins.
@@ -82,6 +98,7 @@ struct SourceOptions {
   bool until_caught_up = false;
 
   SnapshotOptions snapshot;
+  CascadeOptions cascades;
   Millis snapshot_delay{0};
   Millis streaming_delay{0};
   Millis query_timeout{600'000};

@@ -87,6 +87,7 @@ std::optional<SnapshotJob> DebeziumStateStore::find_inherited_job(const StoredOf
 }
 
 void DebeziumStateStore::store_checkpoint(const Offset& offset) {
+  hook_(offset);
   offsets_->store_offset(key_, write_offset(offset));
 }
 

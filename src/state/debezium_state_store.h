@@ -15,6 +15,9 @@ class DebeziumStateStore : public engine::StateStore {
   DebeziumStateStore(const PipelineSpec& spec, std::shared_ptr<OffsetStore> offsets,
                      std::shared_ptr<HistoryStore> history, const Clock& clock, Log& log);
 
+  // `hook` gets each offset just before it is stored.
+  void set_checkpoint_hook(std::function<void(const Offset&)> hook) { hook_ = std::move(hook); }
+
   std::optional<engine::Checkpoint> load_checkpoint() override;
   void store_checkpoint(const Offset& offset) override;
 
@@ -40,6 +43,7 @@ class DebeziumStateStore : public engine::StateStore {
   std::shared_ptr<HistoryStore> history_;
   const Clock& clock_;
   Log& log_;
+  std::function<void(const Offset&)> hook_ = [](const Offset& /*offset*/) {};
   std::string key_;
   int64_t opened_epoch_millis_;
 };

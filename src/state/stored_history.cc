@@ -89,6 +89,12 @@ struct NoteWriter {
   Json operator()(const RulesNote& note) const {
     return {{"kind", "rules"}, {"rules", note.rules}, {"matched", note.matched}};
   }
+  Json operator()(const NewConnectorNote& /*note*/) const { return {{"kind", "new_connector"}}; }
+  Json operator()(const KeptRowsNote& note) const {
+    return {{"kind", "kept_rows"},
+            {"table", note.table ? Json::array({note.table->database, note.table->name}) : Json()},
+            {"ts_ms", note.epoch_millis}};
+  }
 };
 
 FormsNote read_forms_note(const Json& tree) {
@@ -120,6 +126,15 @@ ColumnNote read_note_body(const Json& tree) {
   }
   if (kind == "rules") {
     return RulesNote{tree.at("rules"), tree.at("matched")};
+  }
+  if (kind == "new_connector") {
+    return NewConnectorNote();
+  }
+  if (kind == "kept_rows") {
+    const Json& table = tree.at("table");
+    return KeptRowsNote{
+        table.is_null() ? std::nullopt : std::optional(TableId{table.at(0), table.at(1)}),
+        tree.at("ts_ms")};
   }
   LineageNote note;
   for (const Json& link : tree.at("links")) {

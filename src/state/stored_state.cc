@@ -17,6 +17,7 @@ constexpr const char* kSnapshotsField = "binwake_snapshots";
 constexpr std::array<std::string_view, 7> kRoles = {"change", "move",     "catalog", "unknown",
                                                     "moved",  "snapshot", "skip"};
 constexpr std::array<std::string_view, 3> kJobKinds = {"initial", "incremental", "blocking"};
+constexpr std::array<std::string_view, 3> kJobRows = {"all", "changed", "none"};
 constexpr std::array<std::string_view, 3> kOutcomes = {"done", "stopped", "failed"};
 constexpr std::array<std::string_view, 3> kSkipStates = {"blocked", "allowed", "skipped"};
 const std::string kPublished = "binwake_published_";
@@ -42,6 +43,9 @@ Json part_tree(const JobPart& part) {
       {"surrogate_key", job.surrogate_key},
       {"is_first", job.is_first},
       {"estimated_rows", job.estimated_rows},
+      {"published_rows", kJobRows.at(static_cast<size_t>(job.published_rows))},
+      {"deletes_stale_keys", job.deletes_stale_keys},
+      {"is_follow_up", job.is_follow_up},
   };
 }
 
@@ -59,6 +63,10 @@ JobPart read_part(const Json& tree) {
   part.job.surrogate_key = tree.at("surrogate_key");
   part.job.is_first = tree.at("is_first");
   part.job.estimated_rows = tree.value("estimated_rows", uint64_t{0});
+  part.job.published_rows =
+      enum_named<JobRows>(kJobRows, tree.value("published_rows", "all"), "choice of rows");
+  part.job.deletes_stale_keys = tree.value("deletes_stale_keys", false);
+  part.job.is_follow_up = tree.value("is_follow_up", false);
   return part;
 }
 
@@ -70,6 +78,9 @@ std::string write_progress(const std::vector<SnapshotProgress>& progress) {
         {"begun", each.has_begun},  {"table_rows", each.table_rows}, {"rows", each.rows},
         {"paused", each.is_paused},
     };
+    if (each.is_deleting) {
+      jobs[each.uid]["deleting"] = true;
+    }
   }
   return to_text(jobs);
 }
@@ -81,6 +92,7 @@ std::vector<SnapshotProgress> read_progress(const std::string& text) {
     progress.push_back({uid, each.at("table"), each.at("after").get<KeyBound>(), each.at("key"),
                         each.at("begun"), each.at("table_rows"), each.at("rows"),
                         each.at("paused")});
+    progress.back().is_deleting = each.value("deleting", false);
   }
   return progress;
 }
@@ -160,6 +172,11 @@ void put_continuity(Json& object, const Offset& offset) {
     object["binwake_partly"] =
         to_text({{"transaction", offset.partly->transaction}, {"rows", rows}});
   }
+  if (offset.cascades) {
+    object["binwake_cascades"] = to_text({{"index", offset.cascades->index},
+                                          {"sequence", offset.cascades->sequence},
+                                          {"pending", offset.cascades->has_pending}});
+  }
 }
 
 void get_continuity(const Json& object, Offset& offset) {
@@ -172,6 +189,10 @@ void get_continuity(const Json& object, Offset& offset) {
     for (const Json& each : partly.at("rows")) {
       offset.partly->rows[{each.at(0), each.at(1)}] = each.at(2);
     }
+  }
+  if (const auto text = member<std::string>(object, "binwake_cascades")) {
+    const Json mark = parse_object(*text);
+    offset.cascades = {mark.at("index"), mark.at("sequence"), mark.at("pending")};
   }
 }
 

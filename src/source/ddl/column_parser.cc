@@ -319,23 +319,33 @@ std::optional<std::string> parse_default(TokenStream& in) {
 }
 
 void parse_reference(TokenStream& in, std::vector<std::string> columns, TableElements& elements) {
+  using enum Cascade::Action;
   Cascade cascade{in.table_name(), std::move(columns)};
-  if (in.at("(")) {
-    in.skip();
+  if (in.accept("(")) {
+    for (bool has_more = true; has_more; has_more = in.accept(",")) {
+      cascade.parent_columns.push_back(in.name());
+      while (!in.at_any({",", ")"})) {
+        in.skip();
+      }
+    }
+    in.expect(")");
   }
   if (in.accept("MATCH")) {
     in.skip();
   }
   while (in.at_any({"ON DELETE", "ON UPDATE"})) {
-    bool& acts = in.at("ON DELETE") ? cascade.on_delete : cascade.on_update;
+    Cascade::Action& action = in.at("ON DELETE") ? cascade.on_delete : cascade.on_update;
     in.accept_any({"ON DELETE", "ON UPDATE"});
-    if (in.accept_any({"CASCADE", "SET NULL", "SET DEFAULT"})) {
-      acts = true;
-    } else if (!in.accept_any({"RESTRICT", "NO ACTION"})) {
+    // InnoDB takes SET DEFAULT for RESTRICT.
+    if (in.accept("CASCADE")) {
+      action = kCascade;
+    } else if (in.accept("SET NULL")) {
+      action = kSetNull;
+    } else if (!in.accept_any({"RESTRICT", "NO ACTION", "SET DEFAULT"})) {
       in.fail("a foreign key's action");
     }
   }
-  if (cascade.on_delete || cascade.on_update) {
+  if (cascade.on_delete != kNone || cascade.on_update != kNone) {
     elements.cascades.push_back(std::move(cascade));
   }
 }

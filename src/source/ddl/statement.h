@@ -38,11 +38,17 @@ struct ColumnDefinition {
 
 // A foreign key that changes its table's rows when the parent's change.
 struct Cascade {
+  enum class Action : uint8_t { kNone, kCascade, kSetNull };
+
   TableId parent;
   // The child's columns.
   std::vector<std::string> columns;
-  bool on_delete = false;
-  bool on_update = false;
+  // Empty where the statement leaves them to the parent's primary key.
+  std::vector<std::string> parent_columns;
+  Action on_delete = Action::kNone;
+  Action on_update = Action::kNone;
+
+  bool operator==(const Cascade&) const = default;
 };
 
 // What CREATE TABLE and ALTER TABLE can both say.
@@ -103,6 +109,17 @@ struct DropIndex {
 
 // Also stands for CREATE INDEX and DROP INDEX.
 struct AlterTable {
+  // The clauses that add or remove rows.
+  enum class RowMove : uint8_t {
+    kNone,
+    kDropPartition,
+    kTruncatePartition,
+    kExchangePartition,
+    kPartitionToTable,
+    kTableToPartition,
+    kImportTablespace,
+  };
+
   TableId id;
   std::vector<ColumnEdit> edits;
   std::vector<DefaultEdit> defaults;
@@ -117,6 +134,9 @@ struct AlterTable {
   std::vector<std::pair<std::string, std::string>> index_renames;
   std::optional<std::string> convert_to;
   std::optional<TableId> new_id;
+  // Also set for DROP CONSTRAINT, which may name one.
+  bool drops_foreign_key = false;
+  RowMove row_move = RowMove::kNone;
   // Tables whose rows the statement moves or removes without row events.
   std::vector<TableId> loses_rows;
   bool is_index_statement = false;

@@ -186,21 +186,39 @@ class AlterParser {
   }
 
  private:
+  std::optional<AlterTable::RowMove> find_row_move() {
+    using enum AlterTable::RowMove;
+    // A table without its tablespace cannot be read, so only the import counts.
+    for (const auto& [words, move] : {std::pair{"DROP PARTITION", kDropPartition},
+                                      {"TRUNCATE PARTITION", kTruncatePartition},
+                                      {"CONVERT TABLE", kTableToPartition},
+                                      {"IMPORT", kImportTablespace},
+                                      {"DISCARD", kNone}}) {
+      if (in_.at(words)) {
+        return move;
+      }
+    }
+    return std::nullopt;
+  }
+
   // Partition clauses come last, and change no column.
   bool read_partitioning() {
+    using enum AlterTable::RowMove;
     if (in_.accept("EXCHANGE PARTITION")) {
       in_.name();
       in_.expect("WITH TABLE");
       alter_.exchanges_with = in_.table_name();
       alter_.loses_rows = {alter_.id, *alter_.exchanges_with};
+      alter_.row_move = kExchangePartition;
     } else if (in_.accept("CONVERT PARTITION")) {
       in_.name();
       in_.expect("TO TABLE");
       alter_.exchanges_with = in_.table_name();
       alter_.loses_rows = {alter_.id};
-    } else if (in_.at_any({"DROP PARTITION", "TRUNCATE PARTITION", "DISCARD", "IMPORT",
-                           "CONVERT TABLE"})) {
+      alter_.row_move = kPartitionToTable;
+    } else if (const auto move = find_row_move()) {
       alter_.loses_rows = {alter_.id};
+      alter_.row_move = *move;
     } else if (!in_.at_any({"PARTITION BY", "REMOVE PARTITIONING", "ADD PARTITION",
                             "COALESCE PARTITION", "REORGANIZE PARTITION", "ANALYZE PARTITION",
                             "CHECK PARTITION", "OPTIMIZE PARTITION", "REBUILD PARTITION",
@@ -296,6 +314,7 @@ class AlterParser {
   }
 
   void read_drop() {
+    alter_.drops_foreign_key |= in_.at_any({"FOREIGN KEY", "CONSTRAINT"});
     if (in_.accept("PRIMARY KEY")) {
       alter_.drops_primary_key = true;
     } else if (in_.accept_any({"FOREIGN KEY", "CHECK", "PERIOD FOR"})) {

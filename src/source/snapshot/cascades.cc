@@ -30,6 +30,7 @@ std::optional<std::vector<ddl::Cascade>> read_own(const stream::Context& context
 
 Cascades Cascades::read(const stream::Context& context, mysql::Connection& connection,
                         const TableId& id) {
+  using enum ddl::Cascade::Action;
   Cascades all;
   for (std::vector<TableId> unread{id}; !unread.empty();) {
     const TableId child = std::move(unread.back());
@@ -40,13 +41,13 @@ Cascades Cascades::read(const stream::Context& context, mysql::Connection& conne
       if (all.ancestors_.insert(cascade.parent).second && cascade.parent != id) {
         unread.push_back(cascade.parent);
       }
-      if (cascade.on_delete) {
+      if (cascade.on_delete != kNone) {
         all.on_delete_.insert(stream::hash_of(cascade.parent));
       }
-      if (cascade.on_update) {
+      if (cascade.on_update != kNone) {
         all.on_update_.insert(stream::hash_of(cascade.parent));
       }
-      if (cascade.on_update && child == id) {
+      if (cascade.on_update != kNone && child == id) {
         std::ranges::copy(cascade.columns, std::back_inserter(all.updated_columns_));
       }
     }

@@ -47,6 +47,9 @@ class StreamInterceptor : public ChangeListener {
   void truncate(const TablePtr& table, const Origin& origin) override {
     listener_.truncate(table, origin);
   }
+  void change_rows(const UnloggedChange& change, const Origin& origin) override {
+    listener_.change_rows(change, origin);
+  }
   void change_schema(std::span<const SchemaChange> changes, const Origin& origin,
                      const Position& position) override {
     listener_.change_schema(changes, origin, position);
