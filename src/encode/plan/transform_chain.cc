@@ -6,20 +6,16 @@
 #include "model/bad_event.h"
 
 namespace binwake::plan {
-namespace {
 
-// Absent where more than the topic's name decides.
-std::optional<bool> applies_to(const TransformChain::Step& step, const std::string& topic) {
-  if (!step.predicate) {
+std::optional<bool> TransformChain::Step::applies_to(const std::string& topic) const {
+  if (!predicate) {
     return true;
   }
-  if (!step.predicate->holds_for_topic || topic.ends_with(kTopicWildcard)) {
+  if (!predicate->holds_for_topic || topic.ends_with(kTopicWildcard)) {
     return std::nullopt;
   }
-  return step.predicate->holds_for_topic(topic) != step.negates;
+  return predicate->holds_for_topic(topic) != negates;
 }
-
-}  // namespace
 
 std::set<std::string> TransformChain::routes_of(const std::string& topic) const {
   std::set<std::string> names = {topic};
@@ -28,7 +24,7 @@ std::set<std::string> TransformChain::routes_of(const std::string& topic) const 
       continue;
     }
     for (const std::string& name : std::exchange(names, {})) {
-      const std::optional<bool> applies = applies_to(step, name);
+      const std::optional<bool> applies = step.applies_to(name);
       if (applies != true) {
         names.insert(name);
       }

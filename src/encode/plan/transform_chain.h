@@ -18,6 +18,14 @@ struct Transform {
   std::function<std::string(const std::string&)> route;
   // Set if the transform masks or removes fields. Tells whether it hides a field of this name.
   std::function<bool(const std::string&)> hides;
+  // Set if the transform adds a field to keys that tells their tables apart. Gives its name and its
+  // text for the records of a topic, or an empty name.
+  std::function<Header(const std::string&)> key_tag;
+  // The fields that it adds to a value, and that are no part of the row.
+  std::set<std::string> added_fields;
+  // It puts the row in the envelope's place.
+  bool unwraps = false;
+  bool is_outbox = false;
 };
 
 struct Predicate {
@@ -48,6 +56,9 @@ struct TransformChain {
     // Absent if the step applies to all records.
     std::optional<Predicate> predicate;
     bool negates = false;
+
+    // Absent where more than the topic's name decides.
+    [[nodiscard]] std::optional<bool> applies_to(const std::string& topic) const;
   };
 
   // Where the records of this topic may end up.

@@ -358,9 +358,10 @@ Transform make_event_router(Params& params) {
       read_placements(params),
       params.flag("table.expand.json.payload", false) ? std::optional(style) : std::nullopt,
   };
-  return {router, [names = start_of_all_topics(params) + plan::kTopicWildcard](const std::string&) {
-            return names;
-          }};
+  const std::string names = start_of_all_topics(params) + plan::kTopicWildcard;
+  return {.apply = router,
+          .route = [names](const std::string&) { return std::string(names); },
+          .is_outbox = true};
 }
 
 }  // namespace binwake::transforms

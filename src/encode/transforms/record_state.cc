@@ -215,7 +215,10 @@ Transform make_extract_new_record_state(Params& params) {
       params.flag("drop.fields.keep.schema.compatible", true),
   };
   read_delete_handling(params, unwrap);
-  Transform transform{unwrap};
+  Transform transform{.apply = unwrap, .unwraps = true};
+  for (const Addition& field : unwrap.fields) {
+    transform.added_fields.insert(field.name);
+  }
   if (!unwrap.route_field.empty()) {
     transform.route = [](const std::string&) { return std::string{plan::kTopicWildcard}; };
   }

@@ -9,6 +9,13 @@ struct LogicalRouter {
     return to.empty() ? from : to;
   }
 
+  [[nodiscard]] Header key_tag(const std::string& from) const {
+    if (!keeps_keys_apart || topic->apply(from).value_or("").empty()) {
+      return {};
+    }
+    return {key_field, key_text ? key_text->apply(from).value_or(from) : from};
+  }
+
   void operator()(RecordTemplate& record) const {
     const std::string from = record.topic;
     if (topic->apply(from).value_or("").empty()) {
@@ -24,7 +31,7 @@ struct LogicalRouter {
       Node& key = record.require_struct(record.key);
       key.schema.name = name(".Key");
       if (keeps_keys_apart) {
-        key.add(Node::text(key_field, key_text ? key_text->apply(from).value_or(from) : from));
+        key.add(Node::text(key_field, key_tag(from).value));
       }
     }
     if (!record.has_envelope() || record.is_null(record.value)) {
@@ -61,7 +68,9 @@ Transform make(Params& params, const std::string& key_field) {
                     : std::nullopt,
       is_avro ? NameMode::kAvro : params.name_mode(mode),
   };
-  return {router, [router](const std::string& topic) { return router.route(topic); }};
+  return {.apply = router,
+          .route = [router](const std::string& topic) { return router.route(topic); },
+          .key_tag = [router](const std::string& topic) { return router.key_tag(topic); }};
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ namespace {
 ClientSettings for_reading(ClientSettings settings, const std::string& isolation) {
   settings["isolation.level"] = isolation;
   settings["enable.partition.eof"] = "true";
+  settings["allow.auto.create.topics"] = "false";
   settings["fetch.wait.max.ms"] = "20";
   // These limits apply to each partition.
   settings["queued.max.messages.kbytes"] = "4096";
