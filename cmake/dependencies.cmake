@@ -10,6 +10,8 @@ find_package(OpenSSL 3 REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_library(CCTZ cctz REQUIRED)
+# LevelDB's own CMake package would also need Snappy's development files.
+find_library(LEVELDB leveldb REQUIRED)
 
 pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.87)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
@@ -44,7 +46,7 @@ target_link_options(PkgConfig::librdkafka INTERFACE LINKER:--exclude-libs,librdk
 add_library(binwake_dependencies INTERFACE)
 target_include_directories(binwake_dependencies INTERFACE src)
 target_link_libraries(binwake_dependencies INTERFACE
-  ${CCTZ} CLI11::CLI11 fmt::fmt GnuTLS::GnuTLS nlohmann_json::nlohmann_json OpenSSL::SSL
+  ${CCTZ} ${LEVELDB} CLI11::CLI11 fmt::fmt GnuTLS::GnuTLS nlohmann_json::nlohmann_json OpenSSL::SSL
   PkgConfig::curl PkgConfig::deflate PkgConfig::librdkafka PkgConfig::mariadb PkgConfig::microhttpd
   PkgConfig::pcre2 PkgConfig::prometheus PkgConfig::sqlite PkgConfig::zstd simdjson::simdjson
   spdlog::spdlog Threads::Threads yaml-cpp)

@@ -32,6 +32,7 @@ LIBRARY_OWNERS = {
     "curl/": {"base", "net/http"},
     "mysql.h": {"net/mysql"},
     "sqlite3.h": {"state"},
+    "leveldb/": {"source/cascade"},
     "microhttpd.h": {"net/http"},
     "prometheus/": {"runtime/monitor"},
     "CLI/": {"app/cli"},

@@ -97,6 +97,7 @@ void tail_command(const TailArguments& arguments, Log& log, const std::stop_toke
 
   options.source.replica_id = random_replica_id();
   options.source.shows_json_diffs = true;
+  options.source.cascades.mode = CascadeOptions::Mode::kWarn;
   options.source.selection = operations::select_tables(arguments.tables, url.database);
   const auto times = config::TimeContext::current(arguments.zone);
   std::optional<locate::Point> from;

@@ -91,6 +91,15 @@ PipelineSpec comparison_spec(const PipelineSpec& connector) {
   options.record_bytes_max = SIZE_MAX;
   options.source.start = FromNow();
   options.source.until_caught_up = true;
+
+  // Debezium publishes only what the log holds, and since 2.0 no TRUNCATE by default.
+  options.source.cascades = {};
+  options.source.snapshot.backfills_new_tables = false;
+  options.source.snapshot.defer_follow_up = [](const SnapshotJob& /*job*/) {};
+  options.removed_rows = RemovedRows::kUnfollowed;
+  if (!options.has_truncate_setting && options.format.types.release != Release::k19) {
+    options.format.skipped_operations = "t";
+  }
   return options;
 }
 

@@ -184,6 +184,24 @@ std::set<std::string> state_topics_of(Reader& reader, const ConnectorConfig& con
   return names;
 }
 
+// The settings for the changes whose rows the log does not hold.
+void read_unlogged_settings(Reader& reader, PipelineSpec& options) {
+  const std::string key = "ddl.removed.rows";
+  options.removed_rows =
+      reader.text(key) ? reader.choice<RemovedRows>(
+                             key, {{"delete", RemovedRows::kDelete}, {"keep", RemovedRows::kKeep}})
+                       : RemovedRows::kUnset;
+  options.has_truncate_setting = reader.text("skipped.operations").has_value();
+
+  using enum CascadeOptions::Mode;
+  CascadeOptions& cascades = options.source.cascades;
+  cascades.mode = reader.choice<CascadeOptions::Mode>("foreign.key.cascades",
+                                                      {{"publish", kPublish}, {"ignore", kIgnore}});
+  cascades.publishes_every_change =
+      options.format.skipped_operations.find_first_of("cu") == std::string::npos &&
+      !options.format.skip_unchanged_updates;
+}
+
 // Any statement may contain a masked value, since a trigger can copy it from another table.
 void refuse_unmasked_queries(Reader& reader, const PipelineSpec& options) {
   const NameFilter& columns = options.source.selection.columns;
@@ -221,6 +239,7 @@ ConnectorConfig read_connector_config(Reader& reader, bool to_stdout) {
   config.pipeline.source.trusts_printed_labels =
       reader.choice<bool>("enum.label.handling.mode", {{"exact", false}, {"printed", true}});
   config.pipeline.format = read_format_settings(reader);
+  read_unlogged_settings(reader, config.pipeline);
   config.kafka = read_kafka_settings(reader, to_stdout);
   config.signals = read_signal_settings(reader, config.pipeline, to_stdout);
   config.pipeline.encoding = read_encoding_settings(reader);

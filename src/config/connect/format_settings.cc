@@ -77,10 +77,10 @@ TypeModes read_types(Reader& reader) {
   return types;
 }
 
-std::string read_skipped_operations(Reader& reader, const std::string& fallback) {
+std::string read_skipped_operations(Reader& reader) {
   const std::string key = "skipped.operations";
   std::string letters;
-  for (const std::string& word : split(to_lower(reader.text(key, fallback)), ',')) {
+  for (const std::string& word : split(to_lower(reader.text(key, "none")), ',')) {
     if (word.size() == 1 && std::string_view("cudt").find(word) != std::string_view::npos) {
       letters += word;
     } else if (word != "none") {
@@ -251,7 +251,7 @@ FormatOptions read_format_settings(Reader& reader) {
   options.pending_rules = reader.patterns("column.rules.pending");
   options.uninheriting_columns = reader.patterns("column.rules.not.inherited");
   options.republished_tables = reader.patterns("key.republish.tables");
-  options.skipped_operations = read_skipped_operations(reader, is_oldest ? "none" : "t");
+  options.skipped_operations = read_skipped_operations(reader);
   options.tombstones = reader.flag("tombstones.on.delete", true);
   options.context_headers = reader.flag("extended.headers.enabled", true);
   options.schema_changes = reader.flag("include.schema.changes", true);

@@ -87,7 +87,14 @@ constexpr auto kCapture = std::to_array<Key>({
      "`db.table.column` in any case"},
     {"table.ignore.builtin", kWorks, "`true`"},
     {"message.key.columns", kWorks, "`db.table:column,column;db.other:column`"},
-    {"skipped.operations", kWorks, "`t`; any of `c,u,d,t`, or `none`"},
+    {"skipped.operations", kWorks, "`none`, or any of `c,u,d,t`. Debezium's default is `t`"},
+    {"foreign.key.cascades", kWorks,
+     "`publish`, `ignore`: the rows that a foreign key deletes or updates, which MySQL before 9.6 "
+     "does not log"},
+    {"ddl.removed.rows", kWorks,
+     "No default; `delete`, `keep`: the published rows that TRUNCATE, a re-created or swapped "
+     "table, or a partition operation removes. Without it, a new connector deletes them, but "
+     "stops and asks at DROP PARTITION. One that was taken over stops and asks at each"},
     {"skip.messages.without.change", kWorks, "`false`"},
     {"gtid.source.includes gtid.source.excludes gtid.source.filter.dml.events", kWorks,
      "For a [multi-source replica](failover.md#several-servers)"},
@@ -120,7 +127,9 @@ constexpr auto kSnapshot = std::to_array<Key>({
      kWorks, "[Choosing rows](snapshots.md#choosing-rows)"},
     {"snapshot.tables.order.by.row.count", kWorks,
      "`disabled`, `ascending`, `descending`; by the server's estimates"},
-    {"snapshot.new.tables", kWorks, "`off`, `parallel`: [new tables](snapshots.md#new-tables)"},
+    {"snapshot.new.tables", kWorks,
+     "`parallel`, `off`: [new tables](snapshots.md#new-tables). The default is `off` if "
+     "`snapshot.mode` publishes no rows"},
     {"snapshot.delay.ms streaming.delay.ms", kWorks,
      "0. Before a full snapshot, and after one that the stream waited for"},
     {"signal.enabled.channels signal.data.collection signal.file signal.kafka.topic "

@@ -284,6 +284,16 @@ uint32_t read_replica_id(Reader& reader) {
   return static_cast<uint32_t>(reader.number(key, fallback, 1, UINT32_MAX));
 }
 
+// By default, a new table's rows are published if those of the first tables were.
+bool read_backfills(Reader& reader, const StartPoint& start) {
+  const std::string key = "snapshot.new.tables";
+  if (reader.text(key)) {
+    return reader.choice<bool>(key, {{"off", false}, {"parallel", true}});
+  }
+  const auto* snapshot = std::get_if<FromSnapshot>(&start);
+  return snapshot != nullptr && snapshot->with_rows;
+}
+
 void read_snapshot_settings(Reader& reader, SourceOptions& options) {
   constexpr int64_t kThreadsMax = 64;
   options.start = read_mode(reader);
@@ -304,8 +314,7 @@ void read_snapshot_settings(Reader& reader, SourceOptions& options) {
   snapshot.order_by_rows =
       reader.choice<int>("snapshot.tables.order.by.row.count",
                          {{"disabled", 0}, {"ascending", 1}, {"descending", -1}});
-  snapshot.backfills_new_tables =
-      reader.choice<bool>("snapshot.new.tables", {{"off", false}, {"parallel", true}});
+  snapshot.backfills_new_tables = read_backfills(reader, options.start);
 }
 
 }  // namespace

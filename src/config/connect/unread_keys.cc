@@ -9,13 +9,14 @@
 namespace binwake::config {
 namespace {
 
-// A typo in a key with one of these parts could expose private data.
+// A typo in a key with one of these parts could expose private data, or delete rows downstream.
 constexpr auto kSensitiveKeyParts = std::to_array<std::string_view>({
     "clude.list",
     "whitelist",
     "blacklist",
     "gtid.source",
     "skipped.operations",
+    "ddl.removed.rows",
     "transforms",
     "column.mask",
     "column.truncate",
