@@ -1,5 +1,7 @@
 #include "encode/debezium/encoder.h"
 
+#include <algorithm>
+
 #include "base/binary_text.h"
 #include "engine/destination.h"
 #include "model/bad_event.h"
@@ -26,6 +28,15 @@ void append_writable(Buffer& out, const StructPlan& plan, Row row) {
       out.append('?');
     }
   }
+}
+
+std::set<size_t> with_absent(std::set<size_t> columns, Row row) {
+  for (size_t i = 0; i < row.size(); ++i) {
+    if (row[i].state == Value::State::kAbsent) {
+      columns.insert(i);
+    }
+  }
+  return columns;
 }
 
 // 48 bits of FNV-1a. Skip records hold it, so it may not change.
@@ -59,8 +70,77 @@ void Encoder::row(RecordBatch& batch, const RowChange& change) {
   note_row(change);
   if (!rows_.try_write(batch, change)) [[unlikely]] {
     allow_impossible_dates(change);
-    rows_.write(batch, change, plan_->may_have_old_key(change) ? handle_old_key(change) : nullptr);
+    if (rows_.is_derived_delete(change)) {
+      write_derived_delete(batch, change);
+    } else {
+      write_by(*plan_, batch, change);
+    }
   }
+}
+
+void Encoder::write_by(TablePlan& plan, RecordBatch& batch, const RowChange& change) {
+  const TablePlan* old_forms =
+      plan.may_have_old_key(change) ? handle_old_key(plan, change) : nullptr;
+  rows_.switch_plan(plan);
+  try {
+    rows_.write(batch, change, old_forms);
+  } catch (...) {
+    rows_.switch_plan(*plan_);
+    throw;
+  }
+  rows_.switch_plan(*plan_);
+}
+
+void Encoder::write_derived_delete(RecordBatch& batch, const RowChange& change) {
+  TablePlan& plan = plan_for_derived_delete(change.before);
+  const size_t first_record = batch.records.size();
+  write_by(plan, batch, change);
+  // If the transforms leave only tombstones, no consumer sees the schema.
+  const auto has_value = [](const Record& record) { return !record.value.is_null(); };
+  if (options_.has_value_schema &&
+      std::ranges::any_of(std::span(batch.records).subspan(first_record), has_value)) {
+    allow_unknown_values(plan.unknown_columns);
+  }
+}
+
+TablePlan& Encoder::plan_for_derived_delete(Row before) {
+  std::unique_ptr<TablePlan>& plan = plan_->derived_deletes;
+  for (size_t i = 0; i < before.size() && plan; ++i) {
+    if (before[i].state == Value::State::kAbsent && !plan->unknown_columns.contains(i)) {
+      return *(plan =
+                   make_plan(plan_->table, options_, with_absent(plan->unknown_columns, before)));
+    }
+  }
+  if (!plan) {
+    plan = make_plan(plan_->table, options_, with_absent({}, before));
+  }
+  return *plan;
+}
+
+// Gives the table's other records the schema of its derived deletes. A registry would refuse a
+// later version in which the fields are required again.
+void Encoder::allow_unknown_values(const std::set<size_t>& unknown_columns) {
+  const Table& table = *plan_->table;
+  const std::vector<ConnectSchema>& fields = plan_->row.field_schemas();
+  bool is_plan_outdated = false;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const size_t index = plan_->row.column_of(i);
+    if ((!fields[i].optional || !fields[i].default_json.empty()) &&
+        unknown_columns.contains(index)) {
+      is_plan_outdated = true;
+      published_.make_optional({table.id, table.columns[index].name});
+    }
+  }
+  if (is_plan_outdated) {
+    renew_plan();
+  }
+}
+
+void Encoder::renew_plan() {
+  const TablePtr table = plan_->table;
+  drop_plan(table->id);
+  plan_ = plan_for(table);
+  rows_.switch_plan(*plan_);
 }
 
 void Encoder::note_row(const RowChange& change) {
@@ -80,35 +160,32 @@ void Encoder::allow_impossible_dates(const RowChange& change) {
     }
   }
   if (is_plan_outdated) {
-    drop_plan(table->id);
-    plan_ = plan_for(table);
-    rows_.switch_plan(*plan_);
+    renew_plan();
   }
 }
 
 // Earlier records may hold this row under another key, where it would stay for ever. Returns the
 // plan by which to delete that key, or null.
-const TablePlan* Encoder::handle_old_key(const RowChange& change) {
+const TablePlan* Encoder::handle_old_key(TablePlan& plan, const RowChange& change) {
   using enum PublishedForms::KeyChange;
-  const Table& table = *plan_->table;
-  const TablePlan::LossyColumn* column = plan_->find_corrected_key_column(change);
+  const Table& table = *plan.table;
+  const TablePlan::LossyColumn* column = plan.find_corrected_key_column(change);
   const PublishedForms::KeyChange choice =
       published_.key_change_of(table.id, options_.republished_tables);
-  if (choice == kStop && plan_->newly_hashed_key_column) {
+  if (choice == kStop && plan.newly_hashed_key_column) {
     throw ValueRefused(
         "column {0}.{1} is hashed, but earlier records may have it in the clear in their keys, and "
         "the same rows would now get other keys. Delete those records from the topic {2}, and set "
         "key.republish.tables={0} to publish the table again. Or stop hashing the column",
-        table.id.to_string(), table.columns[*plan_->newly_hashed_key_column].name,
-        plan_->topic.name);
+        table.id.to_string(), table.columns[*plan.newly_hashed_key_column].name, plan.topic.name);
   }
-  if (choice == kStop && plan_->reencoded_key_column) {
+  if (choice == kStop && plan.reencoded_key_column) {
     throw ValueRefused(
         "column {0}.{1} is in the records' key, and earlier records have it under another handling "
         "mode, so the same rows would now get other keys. Delete those records from the topic {2}, "
         "and set key.republish.tables={0} to publish the table again. Or go back to the earlier "
         "mode",
-        table.id.to_string(), table.columns[*plan_->reencoded_key_column].name, plan_->topic.name);
+        table.id.to_string(), table.columns[*plan.reencoded_key_column].name, plan.topic.name);
   }
   if (choice == kStop) {
     throw ValueRefused(
@@ -120,14 +197,15 @@ const TablePlan* Encoder::handle_old_key(const RowChange& change) {
         column->form.result, column->form.setting);
   }
   // Deleting a key that was in the clear would publish it again.
-  if (choice != kDeleteOldKey || plan_->has_all_new_keys()) {
+  if (choice != kDeleteOldKey || plan.has_all_new_keys()) {
     return nullptr;
   }
-  if (!plan_->old_forms) {
-    plan_->old_forms =
-        make_plan(plan_->table, with_forms(options_, published_.lossy_forms_of(table.id)));
+  if (!plan.old_forms) {
+    plan.old_forms =
+        make_plan(plan.table, with_forms(options_, published_.lossy_forms_of(table.id)),
+                  plan.unknown_columns);
   }
-  return plan_->old_forms.get();
+  return plan.old_forms.get();
 }
 
 void Encoder::truncate(RecordBatch& batch, const TablePtr& table, const Origin& origin) {
@@ -171,9 +249,10 @@ const std::shared_ptr<TablePlan>& Encoder::plan_for(const TablePtr& table) {
   return plans_.emplace(table.get(), std::move(plan)).first->second;
 }
 
-std::unique_ptr<TablePlan> Encoder::make_plan(const TablePtr& table, const FormatOptions& options) {
+std::unique_ptr<TablePlan> Encoder::make_plan(const TablePtr& table, const FormatOptions& options,
+                                              std::set<size_t> unknown_columns) {
   auto plan = std::make_unique<TablePlan>(table, topics_.of_table(table->id), selection_, options,
-                                          published_, log_);
+                                          published_, log_, std::move(unknown_columns));
   if (transformer_ != nullptr) {
     plan->transformed_writers.resize(engine::kWorkersMax + 2);
   }

@@ -36,10 +36,16 @@ class Encoder {
   void note_row(const RowChange& change);
 
  private:
-  std::unique_ptr<TablePlan> make_plan(const TablePtr& table, const FormatOptions& options);
+  std::unique_ptr<TablePlan> make_plan(const TablePtr& table, const FormatOptions& options,
+                                       std::set<size_t> unknown_columns = {});
   void drop_plan(const TableId& id);
   void allow_impossible_dates(const RowChange& change);
-  const TablePlan* handle_old_key(const RowChange& change);
+  void write_derived_delete(RecordBatch& batch, const RowChange& change);
+  TablePlan& plan_for_derived_delete(Row before);
+  void allow_unknown_values(const std::set<size_t>& unknown_columns);
+  void renew_plan();
+  void write_by(TablePlan& plan, RecordBatch& batch, const RowChange& change);
+  const TablePlan* handle_old_key(TablePlan& plan, const RowChange& change);
 
   FormatOptions options_;
   const Selection& selection_;

@@ -61,6 +61,7 @@ RowEncoder::RowEncoder(const FormatOptions& options, const Clock& clock, size_t 
 
 void RowEncoder::begin_rows(const TablePlan& plan, const Origin& origin) {
   plan_ = &plan;
+  is_derived_ = origin.is_derived;
   if (transformer_ != nullptr) {
     copy_origin(origin);
   } else {
@@ -107,7 +108,7 @@ bool RowEncoder::try_write(RecordBatch& batch, const RowChange& change) {
       has_impossible_date = true;
     }
   }
-  if (plan_->may_have_old_key(change)) [[unlikely]] {
+  if (plan_->may_have_old_key(change) || is_derived_delete(change)) [[unlikely]] {
     return false;
   }
   write_row(batch, change, has_impossible_date, nullptr);
@@ -223,9 +224,14 @@ void RowEncoder::write_transformed(RecordBatch& batch, const RowEvent& event) {
   }
   try {
     writer(batch, event);
-    if (has_binwake_headers_ && !event.is_tombstone && batch.records.size() > records) {
+    if ((has_binwake_headers_ || is_derived_) && batch.records.size() > records) [[unlikely]] {
       // A record's headers are the last of its bytes.
-      append_binwake_headers(batch.bytes, event.change);
+      if (is_derived_) {
+        append_header(batch.bytes, kDerivedHeader, kDerivedByCascade);
+      }
+      if (has_binwake_headers_ && !event.is_tombstone) {
+        append_binwake_headers(batch.bytes, event.change);
+      }
       batch.records.back().headers = batch.since(batch.records.back().headers.begin);
     }
   } catch (const Blocked&) {
@@ -248,6 +254,10 @@ void RowEncoder::write_envelope(RecordBatch& batch, const RowEvent& event) {
     scratch_.clear();
     append_header_key(scratch_, plan_->key_in_header, event.other_key);
     append_header(batch.bytes, event.key_header, scratch_.view());
+    record.headers = batch.since(headers);
+  }
+  if (is_derived_) [[unlikely]] {
+    append_header(batch.bytes, kDerivedHeader, kDerivedByCascade);
     record.headers = batch.since(headers);
   }
   const Slice tombstone_headers = record.headers;

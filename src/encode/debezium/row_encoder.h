@@ -33,8 +33,12 @@ class RowEncoder {
   // For another plan of the same table.
   void switch_plan(const TablePlan& plan) { plan_ = &plan; }
 
+  [[nodiscard]] bool is_derived_delete(const RowChange& change) const {
+    return is_derived_ && change.operation == Operation::kDelete;
+  }
   // Returns false, and writes nothing, for a row that needs a decision of the Encoder: its date
-  // does not fit the plan, or earlier records may have it under another key.
+  // does not fit the plan, earlier records may have it under another key, or it is a derived
+  // delete.
   bool try_write(RecordBatch& batch, const RowChange& change);
   // If `old_forms` is given, the row's key under that plan is deleted first.
   void write(RecordBatch& batch, const RowChange& change, const TablePlan* old_forms);
@@ -65,6 +69,7 @@ class RowEncoder {
   MetadataEncoder* transactions_;
   SourceBlock source_;
   const TablePlan* plan_ = nullptr;
+  bool is_derived_ = false;
 
   // For a transformer: the origin of the rows, and the strings that its views point into.
   Origin origin_;

@@ -157,10 +157,8 @@ void StructPlan::add_field(const PlannedColumn& planned, const Column& column,
   if (modes.with_comments && column.comment) {
     schema.doc = *column.comment;
   }
-  // A consumer would put the default in place of a zero date's null.
-  const bool has_no_default = modes.readable || planned.is_made_optional;
   std::string storage;
-  if (const auto value = has_no_default ? std::nullopt : default_value(column, storage)) {
+  if (const auto value = modes.readable ? std::nullopt : default_value(column, storage)) {
     JsonStyle in_schema = style;
     in_schema.with_schema = true;
     schema.default_json = render(map_column(column, modes, in_schema), column, *value);
@@ -171,6 +169,7 @@ void StructPlan::add_field(const PlannedColumn& planned, const Column& column,
       .prefix = ',' + json_string(name) + ':',
       .write = mapping.write,
       .detail = mapping.detail,
+      .may_be_unknown = planned.may_be_unknown,
   });
   field.null_is_hidden = schema.takes_default(style.nulls);
   field.for_null = field.null_is_hidden ? schema.default_json : "null";
@@ -184,6 +183,10 @@ void StructPlan::add_field(const PlannedColumn& planned, const Column& column,
   }
   if (may_be_left_out(table_.columns[planned.index].type)) {
     field.for_absent = render(mapping, column, {.bytes = modes.unavailable_value});
+  }
+  // A consumer would put the default in place of a null that does not stand for NULL.
+  if (planned.is_made_optional) {
+    schema.default_json.clear();
   }
 }
 
@@ -275,6 +278,9 @@ Value StructPlan::rewritten(const Field& field, Value value) const {
   thread_local Buffer rewritten_bytes;
   const Rewrite& rewrite = *field.rewrite;
   if (value.state == Value::State::kAbsent) {
+    if (field.may_be_unknown) {
+      return value;
+    }
     std::ignore = on_absent(field);
     value = {.state = Value::State::kPresent, .bytes = rewrite.placeholder};
   }
@@ -299,7 +305,7 @@ void StructPlan::write_value(Buffer& out, size_t index, Row row) const {
 
 [[gnu::always_inline]] inline void StructPlan::write_member(Buffer& out, const Field& field,
                                                             const Value& value) const {
-  if (value.state == Value::State::kAbsent && omits_absent_) [[unlikely]] {
+  if (value.state == Value::State::kAbsent && omits_absent_ && !field.may_be_unknown) [[unlikely]] {
     if (!value.bytes.empty() && !field.rewrite) {
       // The prefix ends in the name's closing quote and a colon.
       out.append(std::string_view(field.prefix).substr(0, field.prefix.size() - 2));
@@ -394,6 +400,9 @@ std::string_view StructPlan::on_inexact(const Field& field, WriteResult written)
 }
 
 std::string_view StructPlan::on_absent(const Field& field) const {
+  if (field.may_be_unknown) {
+    return "null";
+  }
   if (field.for_absent.empty()) {
     throw Error(Fault{"column_not_logged", name_of(field)},
                 "the row image leaves out column {}, so its value is not known. The session that "

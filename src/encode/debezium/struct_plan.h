@@ -13,8 +13,11 @@ namespace binwake::debezium {
 
 struct PlannedColumn : engine::PublishedColumn {
   bool is_in_key = false;
-  // A zero date has made its field optional, though the column cannot be NULL.
+  // Its field is optional and has no default, since null may stand for a zero date or for a value
+  // that is not known.
   bool is_made_optional = false;
+  // An absent value is null, whatever rule the column has.
+  bool may_be_unknown = false;
 };
 
 // All columns, with no rules.
@@ -75,6 +78,7 @@ class StructPlan {
     std::string for_time_outside_day;
     std::string for_absent;
     bool null_is_hidden = false;
+    bool may_be_unknown = false;
     // Accessed atomically.
     mutable bool has_warned = false;
     // Null for a column that no rule changes.

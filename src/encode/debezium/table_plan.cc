@@ -9,16 +9,15 @@ namespace binwake::debezium {
 namespace {
 
 std::vector<PlannedColumn> plan_row(const Table& table, const Selection& selection,
-                                    const FormatOptions& options, const PublishedForms& published) {
+                                    const FormatOptions& options, const PublishedForms& published,
+                                    const std::set<size_t>& unknown_columns) {
   std::vector<PlannedColumn> columns;
   const engine::ColumnPolicy policy(table, selection, options.column_rules);
   for (const engine::PublishedColumn& each : policy.columns()) {
-    const Column& column = table.columns[each.index];
-    columns.push_back({each});
-    columns.back().is_made_optional =
-        !column.nullable && published.is_optional({table.id, column.name}) &&
-        !lossy_forms_of(column, options.types, without({.epoch_dates = true}, options.types.lossy))
-             .empty();
+    PlannedColumn& planned = columns.emplace_back(PlannedColumn{each});
+    planned.may_be_unknown = unknown_columns.contains(each.index);
+    planned.is_made_optional =
+        planned.may_be_unknown || published.is_optional({table.id, table.columns[each.index].name});
   }
   return columns;
 }
@@ -68,16 +67,18 @@ std::vector<PlannedColumn> plan_key(const Table& table, const Selection& selecti
 }
 
 TablePlan::TablePlan(TablePtr definition, const Topic& destination, const Selection& selection,
-                     const FormatOptions& options, const PublishedForms& published, Log& log)
+                     const FormatOptions& options, const PublishedForms& published, Log& log,
+                     std::set<size_t> unknown)
     : table(std::move(definition)),
       topic(destination),
       database_json(json_string(table->id.database)),
       table_json(json_string(table->id.name)),
+      unknown_columns(std::move(unknown)),
       key(*table, plan_key(*table, selection, options), options.types, options.key, log),
       key_in_header(*table, plan_key(*table, selection, options), options.types,
                     {.with_schema = false, .nulls = options.key.nulls}, log),
-      row(*table, plan_row(*table, selection, options, published), options.types, options.value,
-          log),
+      row(*table, plan_row(*table, selection, options, published, unknown_columns), options.types,
+          options.value, log),
       key_wrapper(key_schema(options), options.key),
       value_wrapper(envelope_schema(options), options.value),
       marked_columns(lossy_columns(*table, row, options.types, options.marked_forms, false)),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -40,7 +41,8 @@ struct TablePlan {
 
   // Throws Blocked if the key would show a hidden column.
   TablePlan(TablePtr definition, const Topic& destination, const Selection& selection,
-            const FormatOptions& options, const PublishedForms& published, Log& log);
+            const FormatOptions& options, const PublishedForms& published, Log& log,
+            std::set<size_t> unknown = {});
 
   // Whether the row's records have a key. Rows may share a unique key that has a NULL.
   [[nodiscard]] bool has_key(Row image) const;
@@ -61,6 +63,8 @@ struct TablePlan {
   const Topic& topic;
   std::string database_json;
   std::string table_json;
+  // The columns whose absent values are null. Only a plan for derived deletes has any.
+  std::set<size_t> unknown_columns;
   // Empty for a table whose records have no key.
   StructPlan key;
   // Without the key's JSON style.
@@ -85,6 +89,8 @@ struct TablePlan {
   }
   // The plan for records that delete lossy keys, made on first use. No worker needs it.
   std::unique_ptr<TablePlan> old_forms;
+  // The same for derived deletes, which lack most values.
+  std::unique_ptr<TablePlan> derived_deletes;
 
   // Lineage::revision when the rules were looked up.
   uint64_t lineage_revision = 0;
