@@ -82,6 +82,9 @@ class Connector:
     def state_file(self):
         return self.binwake.folder / ".local/state/binwake" / f"{self.name}.stdout.sqlite"
 
+    def cascade_indexes(self):
+        return list(self.state_file.parent.glob(f"{self.name}.*cascades"))
+
     def state(self, sql):
         with closing(sqlite3.connect(self.state_file, isolation_level=None)) as database:
             return database.execute(sql).fetchall()
