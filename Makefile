@@ -40,7 +40,7 @@ export CCACHE_DIR ?= $(or $(BINWAKE_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache
 .PHONY: test-servers-short test-faults test-sanitizers
 .PHONY: test-contract test-fresh-seed test-long test-threads soak test-packages test-clang fuzz installable deb
 .PHONY: lint format bench bench-memory bench-locate bench-snapshot bench-resume bench-apply
-.PHONY: bench-transforms bench-idle screenshot clean
+.PHONY: bench-transforms bench-cascades bench-idle screenshot clean
 
 all:
 	@scripts/install-packages build
@@ -195,6 +195,10 @@ bench-apply: all
 bench-transforms: all
 	@scripts/install-packages java
 	$(PYTHON) -m bench.transforms $(BENCH_FLAGS)
+
+bench-cascades: all
+	@scripts/install-packages java
+	$(PYTHON) -m bench.cascades $(BENCH_FLAGS)
 
 bench-resume: all
 	@scripts/install-packages java

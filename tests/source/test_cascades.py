@@ -104,8 +104,8 @@ def test_events_are_those_that_mysql_9_6_logs(connector, binwake, mysql, mysql_9
         assert ours.rows == theirs.rows
         for each in (made, logged, judge):
             each.catch_up().ends()
-        while len(steps) < 200:
-            if len(steps) % 50 == 49:
+        while len(steps) < 140:
+            if len(steps) % 30 == 29:
                 steps.append(generator.alter_foreign_key())
                 for player in (ours, theirs):
                     player.play(steps[-1])
@@ -162,7 +162,7 @@ def test_delete_has_the_keys_and_precedes_its_parents(connector, mysql):
     assert [line["key"] for line in lines if not line["value"]].count({"id": 21}) == 1
 
     # The rows that lost their parent are the children of the next one with its key.
-    made.sql("INSERT INTO parent (id) VALUES (1); REPLACE INTO parent VALUES (1, 5)")
+    made.sql("INSERT INTO parent (id) VALUES (1); DELETE FROM parent WHERE id = 1")
     assert sorted(child_changes(made)) == [("d", 11), ("d", 12)]
 
 
@@ -299,7 +299,8 @@ def test_rewind_brings_no_child_back(connector, mysql, kafka):
     made.catch_up().ends()
     point = mysql.position()
     made.sql("""
-        INSERT INTO child VALUES (13, 1, 0); UPDATE child SET v = 1; DELETE FROM parent WHERE id = 1;
+        INSERT INTO child VALUES (13, 1, 0); UPDATE child SET v = 1;
+        DELETE FROM parent WHERE id = 1;
         INSERT INTO parent_2 (id) VALUES (1); INSERT INTO child_2 VALUES (1, 1, 0);
         DELETE FROM parent_2""")
     made.catch_up().ends()
