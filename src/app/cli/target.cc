@@ -77,17 +77,7 @@ std::string shell_word(const std::string& text) {
 
 }  // namespace
 
-std::string TargetArguments::skip_command(const Names& source,
-                                          const std::string& apply_name) const {
-  Names words = source;
-  words.insert(words.end(), {"--to", url, "--name", apply_name});
-  if (state_database != TargetArguments().state_database) {
-    words.insert(words.end(), {"--state-database", state_database});
-  }
-  if (!option_file.empty()) {
-    words.insert(words.end(), {"--defaults-file", option_file});
-  }
-  std::string command = "binwake offsets skip";
+std::string shell_command(std::string command, const Names& words) {
   for (const std::string& word : words) {
     std::string safe = config::without_secrets(word);
     // Without its password, the URL still works: the command asks for it.
@@ -98,6 +88,19 @@ std::string TargetArguments::skip_command(const Names& source,
     command += ' ' + shell_word(safe);
   }
   return command;
+}
+
+std::string TargetArguments::skip_command(const Names& source,
+                                          const std::string& apply_name) const {
+  Names words = source;
+  words.insert(words.end(), {"--to", url, "--name", apply_name});
+  if (state_database != TargetArguments().state_database) {
+    words.insert(words.end(), {"--state-database", state_database});
+  }
+  if (!option_file.empty()) {
+    words.insert(words.end(), {"--defaults-file", option_file});
+  }
+  return shell_command("binwake offsets skip", words);
 }
 
 replica::Spec TargetArguments::read_spec() const {

@@ -29,6 +29,9 @@ struct TargetArguments {
   [[nodiscard]] std::unique_ptr<replica::Target> parse(const replica::Spec& spec) const;
 };
 
+// A command line for the user to copy. It has no secrets.
+std::string shell_command(std::string command, const std::vector<std::string>& words);
+
 // Parses the target, and logs in.
 std::unique_ptr<replica::Target> open_target(const TargetArguments& arguments,
                                              const replica::Spec& spec,

@@ -5,9 +5,11 @@
 #include "base/unicode.h"
 #include "commands/verify/repair_script.h"
 #include "commands/verify/verifier.h"
+#include "commands/verify_topics/topic_verifier.h"
 #include "config/redaction.h"
 #include "config/time_parser.h"
 #include "runtime/operations/options.h"
+#include "runtime/setup/load_config.h"
 
 namespace binwake::cli {
 namespace {
@@ -33,17 +35,31 @@ std::string describe(const verify::NamedCell& cell) {
                      is_cut ? "..." : "");
 }
 
-std::string describe(const verify::Plan& plan, const Difference& difference) {
+std::string describe(const verify::RowReport& row) {
   std::vector<std::string> cells;
-  for (const verify::NamedCell& cell : difference.identify(plan)) {
+  cells.reserve(row.key.size());
+  for (const verify::NamedCell& cell : row.key) {
     cells.push_back(describe(cell));
   }
-  std::string text =
-      plan.tables[kSource].id.to_string() + (cells.empty() ? "" : ' ' + join(cells, ", "));
-  if (difference.kind == Difference::kChanged) {
-    text += " in " + join(difference.changed_names(plan), ", ");
+  std::string text = row.table.to_string() + (cells.empty() ? "" : ' ' + join(cells, ", "));
+  if (row.kind == Difference::kChanged) {
+    text += " in " + join(row.changed_columns, ", ");
   }
-  return difference.copies > 1 ? fmt::format("{} ({} times)", text, difference.copies) : text;
+  return row.copies > 1 ? fmt::format("{} ({} times)", text, row.copies) : text;
+}
+
+// The command that repairs a table's topics. Empty for none. `connector` has the arguments that
+// name the connector.
+std::string repair_command(const verify::TableOutcome& outcome,
+                           std::vector<std::string> connector) {
+  if (!outcome.topics || !outcome.topics->needs_snapshot) {
+    return "";
+  }
+  connector.insert(connector.end(), {"--table", outcome.ids[kSource].to_string()});
+  if (outcome.topics->is_connector_stopped) {
+    connector.emplace_back("--no-wait");
+  }
+  return shell_command("binwake snapshot", connector);
 }
 
 std::string describe(const verify::TableOutcome& outcome) {
@@ -69,11 +85,16 @@ std::string describe(const verify::TableOutcome& outcome) {
 
 class TextReport : public verify::Listener {
  public:
-  TextReport(Log& log, std::string_view lead) : log_(log), lead_(lead) {}
+  TextReport(Log& log, std::string_view lead, std::vector<std::string> connector = {})
+      : log_(log), lead_(lead), connector_(std::move(connector)) {}
 
-  void on_difference(const verify::Plan& plan, const Difference& difference) override {
+  void on_row(const verify::RowReport& row) override {
+    // Rows with a known cause would crowd out the others.
+    if (row.kind > Difference::kUnsettled) {
+      return;
+    }
     if (++rows_in_table_ <= kListedRowsMax) {
-      print(Difference::kNames.at(difference.kind), describe(plan, difference));
+      print(Difference::kNames.at(row.kind), describe(row));
     } else if (rows_in_table_ == kListedRowsMax + 1) {
       print("", "and more, which --json lists");
     }
@@ -86,6 +107,18 @@ class TextReport : public verify::Listener {
         to_upper(name_of(outcome.verdict())),
         fmt::format("{}{}: {}", source.to_string(),
                     source == target ? "" : " (as " + target.to_string() + ')', describe(outcome)));
+    if (!outcome.topics) {
+      return;
+    }
+    for (const std::string& note : outcome.topics->notes) {
+      print("note", note);
+    }
+    if (const std::string command = repair_command(outcome, connector_); !command.empty()) {
+      print("repair", command);
+      if (outcome.topics->is_connector_stopped) {
+        print("", "and then start the connector");
+      }
+    }
   }
 
   void on_end(const verify::Summary& summary) override {
@@ -107,6 +140,7 @@ class TextReport : public verify::Listener {
 
   Log& log_;
   std::string_view lead_;
+  std::vector<std::string> connector_;
   uint64_t rows_in_table_ = 0;
 };
 
@@ -142,34 +176,42 @@ class RepairReport : public TextReport {
 
 class JsonReport : public verify::Listener {
  public:
-  explicit JsonReport(Log& log) : log_(log) {}
+  explicit JsonReport(Log& log, std::vector<std::string> connector = {})
+      : log_(log), connector_(std::move(connector)) {}
 
-  void on_difference(const verify::Plan& plan, const Difference& difference) override {
+  void on_row(const verify::RowReport& row) override {
     Json key = Json::object();
-    for (const verify::NamedCell& cell : difference.identify(plan)) {
+    for (const verify::NamedCell& cell : row.key) {
       key[cell.name] = or_null(cell.value);
     }
     print({{"type", "row"},
-           {"table", plan.tables[kSource].id.to_string()},
-           {"kind", Difference::kNames.at(difference.kind)},
+           {"table", row.table.to_string()},
+           {"kind", Difference::kNames.at(row.kind)},
            {"key", std::move(key)},
-           {"columns", difference.changed_names(plan)},
-           {"copies", difference.copies}});
+           {"columns", row.changed_columns},
+           {"copies", row.copies}});
   }
 
   void on_table(const verify::TableOutcome& outcome) override {
     Json line = {{"type", "table"},
                  {"table", outcome.ids[kSource].to_string()},
-                 {"target", outcome.ids[kTarget].to_string()},
+                 {"target", outcome.topics ? join(outcome.topics->names, ",")
+                                           : outcome.ids[kTarget].to_string()},
                  {"verdict", name_of(outcome.verdict())},
                  {"source_rows", outcome.rows[kSource]},
                  {"target_rows", outcome.rows[kTarget]}};
-    for (size_t kind = 0; kind < outcome.differences.size(); ++kind) {
+    const size_t kinds = outcome.topics ? Difference::kNames.size() : Difference::kUnsettled + 1U;
+    for (size_t kind = 0; kind < kinds; ++kind) {
       line[std::string(Difference::kNames.at(kind))] = outcome.differences.at(kind);
     }
     line["missing_table"] = outcome.is_missing;
     line["missing_columns"] = outcome.missing_columns;
     line["error"] = outcome.failure.empty() ? Json() : Json(outcome.failure);
+    if (outcome.topics) {
+      const std::string command = repair_command(outcome, connector_);
+      line["notes"] = outcome.topics->notes;
+      line["repair"] = command.empty() ? Json() : Json(command);
+    }
     print(line);
   }
 
@@ -188,10 +230,15 @@ class JsonReport : public verify::Listener {
   }
 
   Log& log_;
+  std::vector<std::string> connector_;
 };
 
 struct VerifyArguments {
   std::string source_url;
+  // Its paths are the operands after the source: a connector's files, or else the target's URL.
+  operations::StateArguments connector;
+  // The options that were given, and that only a replica takes.
+  std::vector<std::string> replica_options;
   TargetArguments target;
   std::vector<std::string> tables;
   std::optional<std::string> chunk_rows;
@@ -244,34 +291,39 @@ verify::Options read_verify_options(const VerifyArguments& arguments, const MySq
   return options;
 }
 
-void require_equal(const verify::Summary& summary, bool has_printed_repair) {
+void require_equal(const verify::Summary& summary, std::string_view if_different,
+                   std::string_view if_unsettled) {
   std::vector<std::string> findings;
-  const auto add = [&](Verdict verdict, std::string_view finding) {
+  const auto add = [&](Verdict verdict, std::string_view before, std::string_view after) {
     if (summary.count(verdict) > 0) {
-      findings.push_back(fmt::format(fmt::runtime(finding),
-                                     fmt::format("{} of {}", with_commas(summary.count(verdict)),
-                                                 counted(summary.all_tables(), "table"))));
+      findings.push_back(fmt::format("{} {} of {}{}", before, with_commas(summary.count(verdict)),
+                                     counted(summary.all_tables(), "table"), after));
     }
   };
-  add(Verdict::kDifferent,
-      has_printed_repair ? "found differences in {}. Read the script, then run it on the target"
-                         : "found differences in {}. --repair-sql prints what would mend rows");
-  add(Verdict::kFailed, "could not compare {}; the report says why");
-  add(Verdict::kUnsettled,
-      "could not decide on {}: the target stayed behind, or rows kept changing. Try a longer "
-      "--wait");
+  add(Verdict::kDifferent, "found differences in", if_different);
+  add(Verdict::kFailed, "could not compare", "; the report says why");
+  add(Verdict::kUnsettled, "could not decide on", if_unsettled);
+  add(Verdict::kPartial, "a replay would not give",
+      ", because of retention or of the config. The report has notes on each");
   if (!findings.empty()) {
     throw Error("{}", join(findings, "\n"));
   }
 }
 
-void verify_command(const VerifyArguments& arguments, Log& log, const std::stop_token& stop) {
-  const MySqlUrl source = parse_operand("SOURCE_URL", [&] {
-    return resolve_url(arguments.source_url, arguments.target.option_file);
-  });
+void verify_replica(VerifyArguments arguments, const MySqlUrl& source, Log& log,
+                    const std::stop_token& stop) {
+  const operations::StateArguments& connector = arguments.connector;
+  if (connector.config.paths.size() > 1) {
+    throw UsageError(
+        "there is one argument too many. Give one TARGET_URL, or else a connector's files");
+  }
+  arguments.target.url = connector.config.paths[0];
   replica::Spec spec = arguments.target.read_spec();
   spec.selection = operations::select_tables(arguments.tables, source.database);
   const auto target = parse_operand("TARGET_URL", [&] { return arguments.target.parse(spec); });
+  if (!connector.config.overrides.empty() || !connector.state_folder.empty()) {
+    throw UsageError("--set and --state-dir are for a connector's files, not for a TARGET_URL");
+  }
   verify::Options options = read_verify_options(arguments, source);
   options.source = with_password(source, stop);
   target->log_in(ask_for_password, stop);
@@ -284,33 +336,113 @@ void verify_command(const VerifyArguments& arguments, Log& log, const std::stop_
     report = std::make_unique<TextReport>(log, "");
   }
   require_equal(verify::compare_servers(options, *target, *report, log, stop),
-                arguments.repair_sql);
+                arguments.repair_sql ? ". Read the script, then run it on the target"
+                                     : ". --repair-sql prints what would mend rows",
+                ": the target stayed behind, or rows kept changing. Try a longer --wait");
+}
+
+verify::TopicOptions read_topic_options(const VerifyArguments& arguments, const MySqlUrl& source,
+                                        Log& log) {
+  verify::TopicOptions options{.tables =
+                                   operations::select_tables(arguments.tables, source.database)};
+  options.tables.system_databases = true;
+  for (const std::string& name : arguments.tables) {
+    options.table_names.push_back(config::without_secrets(name));
+  }
+  if (arguments.wait) {
+    options.wait = config::parse_duration("--wait", *arguments.wait);
+  }
+  config::ConfigRequest files = arguments.connector.config;
+  files.needs_consumer = true;
+  config::ConnectorConfig loaded = setup::load_connector_config(files, log);
+  if (!loaded.kafka) {
+    throw UsageError(
+        "verify needs bootstrap.servers to read the topics. Pass the worker's file too");
+  }
+  options.connector = std::move(loaded.pipeline);
+  options.consumer = std::move(loaded.consumer);
+  options.connector.source.addresses.clear();
+  options.connector.source.replica_id = random_replica_id();
+  options.connector.source.spill_folder = operations::spill_folder();
+  return options;
+}
+
+// The arguments that name the same connector to another command.
+std::vector<std::string> words_of(const operations::StateArguments& connector) {
+  std::vector<std::string> words = connector.config.paths;
+  for (const std::string& setting : connector.config.overrides) {
+    words.insert(words.end(), {"--set", setting});
+  }
+  if (!connector.state_folder.empty()) {
+    words.insert(words.end(), {"--state-dir", connector.state_folder});
+  }
+  return words;
+}
+
+void verify_topics(const VerifyArguments& arguments, const MySqlUrl& source, Log& log,
+                   const std::stop_token& stop) {
+  if (!arguments.replica_options.empty()) {
+    throw UsageError("{} is for a TARGET_URL, not for a connector's topics. Leave it out",
+                     arguments.replica_options[0]);
+  }
+  verify::TopicOptions options = read_topic_options(arguments, source, log);
+  options.connector.source.endpoint = with_password(source, stop);
+  const operations::StoredConnector connector(arguments.connector, log, stop);
+  std::unique_ptr<verify::Listener> report;
+  if (arguments.json) {
+    report = std::make_unique<JsonReport>(log, words_of(arguments.connector));
+  } else {
+    report = std::make_unique<TextReport>(log, "", words_of(arguments.connector));
+  }
+  require_equal(verify::compare_topics(options, connector, *report, log, stop),
+                ". The report says how to repair them", "; the report says why");
+}
+
+void verify_command(const VerifyArguments& arguments, Log& log, const std::stop_token& stop) {
+  const std::vector<std::string>& operands = arguments.connector.config.paths;
+  if (operands.empty()) {
+    throw UsageError(
+        "a connector's CONFIG files or a TARGET_URL is required. See binwake verify --help");
+  }
+  const MySqlUrl source = parse_operand("SOURCE_URL", [&] {
+    return resolve_url(arguments.source_url, arguments.target.option_file);
+  });
+  std::error_code error;
+  if (std::ranges::any_of(operands, is_url)) {
+    verify_replica(arguments, source, log, stop);
+  } else if (operands.size() > 1 || std::filesystem::exists(operands[0], error)) {
+    verify_topics(arguments, source, log, stop);
+  } else {
+    throw UsageError(
+        "TARGET_URL: this is no URL, nor the name of a config file. Write "
+        "mysql://user@host:port, or check the path");
+  }
 }
 
 }  // namespace
 
 void add_verify_command(CLI::App& app, Command& chosen) {
-  CLI::App& verify =
-      *app.add_subcommand("verify", "Compare a server's tables with their copies, row by row");
+  CLI::App& verify = *app.add_subcommand(
+      "verify", "Compare a server's tables with a replica, or with a connector's topics");
   auto& arguments = bind_command(verify, chosen, verify_command);
   verify
       .add_option("SOURCE_URL", arguments.source_url, "mysql://user:password@host:port[/database]")
       ->required()
       ->type_name("");
-  verify
-      .add_option("TARGET_URL", arguments.target.url,
-                  "The replica, or any other copy. With a /database, the tables are there")
-      ->required()
-      ->type_name("");
+  add_config(verify, arguments.connector.config, arguments.connector.state_folder)
+      ->description(
+          "A connector's files. Or TARGET_URL: the replica, or any other copy. With a /database, "
+          "the tables are there");
   add_tables(verify, arguments.tables);
-  add_naming(verify, arguments.target);
   CLI::Option* json = verify.add_flag("--json", arguments.json, "One JSON object a line");
+  add_optional(verify, "--wait", arguments.wait, "DURATION",
+               "How long to wait for the target to catch up (default: 60s)");
+  const size_t shared_options = verify.get_options().size();
+  add_naming(verify, arguments.target);
   verify
       .add_flag("--repair-sql", arguments.repair_sql,
                 "Print the SQL that would mend the target. None of it is run")
       ->excludes(json);
-  add_optional(verify, "--wait", arguments.wait, "DURATION",
-               "How long to wait for the target to catch up (default: 60s)");
   add_optional(verify, "--assume-lag", arguments.assumed_lag, "DURATION",
                "Take the target to be at most this far behind, and do not read its position");
   add_optional(verify, "--chunk-rows", arguments.chunk_rows, "N",
@@ -322,10 +454,20 @@ void add_verify_command(CLI::App& app, Command& chosen) {
   verify.add_option("--state-database", arguments.target.state_database, "As given to that apply")
       ->type_name("DB");
   add_target_options(verify, arguments.target);
+  const std::vector<CLI::Option*> options = verify.get_options();
+  for (CLI::Option* option : std::span(options).subspan(shared_options)) {
+    if (const std::string name = option->get_name(); name != "--defaults-file") {
+      option->group("Options for a TARGET_URL");
+      option->each([&arguments, name](const std::string& /*value*/) {
+        arguments.replica_options.push_back(name);
+      });
+    }
+  }
   verify.footer(
-      "It only reads, and both servers may take writes meanwhile.\n"
+      "It only reads, and both sides may take writes meanwhile.\n"
       "Exit status: 0 equal, 1 different or not decided, 2 wrong usage.\n\n"
       "Examples:\n"
+      "  binwake verify mysql://cdc@db1 worker.properties connector.json\n"
       "  binwake verify mysql://cdc@db1/shop mysql://cdc@db2\n"
       "  binwake verify mysql://cdc@db1 mysql://cdc@db2 --table shop.orders --repair-sql > "
       "mend.sql");

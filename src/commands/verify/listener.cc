@@ -31,7 +31,7 @@ std::vector<std::string> Difference::changed_names(const Plan& plan) const {
 
 std::string_view name_of(Verdict verdict) {
   constexpr auto kNames =
-      std::to_array<std::string_view>({"equal", "unsettled", "failed", "different"});
+      std::to_array<std::string_view>({"equal", "partial", "unsettled", "failed", "different"});
   return kNames.at(static_cast<size_t>(verdict));
 }
 
@@ -45,7 +45,15 @@ Verdict TableOutcome::verdict() const {
   if (is_missing || !missing_columns.empty() || rows_that_differ > 0) {
     return Verdict::kDifferent;
   }
-  return differences[Difference::kUnsettled] > 0 ? Verdict::kUnsettled : Verdict::kEqual;
+  if (differences[Difference::kUnsettled] > 0) {
+    return Verdict::kUnsettled;
+  }
+  return differences == decltype(differences){} ? Verdict::kEqual : Verdict::kPartial;
+}
+
+void Summary::add(const TableOutcome& outcome) {
+  ++tables.at(static_cast<size_t>(outcome.verdict()));
+  source_rows += outcome.rows[kSource];
 }
 
 uint64_t Summary::all_tables() const {
@@ -53,12 +61,18 @@ uint64_t Summary::all_tables() const {
 }
 
 Verdict Summary::verdict() const {
-  for (const Verdict each : {Verdict::kDifferent, Verdict::kFailed, Verdict::kUnsettled}) {
+  for (const Verdict each :
+       {Verdict::kDifferent, Verdict::kFailed, Verdict::kUnsettled, Verdict::kPartial}) {
     if (count(each) > 0) {
       return each;
     }
   }
   return Verdict::kEqual;
+}
+
+void Listener::on_difference(const Plan& plan, const Difference& difference) {
+  on_row({plan.tables[kSource].id, difference.kind, difference.identify(plan),
+          difference.changed_names(plan), difference.copies});
 }
 
 }  // namespace binwake::verify

@@ -17,9 +17,11 @@ struct NamedCell {
 // A row that differs between the source and the target.
 struct Difference {
   // A kUnsettled row may be equal: it kept changing, or the replica did not catch up.
-  enum Kind : uint8_t { kMissing, kExtra, kChanged, kUnsettled };
-  static constexpr std::array<std::string_view, 4> kNames = {"missing", "extra", "changed",
-                                                             "unsettled"};
+  // The later kinds are only a topic's: rows that it lacks because of retention, or because no
+  // snapshot has published them, and rows that it keeps on purpose.
+  enum Kind : uint8_t { kMissing, kExtra, kChanged, kUnsettled, kTrimmed, kUnpublished, kKept };
+  static constexpr std::array<std::string_view, 7> kNames = {
+      "missing", "extra", "changed", "unsettled", "trimmed", "unpublished", "kept"};
 
   Kind kind = kChanged;
   RowId id;
@@ -35,9 +37,28 @@ struct Difference {
   [[nodiscard]] std::vector<std::string> changed_names(const Plan& plan) const;
 };
 
-enum class Verdict : uint8_t { kEqual, kUnsettled, kFailed, kDifferent };
+// A difference as a report names it.
+struct RowReport {
+  TableId table;
+  Difference::Kind kind = Difference::kChanged;
+  std::vector<NamedCell> key;
+  std::vector<std::string> changed_columns;
+  uint64_t copies = 1;
+};
+
+// A kPartial table differs from its topic only in ways that retention or the config explain.
+enum class Verdict : uint8_t { kEqual, kPartial, kUnsettled, kFailed, kDifferent };
 
 std::string_view name_of(Verdict verdict);
+
+struct TopicOutcome {
+  std::vector<std::string> names;
+  // Sentences that explain the counts.
+  std::vector<std::string> notes;
+  // A snapshot of the table would repair the topics.
+  bool needs_snapshot = false;
+  bool is_connector_stopped = false;
+};
 
 struct TableOutcome {
   PerSide<TableId> ids;
@@ -48,15 +69,18 @@ struct TableOutcome {
   std::vector<std::string> missing_columns;
   // Why the comparison did not finish.
   std::string failure;
+  // Absent if the target is a replica.
+  std::optional<TopicOutcome> topics;
 
   [[nodiscard]] Verdict verdict() const;
 };
 
 struct Summary {
   // By Verdict.
-  std::array<uint64_t, 4> tables{};
+  std::array<uint64_t, 5> tables{};
   uint64_t source_rows = 0;
 
+  void add(const TableOutcome& outcome);
   [[nodiscard]] uint64_t count(Verdict verdict) const {
     return tables.at(static_cast<size_t>(verdict));
   }
@@ -67,7 +91,9 @@ struct Summary {
 // Receives each difference as it is found, so that none is kept in memory.
 class Listener : public Polymorphic {
  public:
-  virtual void on_difference(const Plan& plan, const Difference& difference) = 0;
+  // For a replica's row. Calls `on_row`, unless it is overridden.
+  virtual void on_difference(const Plan& plan, const Difference& difference);
+  virtual void on_row(const RowReport& row) = 0;
   virtual void on_table(const TableOutcome& outcome) = 0;
   virtual void on_end(const Summary& summary) = 0;
 };

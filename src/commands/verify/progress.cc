@@ -11,13 +11,24 @@ Millis period_for(const Log& log) {
 
 }  // namespace
 
-Progress::Progress(const Clock& clock, Log& log, size_t tables, uint64_t estimated_rows)
+StatusLine::StatusLine(const Clock& clock, Log& log)
     : clock_(clock),
       log_(log),
+      next_update_(clock.now() + (log.has_status_line() ? Millis(0) : period_for(log))) {}
+
+void StatusLine::show(std::string_view text) {
+  if (clock_.now() >= next_update_) {
+    next_update_ = clock_.now() + period_for(log_);
+    log_.progress(fmt::format("verify: {}", text));
+  }
+}
+
+Progress::Progress(const Clock& clock, Log& log, size_t tables, uint64_t estimated_rows)
+    : clock_(clock),
+      line_(clock, log),
       tables_(tables),
       estimated_rows_(estimated_rows),
-      started_(clock.now()),
-      next_update_(log.has_status_line() ? started_ : started_ + period_for(log)) {}
+      started_(clock.now()) {}
 
 void Progress::enter_table(std::string name) {
   ++table_number_;
@@ -42,13 +53,8 @@ void Progress::on_recheck(size_t mismatches) {
 }
 
 void Progress::show_if_due(std::string_view activity) {
-  if (clock_.now() < next_update_) {
-    return;
-  }
-  next_update_ = clock_.now() + period_for(log_);
-  const std::string line = fmt::format("verify: {} read, {}, table {}/{} {}", counted(rows_, "row"),
-                                       activity, table_number_, tables_, table_);
-  log_.progress(line);
+  line_.show(fmt::format("{} read, {}, table {}/{} {}", counted(rows_, "row"), activity,
+                         table_number_, tables_, table_));
 }
 
 }  // namespace binwake::verify

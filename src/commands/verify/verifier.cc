@@ -35,8 +35,7 @@ class Verifier {
     for (const auto& [id, rows] : tables) {
       progress.enter_table(id.to_string());
       const TableOutcome outcome = compare(id, progress);
-      ++summary.tables.at(static_cast<size_t>(outcome.verdict()));
-      summary.source_rows += outcome.rows[kSource];
+      summary.add(outcome);
       listener_.on_table(outcome);
     }
     listener_.on_end(summary);
