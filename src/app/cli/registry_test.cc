@@ -273,10 +273,9 @@ TEST_F(Registry, GivesChecksumsOfTypedRows) {
 
 class Differences : public verify::Listener {
  public:
-  void on_difference(const verify::Plan& plan, const verify::Difference& difference) override {
-    found.push_back(fmt::format("{} {} {}", verify::Difference::kNames.at(difference.kind),
-                                plan.tables[verify::kSource].id.name,
-                                *difference.identify(plan).at(0).value));
+  void on_row(const verify::RowReport& row) override {
+    found.push_back(fmt::format("{} {} {}", verify::Difference::kNames.at(row.kind), row.table.name,
+                                *row.key.at(0).value));
   }
   void on_table(const verify::TableOutcome&) override {}
   void on_end(const verify::Summary&) override {}
