@@ -87,6 +87,9 @@ struct TopicSourceConfig {
   StateTopics state;
   kafka::ClientSettings consumer;
   bool is_exactly_once = false;
+  bool has_truncate_setting = false;
+  RemovedRows removed_rows = RemovedRows::kUnset;
+  ConverterSpec key;
   // JSON or Avro.
   ConverterSpec value;
 };

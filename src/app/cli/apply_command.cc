@@ -175,7 +175,10 @@ void apply_from_topics(const ApplyArguments& arguments, replica::Spec options, L
                                   .consumer = config.consumer,
                                   .history = *config.state.history,
                                   .is_exactly_once = config.is_exactly_once,
+                                  .has_truncate_setting = config.has_truncate_setting,
+                                  .keeps_removed_rows = config.removed_rows == RemovedRows::kKeep,
                                   .registry = avro::open_registry(config.value),
+                                  .key_registry = avro::open_registry(config.key),
                                   .read_offset = read_offset,
                                   .until_caught_up = arguments.until_caught_up,
                                   .accepts_gap = arguments.accepts_gap};

@@ -23,7 +23,28 @@ ApplyWorker::TablePlan& ApplyWorker::plan_of(const TablePtr& table) {
   for (const Column& column : table->columns) {
     plan.is_taken.push_back(!context_.spec.column_of(*table, column.name).empty());
   }
+  plan.is_left_to_cascades = is_left_to_cascades(plan.cascades);
   return plans_[table.get()] = std::move(plan);
+}
+
+// The connector cannot follow a cascade into a table with no key, or one that only the target has.
+// The target can, if it gets the change that starts the cascade and still has the rows in between.
+bool ApplyWorker::is_left_to_cascades(const replica::CascadeRole& role) const {
+  if (!role.is_parent || !role.is_child) {
+    return false;
+  }
+  std::set<TableId> unseen_ancestors = role.ancestors;
+  std::set<TableId> unfollowed_descendants = role.descendants;
+  for (const auto& [id, table] : context_.history.catalog().tables()) {
+    if (context_.history.follows(id)) {
+      const TableId target = context_.spec.naming.table(id);
+      unseen_ancestors.erase(target);
+      if (!table->key.empty()) {
+        unfollowed_descendants.erase(target);
+      }
+    }
+  }
+  return unseen_ancestors.empty() && !unfollowed_descendants.empty();
 }
 
 void ApplyWorker::write(TablePlan& plan, const Event& before, const Event& after,
@@ -46,16 +67,48 @@ void ApplyWorker::write(TablePlan& plan, const Event& before, const Event& after
   }
   if (!change.after.empty()) {
     const LossyForms* noted = context_.history.lookahead().forms_at(after.stamp.epoch_nanos);
-    plan.checks
-        .try_emplace({after.producer, noted}, table, plan.is_taken, context_.topic_source.format,
-                     after.producer, noted)
-        .first->second.run(change.after, after.operation, context_.spec, context_.log);
+    const auto [check, is_new] =
+        plan.checks.try_emplace({after.producer, noted}, table, plan.is_taken,
+                                context_.topic_source.format, after.producer, noted);
+    if (is_new) {
+      check_producer(after.producer, context_.topic_source, context_.spec, context_.log);
+    }
+    check->second.run(change.after, after.operation, context_.spec, context_.log);
   }
+  send(plan.table, change, origin_of(after), mode);
+}
+
+void ApplyWorker::erase(const TablePlan& plan, const Event& event) {
+  const Table& table = *plan.table;
+  // A stale record's row is out of date, so only the record's own key says what has gone.
+  std::vector<size_t> columns = context_.spec.selection.key_columns_of(table);
+  if (!event.is_stale_delete() && !table.key.empty()) {
+    columns.clear();
+    for (const std::string& name : table.key) {
+      columns.push_back(table.find_column(name).value());
+    }
+  }
+  const Row row = before_.read_key(event, table, columns, plan.is_taken);
+  if (row.empty()) {
+    context_.log.warn_once(
+        "table {} has deletes under an earlier key, or under one that the target lacks, which are "
+        "passed over. Check it with binwake verify, whose --repair-sql removes any extra rows",
+        table.id.to_string());
+    return;
+  }
+  Origin origin = origin_of(event);
+  origin.checks_foreign_keys = false;
+  send(plan.table, {.operation = Operation::kDelete, .before = row, .number = event.position.row},
+       origin, {.may_lack_rows = true, .has_only_key = true});
+}
+
+void ApplyWorker::send(const TablePtr& table, const RowChange& change, const Origin& origin,
+                       replica::WriteMode mode) {
   destination_->set_write_mode(mode);
-  pipeline_.begin_rows(plan.table, origin_of(after));
+  pipeline_.begin_rows(table, origin);
   pipeline_.row(change);
-  source_epoch_micros_ = after.position.epoch_micros;
-  rows_per_commit_ = std::min(rows_per_commit_, context_.rejections.rows_per_commit(table.id));
+  source_epoch_micros_ = origin.epoch_micros;
+  rows_per_commit_ = std::min(rows_per_commit_, context_.rejections.rows_per_commit(table->id));
   ++uncommitted_rows_;
 }
 

@@ -33,6 +33,8 @@ class ApplyWorker {
     replica::CascadeRole cascades;
     // By column: the replica does not leave it out.
     std::vector<bool> is_taken;
+    // The target has to cascade through this table's rows, so cascaded deletes are left to it.
+    bool is_left_to_cascades = false;
     std::map<std::pair<Producer, const LossyForms*>, AmbiguityCheck> checks;
   };
 
@@ -55,6 +57,9 @@ class ApplyWorker {
 
   // `before` and `after` are the same event, except for the delete and insert of a changed key.
   void write(TablePlan& plan, const Event& before, const Event& after, replica::WriteMode mode);
+  // Deletes the row that a derived record or a snapshot's row names, if the target has it. That
+  // does not cascade: the key may only have changed, and each child has its own record.
+  void erase(const TablePlan& plan, const Event& event);
   // Commits what came before it.
   void truncate(const TablePtr& table, const Event& event);
   // Empties the table in the open transaction.
@@ -65,6 +70,10 @@ class ApplyWorker {
   void finish();
 
  private:
+  [[nodiscard]] bool is_left_to_cascades(const replica::CascadeRole& role) const;
+  void send(const TablePtr& table, const RowChange& change, const Origin& origin,
+            replica::WriteMode mode);
+
   Context context_;
   std::shared_ptr<replica::ReplicaDestination> destination_;
   engine::Pipeline pipeline_;

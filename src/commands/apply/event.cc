@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/json_tree.h"
 #include "base/text.h"
+#include "encode/debezium/deletion.h"
 
 namespace binwake::apply {
 namespace {
@@ -190,6 +191,8 @@ struct Event::Parser {
   json::parser parser;
   // Includes the padding that simdjson reads into.
   Buffer text;
+  json::parser key_parser;
+  simdjson::padded_string key_text;
   std::string_view operation;
   std::string_view snapshot;
   std::string_view gtid;
@@ -200,7 +203,7 @@ struct Event::Parser {
 Event::Event() = default;
 Event::~Event() = default;
 
-void Event::read(std::string_view json, std::string_view dates) {
+void Event::read(std::string_view json, std::string_view dates, Derivation why) {
   constexpr size_t kKeptBytesMax = size_t{1} << 20;
   if (!parser_ || parser_->text.size() > kKeptBytesMax) {
     parser_ = std::make_unique<Parser>();
@@ -212,6 +215,7 @@ void Event::read(std::string_view json, std::string_view dates) {
   parser.operation = parser.snapshot = parser.gtid = {};
   before.clear();
   after.clear();
+  key.clear();
   parts.clear();
   table.name.clear();
   stamp = {};
@@ -229,9 +233,10 @@ void Event::read(std::string_view json, std::string_view dates) {
     throw Error("it lacks the op, the source or the time of a change event");
   }
   operation = static_cast<Operation>(letter[0]);
+  derivation = why;
   const bool needs_before = operation == Operation::kUpdate || operation == Operation::kDelete;
   const bool needs_after = operation != Operation::kDelete && operation != Operation::kTruncate;
-  if (needs_before == before.empty() || needs_after == after.empty()) {
+  if ((needs_before == before.empty() && !is_derived_delete()) || needs_after == after.empty()) {
     throw Error("its before and after do not fit its op {}", letter);
   }
   parser.dates = dates;
@@ -241,6 +246,13 @@ void Event::read(std::string_view json, std::string_view dates) {
     parser.restore_dates("after", after);
   }
   mark = operation == Operation::kRead ? mark_of(parser.snapshot) : SnapshotMark::kNone;
+  if (why == Derivation::kDdl && operation == Operation::kDelete) {
+    operation = Operation::kTruncate;
+  } else if (why == Derivation::kCascade && needs_after) {
+    operation = Operation::kRead;
+    mark = SnapshotMark::kIncremental;
+    before.clear();
+  }
   if (position.gtid != parser.gtid) {
     position.gtid = parser.gtid;
     gtid_ = position.gtid.empty() ? std::nullopt : GtidSet::parse(position.gtid);
@@ -248,6 +260,16 @@ void Event::read(std::string_view json, std::string_view dates) {
   position.rank = rank_of(operation, mark);
   position.made_epoch_nanos = stamp.epoch_nanos;
   stamp = {stamp.epoch_nanos, position.in_log.offset, position.row, position.rank};
+}
+
+void Event::read_key(std::string_view json) {
+  parser_->key_text = simdjson::padded_string(debezium::payload_of(json));
+  try {
+    json::document document = parser_->key_parser.iterate(parser_->key_text);
+    Parser::read_row(document.get_object(), key, parts);
+  } catch (const simdjson::simdjson_error&) {
+    key.clear();
+  }
 }
 
 std::string_view Event::json() const {
@@ -266,11 +288,10 @@ bool Event::is_before(const Barrier& barrier) const {
   // A snapshot's row has no GTID, and its file may be another server's. But the row is always made
   // after its definition is in the history, so timestamps decide.
   const int64_t millis = stamp.epoch_nanos / 1'000'000;
-  if ((barrier.changes_log || operation == Operation::kRead) &&
-      millis != barrier.made_epoch_millis) {
+  if ((barrier.changes_log || !is_logged()) && millis != barrier.made_epoch_millis) {
     return millis < barrier.made_epoch_millis;
   }
-  if (gtid_ && barrier.position.gtids && operation != Operation::kRead) {
+  if (gtid_ && barrier.position.gtids && is_logged()) {
     return barrier.position.gtids->contains(*gtid_);
   }
   return !barrier.changes_log && position.in_log < barrier.position.in_log;

@@ -73,6 +73,9 @@ enum class Producer : uint8_t {
   kExactBinwake,
 };
 
+// Why a record stands for no row of the log, by its header.
+enum class Derivation : uint8_t { kNone, kCascade, kDdl, kComparison };
+
 // A parsed Debezium envelope, with or without its schema. Cells are valid until the next `read`.
 class Event {
  public:
@@ -80,15 +83,32 @@ class Event {
   ~Event();
 
   // `dates` is the record's header __binwake.dates, or empty. Throws Error for a bad envelope.
-  void read(std::string_view json, std::string_view dates);
+  // A delete that DDL has caused is read as a truncate, since every row has gone, also those that
+  // retention has removed from the topic. A row that was read after a cascade counts as a
+  // snapshot's.
+  void read(std::string_view json, std::string_view dates, Derivation why = Derivation::kNone);
+  // Fills `key`, after `read`. It stays empty unless the JSON is an object.
+  void read_key(std::string_view json);
   [[nodiscard]] std::string_view json() const;
   [[nodiscard]] std::string_view dates() const;
   // Frees the parser's buffers, which have grown to fit the largest record.
   void release();
 
   [[nodiscard]] bool is_before(const Barrier& barrier) const;
+  // False if the record shows the table at some moment, and no change of the log.
+  [[nodiscard]] bool is_logged() const {
+    return operation != Operation::kRead && !is_stale_delete();
+  }
+  [[nodiscard]] bool is_derived_delete() const {
+    return operation == Operation::kDelete && derivation != Derivation::kNone;
+  }
+  // A comparison has found the key in the topic, and not in the table.
+  [[nodiscard]] bool is_stale_delete() const {
+    return operation == Operation::kDelete && derivation == Derivation::kComparison;
+  }
 
   Operation operation = Operation::kRead;
+  Derivation derivation = Derivation::kNone;
   Producer producer = Producer::kDebezium;
   TableId table;
   SnapshotMark mark = SnapshotMark::kNone;
@@ -96,6 +116,8 @@ class Event {
   ChangePosition position;
   std::vector<Cell> before;
   std::vector<Cell> after;
+  // Only a stale delete has it.
+  std::vector<Cell> key;
   std::vector<Cell> parts;
 
  private:

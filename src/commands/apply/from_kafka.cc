@@ -319,11 +319,8 @@ class TopicApplier {
     if (is_new) {
       topic.name = name;
       topic.progress = read_progress(topic);
-      if (topic_source_.registry) {
-        topic.decode = [this](Buffer& out, std::string_view value) {
-          topic_source_.registry->append_as_json(out, value, {log_, stop_});
-        };
-      }
+      topic.decode = decoder_for(topic_source_.registry.get());
+      topic.decode_key = decoder_for(topic_source_.key_registry.get());
     }
     const size_t count = ends_.at(name).size();
     const size_t known = topic.progress.partitions.size();
@@ -344,6 +341,15 @@ class TopicApplier {
       }
     }
     return topic;
+  }
+
+  DataTopic::Decoder decoder_for(avro::Registry* registry) {
+    if (registry == nullptr) {
+      return {};
+    }
+    return [this, registry](Buffer& out, std::string_view bytes) {
+      registry->append_as_json(out, bytes, {log_, stop_});
+    };
   }
 
   [[nodiscard]] TopicProgress read_progress(const DataTopic& topic) const {

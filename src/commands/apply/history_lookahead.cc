@@ -82,9 +82,23 @@ void HistoryLookahead::read(std::string_view text, int64_t offset) {
       new_snapshot_ = Barrier{record.position, record.written_epoch_millis};
     }
     snapshot_epoch_millis_.insert(record.written_epoch_millis);
-  } else if (part != nullptr && !part->job.conditions.empty()) {
-    partly_read_.insert(part->job.tables.begin(), part->job.tables.end());
+  } else if (part != nullptr) {
+    for (const TableId& id : part->job.tables) {
+      jobs_[id][record.written_epoch_millis] = part->job.is_follow_up;
+      if (!part->job.conditions.empty()) {
+        partly_read_.insert(id);
+      }
+    }
   }
+}
+
+bool HistoryLookahead::is_in_follow_up(const TableId& id, int64_t epoch_nanos) const {
+  const auto jobs = jobs_.find(id);
+  if (jobs == jobs_.end()) {
+    return false;
+  }
+  const auto next = jobs->second.upper_bound(epoch_nanos / kNanosPerMilli);
+  return next != jobs->second.begin() && std::prev(next)->second;
 }
 
 void HistoryLookahead::read_column_note(const ColumnNote& note, std::string_view text) {

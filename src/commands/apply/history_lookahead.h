@@ -64,6 +64,8 @@ class HistoryLookahead {
   [[nodiscard]] bool has_conditional_snapshot(const TableId& id) const {
     return partly_read_.contains(id);
   }
+  // Whether the table's last job by that time is one that nobody has asked for.
+  [[nodiscard]] bool is_in_follow_up(const TableId& id, int64_t epoch_nanos) const;
 
  private:
   void read(std::string_view text, int64_t offset);
@@ -80,6 +82,8 @@ class HistoryLookahead {
   std::optional<Barrier> new_snapshot_;
   std::map<int64_t, LossyForms> forms_by_epoch_millis_;
   std::set<TableId> partly_read_;
+  // For each table, SnapshotJob::is_follow_up by the time of the job, in epoch milliseconds.
+  std::map<TableId, std::map<int64_t, bool>> jobs_;
   std::optional<HistoryOverview> overview_;
 };
 

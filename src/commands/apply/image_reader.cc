@@ -380,6 +380,32 @@ std::span<Value> ImageReader::read_deleted(const Event& event, const Table& tabl
   return read(event.before, event.parts, table, is_taken);
 }
 
+std::span<Value> ImageReader::read_key(const Event& event, const Table& table,
+                                       std::span<const size_t> columns,
+                                       const std::vector<bool>& is_taken) {
+  const std::vector<Cell>& image = event.after.empty() ? event.before : event.after;
+  std::vector<Cell> cells = event.key.empty() ? image : event.key;
+  const size_t others = std::erase_if(cells, [&](const Cell& cell) {
+    return std::ranges::count(columns, find_field(table, cell.name, modes_.field_names)) == 0;
+  });
+  std::vector<bool> is_wanted(table.columns.size());
+  for (const size_t index : columns) {
+    is_wanted[index] = true;
+  }
+  if (cells.size() != columns.size() || (others > 0 && !event.key.empty()) ||
+      !std::ranges::all_of(columns, [&](size_t index) { return is_taken[index]; })) {
+    return {};
+  }
+  try {
+    return read(cells, event.parts, table, is_wanted);
+  } catch (const Error&) {
+    if (!event.is_stale_delete()) {
+      throw;
+    }
+    return {};
+  }
+}
+
 bool ImageReader::read_as(const Event& event, const Table& published, const Table& table,
                           const std::vector<bool>& is_taken) {
   if (!is_in_column_order(event.before, published, modes_.field_names)) {

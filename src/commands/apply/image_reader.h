@@ -22,6 +22,11 @@ class ImageReader {
   std::span<Value> read_deleted(const Event& event, const Table& table,
                                 const std::vector<bool>& is_taken,
                                 std::span<const TablePtr> earlier);
+  // Reads only `columns`, from the event's key if it has one, or else from its image. Empty if they
+  // are not all there, or if the key has other fields or forms: the row may then live on under its
+  // present key.
+  std::span<Value> read_key(const Event& event, const Table& table, std::span<const size_t> columns,
+                            const std::vector<bool>& is_taken);
 
  private:
   // Returns whether the row has the fields of `published`, and among them the key of `table`.

@@ -185,25 +185,39 @@ class RuleBuilder {
   std::vector<AmbiguityCheck::Rule>& rules_;
 };
 
+void report_skipped_truncates(std::string_view fix, const replica::Spec& spec, Log& log) {
+  const std::string risk = fmt::format(
+      "the events leave out TRUNCATE, after which the target would keep the rows. Set {} on the "
+      "connector",
+      fix);
+  if (spec.is_strict) {
+    throw Blocked("{}. Without --strict, this is only a warning", risk);
+  }
+  log.warn_once("{}", risk);
+}
+
 }  // namespace
 
 void check_operations(const TopicSource& topic_source, const replica::Spec& spec, Log& log) {
-  constexpr std::string_view kSkippedTruncates =
-      "the events leave out TRUNCATE, after which the target would keep the rows. Set "
-      "skipped.operations=none on the connector";
   const std::string& skipped = topic_source.format.skipped_operations;
   if (skipped.find_first_of("cud") != std::string::npos) {
     throw UsageError(
         "skipped.operations keeps changes out of the topics, so they cannot make a replica. Set "
         "it to none, and take a new snapshot");
   }
-  if (skipped.empty()) {
-    return;
+  if (!skipped.empty()) {
+    report_skipped_truncates("skipped.operations=none", spec, log);
+  } else if (topic_source.keeps_removed_rows) {
+    report_skipped_truncates("ddl.removed.rows=delete", spec, log);
   }
-  if (spec.is_strict) {
-    throw Error("{}. Without --strict, this is only a warning", kSkippedTruncates);
+}
+
+void check_producer(Producer producer, const TopicSource& topic_source, const replica::Spec& spec,
+                    Log& log) {
+  if (producer != Producer::kExactBinwake && !topic_source.has_truncate_setting &&
+      topic_source.format.types.release != Release::k19) {
+    report_skipped_truncates("skipped.operations=none", spec, log);
   }
-  log.warn_once("{}", kSkippedTruncates);
 }
 
 void check_masks(const Table& table, const TopicSource& topic_source, const replica::Spec& spec) {

@@ -13,6 +13,9 @@ namespace binwake::apply {
 
 // These throw if the connector's config omits whole operations or columns from its records.
 void check_operations(const TopicSource& topic_source, const replica::Spec& spec, Log& log);
+// The same for a record's writer: Debezium and binwake 0.1 skip TRUNCATE by default.
+void check_producer(Producer producer, const TopicSource& topic_source, const replica::Spec& spec,
+                    Log& log);
 void check_masks(const Table& table, const TopicSource& topic_source, const replica::Spec& spec);
 
 // For a table whose rows on the target predate a new snapshot, which carries no deletes.

@@ -104,7 +104,9 @@ bool PartitionMerger::apply_event(PartitionCursor& partition, const Event& event
   if (!context_.history.follows(event.table) || is_outdated(partition, event)) {
     return true;
   }
-  if (event.stamp < latest_ && rewind_for_late_event(partition, event)) {
+  // Only the later records of its own key depend on a derived delete, and they follow it.
+  if (event.stamp < latest_ && !event.is_derived_delete() &&
+      rewind_for_late_event(partition, event)) {
     return false;
   }
   if (!(event.operation == Operation::kTruncate ? truncate(partition, event)
@@ -112,7 +114,8 @@ bool PartitionMerger::apply_event(PartitionCursor& partition, const Event& event
     return false;
   }
   latest_ = std::max(latest_, event.stamp);
-  if (event.operation != Operation::kRead) {
+  // A cascade's deletes have their parent's position, and another run may derive other ones.
+  if (event.is_logged() && !event.is_derived_delete()) {
     if (ChangePosition& furthest = partition.progress().furthest;
         event.position.seems_after(in_this_log(furthest))) {
       furthest = event.position;
@@ -133,7 +136,7 @@ bool PartitionMerger::is_outdated(PartitionCursor& partition, const Event& event
     check_outdated(partition, event);
     return true;
   }
-  const bool is_read = event.operation == Operation::kRead;
+  const bool is_read = !event.is_logged();
   // Another partition's part of this replay is behind the barrier, so it cannot be put in order.
   if (!is_read && held_back_ && *held_back_ < event.stamp && !partition.is_head_replayed() &&
       std::is_lteq(event.position.compare(in_this_log(partition.progress().furthest)))) {
@@ -152,7 +155,8 @@ bool PartitionMerger::is_outdated(PartitionCursor& partition, const Event& event
   // A TRUNCATE is its own transaction, and has a different file position on each server.
   const bool is_same = !truncated.gtid.empty() && truncated.gtid == event.position.gtid;
   const std::partial_ordering order = event.position.compare_events(truncated);
-  if (is_same || std::is_eq(order)) {
+  // The rows of CREATE TABLE ... SELECT follow the truncate of an earlier table in one transaction.
+  if (event.operation == Operation::kTruncate && (is_same || std::is_eq(order))) {
     return !table->second.has_unordered_rows;
   }
   table->second.has_unordered_rows |= order == std::partial_ordering::unordered;
@@ -164,8 +168,9 @@ void PartitionMerger::check_outdated(const PartitionCursor& partition, const Eve
   const bool is_unseen = event.operation == Operation::kRead
                              ? latest_.epoch_nanos == 0
                              : std::is_gt(event.position.compare(furthest_));
-  if (is_unseen || context_.history.lookahead().has_recovery_between(
-                       partition.progress().last_stamp.epoch_nanos, event.stamp.epoch_nanos)) {
+  if ((is_unseen && event.derivation == Derivation::kNone) ||
+      context_.history.lookahead().has_recovery_between(partition.progress().last_stamp.epoch_nanos,
+                                                        event.stamp.epoch_nanos)) {
     replica::report_risk(
         context_.spec, context_.log, replica::Risk::kMissedChanges,
         fmt::format("table {} may lack changes from before its last DDL, which have come too late "
@@ -208,8 +213,7 @@ bool PartitionMerger::truncate(PartitionCursor& partition, const Event& event) {
     if (other != &partition && &other->topic() == &partition.topic() &&
         follows(in_this_log(other->progress().furthest))) {
       other->rewind([&](const Event& each) {
-        return each.stamp < event.stamp &&
-               (each.operation == Operation::kRead || !follows(each.position));
+        return each.stamp < event.stamp && (!each.is_logged() || !follows(each.position));
       });
     }
   }
@@ -234,6 +238,18 @@ const TablePtr& PartitionMerger::definition_of(const Event& event) const {
 
 bool PartitionMerger::write(PartitionCursor& partition, const Event& event) {
   ApplyWorker::TablePlan& plan = worker_.plan_of(definition_of(event));
+  if (event.is_derived_delete()) {
+    if (event.is_stale_delete() || !plan.is_left_to_cascades) {
+      worker_.erase(plan, event);
+    }
+    return true;
+  }
+  // The source's key finds the row even in a table of the target that has none.
+  if (!plan.traits.has_key && !plan.table->key.empty() && is_follow_up(event)) {
+    worker_.erase(plan, event);
+    worker_.write(plan, event, event, {});
+    return true;
+  }
   const bool is_read = event.operation == Operation::kRead;
   replica::WriteMode mode{.is_replayed = is_read ? is_repeated_snapshot(partition, event)
                                                  : !event.position.seems_after(furthest_)};
@@ -260,6 +276,13 @@ bool PartitionMerger::write(PartitionCursor& partition, const Event& event) {
   }
   worker_.write(plan, event, event, mode);
   return true;
+}
+
+// Whether the connector has read the row of its own accord, after a cascade or DDL.
+bool PartitionMerger::is_follow_up(const Event& event) const {
+  return event.mark == SnapshotMark::kIncremental &&
+         (event.derivation == Derivation::kCascade ||
+          context_.history.lookahead().is_in_follow_up(event.table, event.stamp.epoch_nanos));
 }
 
 // A snapshot has only the rows that are left, and the stream goes on from the snapshot's position.
@@ -310,7 +333,8 @@ bool PartitionMerger::is_keyless_repeat(const Event& event) const {
         "exactly.once.source.support=enabled, or apply straight from the source",
         event.table.to_string());
   }
-  if (event.mark == SnapshotMark::kIncremental) {
+  // The connector reads a table with no key in one pass, if it does so of its own accord.
+  if (event.mark == SnapshotMark::kIncremental && !is_follow_up(event)) {
     throw Error(
         "table {} has no key, and nothing shows where an incremental snapshot of it begins and "
         "ends. Leave it out with --table, and apply it straight from the source",

@@ -30,6 +30,7 @@ class PartitionMerger {
   [[nodiscard]] const TablePtr& definition_of(const Event& event) const;
   [[nodiscard]] bool is_outdated(PartitionCursor& partition, const Event& event) const;
   void check_outdated(const PartitionCursor& partition, const Event& event) const;
+  [[nodiscard]] bool is_follow_up(const Event& event) const;
   void check_new_snapshot(const Event& event) const;
   void check_replay(const ApplyWorker::TablePlan& plan) const;
   void begin_keyless_pass(const TablePtr& table, const Event& event) const;

@@ -32,14 +32,35 @@ ChangePosition position_of(const Json& tree) {
           tree.at("rank"), tree.at("ts_us"),       tree.at("made_ns")};
 }
 
-// Empty for a record with no zero or impossible date.
-std::string dates_header_of(const rd_kafka_message_s& raw) {
-  constexpr const char* kName = "__binwake.dates";
-  if (!kafka::has_header(raw, kName)) {
+// Empty if the record has no such header.
+std::string header_of(const rd_kafka_message_s& raw, const char* name) {
+  if (!kafka::has_header(raw, name)) {
     return "";
   }
   const std::vector<Header> headers = kafka::headers_of(raw);
-  return std::ranges::find(headers, kName, &Header::name)->value;
+  return std::ranges::find(headers, name, &Header::name)->value;
+}
+
+Derivation derivation_of(const rd_kafka_message_s& raw) {
+  static const std::string name(kDerivedHeader);
+  const std::string value = header_of(raw, name.c_str());
+  if (value == kDerivedByCascade) {
+    return Derivation::kCascade;
+  }
+  if (value == kDerivedByDdl) {
+    return Derivation::kDdl;
+  }
+  return value == kDerivedByComparison ? Derivation::kComparison : Derivation::kNone;
+}
+
+std::string_view as_json(std::string_view bytes, const DataTopic::Decoder& decode,
+                         Buffer& storage) {
+  if (!decode) {
+    return bytes;
+  }
+  storage.clear();
+  decode(storage, bytes);
+  return storage.view();
 }
 
 }  // namespace
@@ -139,10 +160,11 @@ std::optional<Error> PartitionCursor::read_event(const rd_kafka_message_s& raw) 
   const auto message = kafka::Message::of(raw);
   try {
     Buffer json;
-    if (topic_.decode) {
-      topic_.decode(json, *message.value);
+    event_.read(as_json(*message.value, topic_.decode, json), header_of(raw, "__binwake.dates"),
+                derivation_of(raw));
+    if (event_.is_stale_delete() && message.key) {
+      event_.read_key(as_json(*message.key, topic_.decode_key, json));
     }
-    event_.read(topic_.decode ? json.view() : *message.value, dates_header_of(raw));
   } catch (const Blocked&) {
     throw;
   } catch (const Error& error) {

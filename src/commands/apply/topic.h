@@ -103,8 +103,10 @@ struct DataTopic {
   TopicProgress progress;
   std::deque<PartitionCursor> partitions;
   bool has_unstored_progress = false;
-  // Converts a value to JSON. Empty if the values are JSON already.
-  std::function<void(Buffer&, std::string_view)> decode;
+  // These convert a value and a key to JSON. Each is empty unless that part is Avro.
+  using Decoder = std::function<void(Buffer&, std::string_view)>;
+  Decoder decode;
+  Decoder decode_key;
 
   [[nodiscard]] std::string position_name() const { return "topic:" + name; }
 };

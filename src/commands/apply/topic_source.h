@@ -19,8 +19,12 @@ struct TopicSource {
   kafka::ClientSettings consumer;
   kafka::StateTopicOptions history;
   bool is_exactly_once = false;
-  // Null unless the values are Avro.
+  // The config itself says whether a TRUNCATE is skipped. Debezium's default is not binwake's.
+  bool has_truncate_setting = false;
+  bool keeps_removed_rows = false;
+  // Null unless the values, or the keys, are Avro.
   std::shared_ptr<avro::Registry> registry;
+  std::shared_ptr<avro::Registry> key_registry;
   // Reads the connector's current stored offset.
   std::function<std::optional<Offset>()> read_offset;
   std::shared_ptr<ConnectorMetrics> metrics = std::make_shared<ConnectorMetrics>();

@@ -184,14 +184,21 @@ std::set<std::string> state_topics_of(Reader& reader, const ConnectorConfig& con
   return names;
 }
 
+RemovedRows read_removed_rows(Reader& reader) {
+  using enum RemovedRows;
+  const std::string key = "ddl.removed.rows";
+  return reader.text(key) ? reader.choice<RemovedRows>(key, {{"delete", kDelete}, {"keep", kKeep}})
+                          : kUnset;
+}
+
+bool has_truncate_setting(Reader& reader) {
+  return reader.text("skipped.operations").has_value();
+}
+
 // The settings for the changes whose rows the log does not hold.
 void read_unlogged_settings(Reader& reader, PipelineSpec& options) {
-  const std::string key = "ddl.removed.rows";
-  options.removed_rows =
-      reader.text(key) ? reader.choice<RemovedRows>(
-                             key, {{"delete", RemovedRows::kDelete}, {"keep", RemovedRows::kKeep}})
-                       : RemovedRows::kUnset;
-  options.has_truncate_setting = reader.text("skipped.operations").has_value();
+  options.removed_rows = read_removed_rows(reader);
+  options.has_truncate_setting = has_truncate_setting(reader);
 
   using enum CascadeOptions::Mode;
   CascadeOptions& cascades = options.source.cascades;
@@ -286,6 +293,9 @@ TopicSourceConfig read_topic_source_config(Reader& reader) {
       .state = read_state_topics(reader, false).value_or(StateTopics()),
       .consumer = read_consumer(reader),
       .is_exactly_once = to_lower(reader.text("exactly.once.source.support", "")) == "enabled",
+      .has_truncate_setting = has_truncate_setting(reader),
+      .removed_rows = read_removed_rows(reader),
+      .key = read_converter(reader, "key.converter"),
       .value = read_converter(reader, "value.converter"),
   };
   if (config.value.kind > ConverterSpec::Kind::kAvro) {

@@ -234,6 +234,23 @@ std::string Binding::condition_for(Row row) const {
   return sql.str();
 }
 
+bool Binding::is_key(Row row) const {
+  return std::ranges::all_of(columns_, [&](const BoundColumn& column) {
+    return is_absent(column.of(row)) == (std::ranges::count(key_, &column) == 0);
+  });
+}
+
+std::string Binding::condition_for_present(Row row) const {
+  Buffer sql;
+  for (const BoundColumn& column : columns_) {
+    if (const Value& value = column.of(row); !is_absent(value)) {
+      sql.append(sql.empty() ? "" : " AND ");
+      column.append_match(sql, value, true);
+    }
+  }
+  return sql.str();
+}
+
 bool Binding::is_complete(Row row) const {
   return std::ranges::none_of(written_,
                               [&](const BoundColumn* each) { return is_absent(each->of(row)); });

@@ -40,6 +40,10 @@ class Binding {
   [[nodiscard]] std::string condition_for(std::span<const std::string_view> keys) const;
   // Matches the row by its key, or else by all its values.
   [[nodiscard]] std::string condition_for(Row row) const;
+  // Matches every value that the row has, which has to be at least one.
+  [[nodiscard]] std::string condition_for_present(Row row) const;
+  // Whether the row has the key's values, and no others.
+  [[nodiscard]] bool is_key(Row row) const;
 
   [[nodiscard]] bool is_complete(Row row) const;
   // `columns` holds the target's column names, case-folded.

@@ -163,8 +163,10 @@ CascadeRole MysqlDestination::cascade_role_of(const TableId& id) {
   const ForeignKeys& keys = writer_.foreign_keys();
   const TableId target = options_.naming.table(id);
   return {.is_parent = keys.parents.contains(target),
-          .is_child = keys.children.contains(target),
-          .is_linked = !keys.parents.empty() && keys.linked.contains(target)};
+          .is_child = keys.parents_by_child.contains(target),
+          .is_linked = !keys.parents.empty() && keys.linked.contains(target),
+          .ancestors = ForeignKeys::reached_from(target, keys.parents_by_child),
+          .descendants = ForeignKeys::reached_from(target, keys.children_by_parent)};
 }
 
 ddl::Dialect MysqlDestination::dialect() const {
@@ -191,7 +193,8 @@ void MysqlDestination::begin_rows(const TablePtr& table, const Origin& origin) {
   mode_ = {.is_replayed = given_mode_.is_replayed,
            .may_lack_rows = given_mode_.may_lack_rows || latest_offset_.snapshot_unfinished ||
                             !latest_offset_.snapshots.empty(),
-           .checks_foreign_keys = origin.checks_foreign_keys};
+           .checks_foreign_keys = origin.checks_foreign_keys,
+           .has_only_key = given_mode_.has_only_key};
 }
 
 size_t MysqlDestination::write(const RowChange& change) {

@@ -41,7 +41,7 @@ size_t RowWriter::write(TableWriter& table, const RowChange& change, WriteMode m
   if (!change.before.empty() && !foreign_keys().parents.empty()) {
     // If the source does log cascaded changes, the target has already made them.
     mode.may_lack_rows |=
-        !binding.has_key() && foreign_keys_->children.contains(binding.target_id());
+        !binding.has_key() && foreign_keys_->parents_by_child.contains(binding.target_id());
     if (mode.checks_foreign_keys && cascades(binding, change)) {
       flush();
       table.write_with_cascades(change, mode);

@@ -33,6 +33,14 @@ TableWriter::TableWriter(TablePtr source, const Options& options, Session& sessi
       binding_(std::move(source), options, session, log) {}
 
 size_t TableWriter::add(const RowChange& change, WriteMode mode) {
+  if (mode.has_only_key && !binding_.is_key(change.before)) {
+    flush();
+    explain_refusal([&] {
+      session_.write(fmt::format("DELETE FROM {} WHERE {}", binding_.table_sql(),
+                                 binding_.condition_for_present(change.before)));
+    });
+    return 0;
+  }
   const bool is_whole = change.after.empty() || binding_.is_complete(change.after);
   if (!is_whole || (!binding_.has_key() && !change.before.empty())) {
     flush();

@@ -88,14 +88,16 @@ ForeignKeys ForeignKeys::read(Session& session) {
     const TableId child{row.at(0), row.at(1)};
     const TableId parent{row.at(3), row.at(4)};
     keys.linked.insert({child, parent});
+    if (acts(row.at(5)) || acts(row.at(6))) {
+      keys.parents_by_child[child].insert(parent);
+      keys.children_by_parent[parent].insert(child);
+    }
     if (acts(row.at(5))) {
-      keys.children.insert(child);
       keys.parents[parent].cascades_deletes = true;
     }
     if (!acts(row.at(6))) {
       continue;
     }
-    keys.children.insert(child);
     for (const auto& column : session.query(fmt::format(
              "SELECT referenced_column_name FROM information_schema.key_column_usage "
              "WHERE table_schema = {} AND table_name = {} AND constraint_name = {} "
@@ -105,6 +107,20 @@ ForeignKeys ForeignKeys::read(Session& session) {
     }
   }
   return keys;
+}
+
+std::set<TableId> ForeignKeys::reached_from(const TableId& start, const Edges& edges) {
+  std::set<TableId> reached;
+  for (std::vector<TableId> unvisited{start}; !unvisited.empty();) {
+    const auto next = edges.find(unvisited.back());
+    unvisited.pop_back();
+    for (const TableId& id : next == edges.end() ? std::set<TableId>() : next->second) {
+      if (reached.insert(id).second) {
+        unvisited.push_back(id);
+      }
+    }
+  }
+  return reached;
 }
 
 }  // namespace binwake::replica

@@ -40,12 +40,15 @@ struct ForeignKeys {
   };
 
   std::map<TableId, Parent> parents;
-  // The tables whose rows a cascade may change.
-  std::set<TableId> children;
+  // Only by the foreign keys that cascade.
+  using Edges = std::map<TableId, std::set<TableId>>;
+  Edges parents_by_child;
+  Edges children_by_parent;
   // The tables on either side of any foreign key.
   std::set<TableId> linked;
 
   static ForeignKeys read(Session& session);
+  static std::set<TableId> reached_from(const TableId& start, const Edges& edges);
 };
 
 }  // namespace binwake::replica

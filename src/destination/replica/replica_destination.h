@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -39,6 +40,8 @@ struct WriteMode {
   // A snapshot is still running, so the row may be missing.
   bool may_lack_rows = false;
   bool checks_foreign_keys = true;
+  // The change is a delete with only a key of the source's, which may not be the target's.
+  bool has_only_key = false;
 };
 
 // How the target holds a table of the source.
@@ -55,6 +58,10 @@ struct CascadeRole {
   bool is_child = false;
   // Its changes must stay in order with those of all other linked tables.
   bool is_linked = false;
+  // The tables that cascade into it, and that it cascades into, at any depth, by the target's
+  // names.
+  std::set<TableId> ancestors;
+  std::set<TableId> descendants;
 };
 
 // What a connector's history knows about a statement.
