@@ -238,6 +238,11 @@ class SimulatedSource : private snapshot::StreamInterceptor::Observer {
                          : snapshot::StreamInterceptor::RowAction::kPass;
   }
 
+  void on_diverted_row(const TablePtr& /*table*/, const RowChange& /*change*/,
+                       const Origin& /*origin*/) override {
+    throw std::logic_error("the simulation diverts no rows");
+  }
+
   void on_row(const Table& /*table*/, const RowChange& change, bool gave_record) override {
     if (gave_record) {
       chunk_->window.record(change);
