@@ -162,6 +162,7 @@ void MysqlSource::snapshot_and_stream() {
   if (!has_started_ && (needs_history || (plan != nullptr && plan->rebuilds_history))) {
     rebuild_history();
   }
+  snapshots_.on_connected();
   if (plan == nullptr) {
     start_without_snapshot();
   } else if (is_snapshot_due(*plan)) {
@@ -269,10 +270,15 @@ void MysqlSource::take_snapshot(const FromSnapshot& plan) {
     hooks_.check_tables(catalog);
   }
   opening.job.is_first = !streamer_;
+  const bool is_continuous = streamer_ && !gap_;
   if (streamer_) {
     catch_up_before_snapshot(position);
   }
+  catalog.inherit_names(catalog_);
   catalog_ = std::move(catalog);
+  if (hooks_.on_lost_changes && !is_continuous) {
+    hooks_.on_lost_changes(catalog_, streamer_ != nullptr);
+  }
   listener_.change_schema(opening.schema,
                           {.epoch_micros = position.epoch_seconds * kMicrosPerSecond,
                            .file = position.in_log.file,
@@ -282,7 +288,7 @@ void MysqlSource::take_snapshot(const FromSnapshot& plan) {
       {.resume = position, .log = stream::read_log_identity(context_, position.in_log.file)});
   gap_.reset();
   options_.metrics->record_transaction(position.epoch_seconds * kMicrosPerSecond);
-  snapshots_.begin(std::move(opening.job), std::move(opening.views));
+  snapshots_.begin(std::move(opening.job), std::move(opening.views), is_continuous);
   has_taken_snapshot_ = true;
   needs_streaming_delay_ = true;
 }
@@ -290,10 +296,8 @@ void MysqlSource::take_snapshot(const FromSnapshot& plan) {
 // Only the log shows whether a row that was published earlier has been deleted since.
 void MysqlSource::catch_up_before_snapshot(const Position& until) {
   if (gap_) {
-    context_.log.warn(
-        "the changes since {} cannot be read: {}. Taking a new snapshot; rows that were deleted "
-        "meanwhile get no delete event",
-        streamer_->position().to_string(), gap_->reason);
+    context_.log.warn("the changes since {} cannot be read: {}. Taking a new snapshot",
+                      streamer_->position().to_string(), gap_->reason);
     return;
   }
   context_.log.info("publishing the changes since the offset, then a new snapshot");

@@ -20,6 +20,8 @@ class MysqlSource {
     std::function<void(const ddl::Catalog&)> on_gap;
     // Called with a new snapshot's position, before any of its rows.
     std::function<void(const Position&)> on_snapshot;
+    // Called with a new snapshot's definitions, unless the stream has come all the way to it.
+    std::function<void(const ddl::Catalog&, bool had_offset)> on_lost_changes;
     // Called with the definitions at the offset, or at a new snapshot.
     std::function<void(const ddl::Catalog&)> check_tables;
     // Returns the snapshots to take while streaming.

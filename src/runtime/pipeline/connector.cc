@@ -21,11 +21,14 @@ struct Parts {
   engine::Pipeline& pipeline;
   engine::Destination& destination;
   ColumnRules& rules;
+  // Set once the history has shown a table, for which an earlier run may have published rows.
+  bool& has_run_before;
 };
 
 // Without `replay`, it takes only what the history says of columns and their rules.
 void restore_history(const Parts& parts, engine::StateStore& store, stream::HistoryReplay* replay) {
   const auto take_record = [&](HistoryRecord record) {
+    parts.has_run_before |= !record.table_changes.empty();
     parts.rules.restore(record);
     parts.destination.restore(record);
     if (replay == nullptr) {
@@ -110,6 +113,12 @@ source::MysqlSource::Hooks hooks_for(const Parts& parts) {
           },
       .on_gap = [parts](const ddl::Catalog& catalog) { parts.rules.restore(catalog); },
       .on_snapshot = std::bind_front(&ColumnRules::follow_until, &parts.rules),
+      .on_lost_changes =
+          [parts](const ddl::Catalog& catalog, bool had_offset) {
+            if (had_offset || parts.has_run_before) {
+              parts.destination.on_gap(catalog.tables());
+            }
+          },
       .check_tables =
           [parts](const ddl::Catalog& catalog) {
             parts.destination.check_tables(catalog.tables());
@@ -146,7 +155,8 @@ void run_pipeline(const PipelineSpec& spec, engine::Destination& destination,
   pipeline.start_workers(worker_count(), clock);
   source::MysqlSource source(spec.source, pipeline, clock, log, stop);
   ColumnRules rules(source.context(), spec.format);
-  const Parts parts{spec, source, pipeline, destination, rules};
+  bool has_run_before = false;
+  const Parts parts{spec, source, pipeline, destination, rules, has_run_before};
   source.set_hooks(hooks_for(parts));
   source::HeartbeatQuery heartbeat_query(spec.heartbeat_query, source.endpoint(), log, stop);
   pipeline.set_heartbeat_query([&] { heartbeat_query.run(); });

@@ -184,12 +184,15 @@ bool is_rows_event(EventType type) {
 
 RowsEvent RowsEvent::parse(const Event& event) {
   constexpr uint16_t kNoForeignKeyChecks = 2;
+  constexpr uint16_t kUsesSqlForeignKeys = 16;
   Cursor in(event.body);
   RowsEvent rows;
   rows.table_number = in.little(6);
   rows.operation = operation_of(event.type);
   rows.has_json_diffs = event.type == kPartialUpdateRows;
-  rows.checks_foreign_keys = (in.u16() & kNoForeignKeyChecks) == 0;
+  const uint16_t flags = in.u16();
+  rows.checks_foreign_keys = (flags & kNoForeignKeyChecks) == 0;
+  rows.logs_cascades = (flags & kUsesSqlForeignKeys) != 0;
   if (event.type > kDeleteRowsV1) {
     in.skip(uint64_t{in.u16()} - 2);  // extra data, whose length counts itself
   }

@@ -26,6 +26,8 @@ struct RowsEvent {
   // After-images may hold changes to a JSON value in place of the value.
   bool has_json_diffs = false;
   bool checks_foreign_keys = true;
+  // The rows that foreign keys change are in the log too, as from MySQL 9.6 on.
+  bool logs_cascades = false;
   size_t column_count = 0;
   ImageColumns before;
   ImageColumns after;

@@ -317,6 +317,7 @@ void Catalog::apply(const TableChange& change) {
   forgotten_.erase(change.id);
   if (change.table) {
     tables_[change.id] = change.table;
+    held_.insert(change.id);
   } else {
     tables_.erase(change.id);
   }

@@ -35,6 +35,10 @@ class Catalog {
   [[nodiscard]] const std::map<std::string, std::string>& database_charsets() const {
     return database_charsets_;
   }
+  // Whether a table has this name, or has ever had it.
+  [[nodiscard]] bool has_held(const TableId& id) const { return held_.contains(id); }
+  // For a catalog that takes the place of an earlier one.
+  void inherit_names(Catalog& earlier) { held_.merge(earlier.held_); }
   [[nodiscard]] bool has_database(const std::string& name) const;
   // Empty if unknown.
   [[nodiscard]] std::string database_charset(const std::string& name) const;
@@ -70,6 +74,7 @@ class Catalog {
   std::set<TableId> unknown_;
   // The last definitions of tables that have become unknown, kept only for their stable ids.
   std::map<TableId, TablePtr> forgotten_;
+  std::set<TableId> held_;
   bool complete_ = false;
   // For an incomplete catalog: the databases that the binlog has shown to be empty, and the tables
   // that it has shown to be gone.

@@ -57,6 +57,8 @@ class Chunk {
     std::optional<GtidSet> published;
     // The rows are locked until the high watermark is read, so they are exactly those at it.
     bool locks_rows = false;
+    // If false, the read waits for a moment without commits where it would otherwise lock.
+    bool may_lock = true;
   };
 
   struct State {

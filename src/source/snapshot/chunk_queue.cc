@@ -56,10 +56,14 @@ constexpr uint64_t kFirstRows = 1024;
 
 }  // namespace
 
-ReaderPool::ReaderPool(const stream::Context& context, Readers readers)
-    : context_(context),
-      can_grow_(readers.empty()),
-      throttle_(context.clock, context.options.snapshot.rows_per_second) {
+uint64_t rows_per_second_of(const stream::Context& context, bool is_follow_up) {
+  constexpr uint64_t kFollowUpRate = 50'000;
+  const uint64_t rate = context.options.snapshot.rows_per_second;
+  return rate == 0 && is_follow_up ? kFollowUpRate : rate;
+}
+
+ReaderPool::ReaderPool(const stream::Context& context, Readers readers, uint64_t rows_per_second)
+    : context_(context), can_grow_(readers.empty()), throttle_(context.clock, rows_per_second) {
   for (std::unique_ptr<ChunkReader>& reader : readers) {
     add_worker(std::move(reader));
   }
@@ -132,9 +136,9 @@ bool SnapshotWindow::has_overflowed() const {
   return bytes_ > kWindowBytesMax;
 }
 
-RowBlock SnapshotWindow::without_changed(RowBlock block) const {
+std::optional<RowBlock> SnapshotWindow::without_changed(const RowBlock& block) const {
   if (changed_.empty()) {
-    return block;
+    return std::nullopt;
   }
   RowBlock kept{.types = block.types};
   ResultSetDecoder reader(*query_.table, query_.columns, block.types);
@@ -148,8 +152,9 @@ RowBlock SnapshotWindow::without_changed(RowBlock block) const {
   return kept;
 }
 
-ChunkQueue::ChunkQueue(const stream::Context& context, uint64_t chunk_rows, Readers readers)
-    : pool_(context, std::move(readers)),
+ChunkQueue::ChunkQueue(const stream::Context& context, uint64_t chunk_rows, Readers readers,
+                       uint64_t rows_per_second)
+    : pool_(context, std::move(readers), rows_per_second),
       depth_(context.options.snapshot.threads + 1),
       rows_max_(std::min(chunk_rows, pool_.throttle().burst_rows())),
       chunk_bytes_(std::min(kQueueBytesMax / depth_, kChunkBytesMax)) {}
@@ -160,12 +165,13 @@ bool ChunkQueue::has_any_of(const std::vector<TableId>& invalidated) const {
   });
 }
 
-void ChunkQueue::add(Chunk::Request request, size_t table) {
+void ChunkQueue::add(Chunk::Request request, size_t table,
+                     std::shared_ptr<cascade::Window> cascades) {
   request.rows =
       request.query->table.get() == sized_table_ ? rows_ : std::min(kFirstRows, rows_max_);
   request.bytes_max = 2 * chunk_bytes_;
   auto chunk = std::make_shared<Chunk>(std::move(request));
-  chunks_.push_back({chunk, table, SnapshotWindow(*chunk->request.query)});
+  chunks_.push_back({chunk, table, SnapshotWindow(*chunk->request.query), std::move(cascades)});
   pool_.submit(std::move(chunk));
 }
 
@@ -191,6 +197,12 @@ void ChunkQueue::drop_and_shrink() {
   sized_table_ = large.query().table.get();
   rows_ = std::max<uint64_t>(
       std::min(fitting ? fitting->block.rows : 0, large.chunk->request.rows) / 2, 1);
+  drop();
+}
+
+void ChunkQueue::drop_and_halve() {
+  sized_table_ = chunks_.front().query().table.get();
+  rows_ = std::max<uint64_t>(chunks_.front().chunk->request.rows / 2, 1);
   drop();
 }
 

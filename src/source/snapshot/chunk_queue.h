@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "model/change.h"
+#include "source/cascade/child_tables.h"
 #include "source/snapshot/chunk_reader.h"
 #include "source/snapshot/result_set_decoder.h"
 #include "source/snapshot/table_query.h"
@@ -14,11 +15,14 @@ namespace binwake::snapshot {
 
 using Readers = std::vector<std::unique_ptr<ChunkReader>>;
 
+// The limit on a job's reads. 0 for none.
+uint64_t rows_per_second_of(const stream::Context& context, bool is_follow_up);
+
 // A thread pool that reads chunks in the order of their submission.
 class ReaderPool {
  public:
   // With no `readers`, threads and their connections are added as they are needed.
-  ReaderPool(const stream::Context& context, Readers readers);
+  ReaderPool(const stream::Context& context, Readers readers, uint64_t rows_per_second);
   ReaderPool(const ReaderPool&) = delete;
   ReaderPool& operator=(const ReaderPool&) = delete;
   ~ReaderPool();
@@ -59,7 +63,8 @@ class SnapshotWindow {
   // Too many keys have changed to record, so the chunk has to be read again.
   [[nodiscard]] bool has_overflowed() const;
   [[nodiscard]] bool empty() const { return changed_.empty(); }
-  [[nodiscard]] RowBlock without_changed(RowBlock block) const;
+  // Absent if no key has changed.
+  [[nodiscard]] std::optional<RowBlock> without_changed(const RowBlock& block) const;
 
  private:
   const TableQuery& query_;
@@ -76,15 +81,18 @@ class ChunkQueue {
     // The index of the chunk's table in the job.
     size_t table = 0;
     SnapshotWindow window;
+    // Null unless cascades into the table are followed row by row.
+    std::shared_ptr<cascade::Window> cascades;
     uint64_t rows = 0;
     uint64_t bytes = 0;
-    // Since the request, the stream has passed a change that may cascade into the table.
+    // Otherwise: since the request, the stream has passed a change that may cascade into the table.
     bool may_be_cascaded = false;
 
     [[nodiscard]] const TableQuery& query() const { return *chunk->request.query; }
   };
 
-  ChunkQueue(const stream::Context& context, uint64_t chunk_rows, Readers readers);
+  ChunkQueue(const stream::Context& context, uint64_t chunk_rows, Readers readers,
+             uint64_t rows_per_second);
   ChunkQueue(const ChunkQueue&) = delete;
   ChunkQueue& operator=(const ChunkQueue&) = delete;
   ~ChunkQueue() { drop(); }
@@ -94,15 +102,16 @@ class ChunkQueue {
   PendingChunk& front() { return chunks_.front(); }
   PendingChunk& back() { return chunks_.back(); }
   [[nodiscard]] bool has_any_of(const std::vector<TableId>& invalidated) const;
-  Throttle& throttle() { return pool_.throttle(); }
 
   // Sets the request's size, and submits it.
-  void add(Chunk::Request request, size_t table);
+  void add(Chunk::Request request, size_t table, std::shared_ptr<cascade::Window> cascades);
   // Removes the oldest chunk. Its row width sizes the next chunks.
   void pop();
   void drop();
   // Call when the oldest chunk did not fit in memory.
   void drop_and_shrink();
+  // Call when too much has changed while it was read.
+  void drop_and_halve();
 
   [[nodiscard]] bool watches(const Table& table) const;
   void record(const Table& table, const RowChange& change);
@@ -110,7 +119,7 @@ class ChunkQueue {
   template <typename Logged>
   void record_cascades(const Logged& logged) {
     for (PendingChunk& each : chunks_) {
-      each.may_be_cascaded |= each.query().cascades.may_follow(logged);
+      each.may_be_cascaded |= !each.cascades && each.query().cascades.may_follow(logged);
     }
   }
 

@@ -204,6 +204,16 @@ void ChunkReader::read_between_watermarks(Chunk& chunk, Throttle& throttle,
   std::string sql = request.query->rows_sql(request.lower, upper);
   const Millis timeout(has_found_server_busy_ ? 10 : 200);
   has_found_server_busy_ = !await_low_watermark(context_, connection_, request.published, timeout);
+  while (has_found_server_busy_ && !request.may_lock && context_.server.logs_no_gtids) {
+    if (chunk.is_cancelled() || stop.stop_requested()) {
+      return;
+    }
+    context_.log.warn_once(
+        "the server has no GTIDs and is seldom between commits, so reads beside the stream are "
+        "slow. gtid_mode=ON avoids this");
+    has_found_server_busy_ =
+        !await_low_watermark(context_, connection_, request.published, Millis(200));
+  }
   const bool locks_rows = has_found_server_busy_ || request.locks_rows;
   if (has_found_server_busy_) {
     context_.log.warn_once(

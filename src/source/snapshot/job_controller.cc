@@ -25,6 +25,13 @@ std::vector<Pattern> patterns_of(const std::vector<std::string>& expressions) {
   return {expressions.begin(), expressions.end()};
 }
 
+bool is_named(const std::vector<std::string>& patterns, const TableId& id) {
+  return std::ranges::any_of(patterns,
+                             [&](const std::string& each) { return matches_table(each, id); });
+}
+
+}  // namespace
+
 std::string names_of(const std::vector<TableId>& ids) {
   constexpr size_t kNamedMax = 20;
   std::vector<std::string> names;
@@ -34,13 +41,6 @@ std::string names_of(const std::vector<TableId>& ids) {
   return join(names, ", ") +
          (ids.size() > kNamedMax ? fmt::format(" and {} more", ids.size() - kNamedMax) : "");
 }
-
-bool is_named(const std::vector<std::string>& patterns, const TableId& id) {
-  return std::ranges::any_of(patterns,
-                             [&](const std::string& each) { return matches_table(each, id); });
-}
-
-}  // namespace
 
 CaptureScope scope_of(const Selection& selection) {
   CaptureScope scope;
@@ -315,9 +315,13 @@ void JobController::check_new_tables(bool is_all_new) {
   } else if (!added.empty() && context_.options.snapshot.backfills_new_tables) {
     context_.log.info("the filters now take {}, whose rows are read beside the stream",
                       names_of(added));
+    // A replica is filled as at its first start. A topic may have rows from an earlier capture.
+    const bool is_for_topics = !context_.options.snapshot.needs_exact_passes;
     open({.uid = new_uuid(context_.clock.epoch_millis()),
           .kind = SnapshotKind::kIncremental,
-          .tables = added});
+          .tables = added,
+          .deletes_stale_keys = is_for_topics,
+          .is_follow_up = is_for_topics});
   } else if (!added.empty()) {
     context_.log.warn(
         "the filters now take {}. Only changes from here on are published. For the rows that are "

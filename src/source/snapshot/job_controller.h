@@ -9,6 +9,9 @@
 
 namespace binwake::snapshot {
 
+// For a message. A long list is cut.
+std::string names_of(const std::vector<TableId>& ids);
+
 // The table filters in their stored form, and back.
 CaptureScope scope_of(const Selection& selection);
 Selection selection_of(CaptureScope scope);

@@ -171,7 +171,13 @@ void JobOutput::publish(const TableQuery& query, const RowBlock& block, bool end
   progress_.count_rows(block.rows);
 }
 
-void JobOutput::finish_chunk(const TableQuery& query, const KeyBound& upper) {
+void JobOutput::pass_over(const TableQuery& query, const RowBlock& block) {
+  enter_table(query);
+  chunk_rows_ += block.rows;
+  progress_.count_rows(block.rows);
+}
+
+void JobOutput::finish_chunk(const TableQuery& query, const KeyBound& upper, bool then_deletes) {
   SnapshotProgress& progress = open_.progress;
   const uint64_t rows = std::exchange(chunk_rows_, 0);
   progress.table_rows += rows;
@@ -184,7 +190,10 @@ void JobOutput::finish_chunk(const TableQuery& query, const KeyBound& upper) {
   if (upper.empty()) {
     job_context_.notifier.table_done(
         open_, is_incremental && progress.table_rows == 0 ? "EMPTY" : "SUCCEEDED", extent_);
-    open_.next_table();
+    progress.is_deleting = then_deletes;
+    if (!then_deletes) {
+      open_.next_table();
+    }
   } else {
     progress.after = upper;
     progress.is_key_hidden = query.has_hidden_key;

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "source/cascade/cascade_tracker.h"
 #include "source/snapshot/job_reporting.h"
 #include "source/snapshot/result_set_decoder.h"
 #include "source/snapshot/table_query.h"
@@ -22,6 +23,10 @@ struct JobContext {
   std::function<void(Urgency)> checkpoint;
   // Polled during a long step. The stop request is handled after the step returns.
   std::function<bool()> is_asked_to_stop;
+  // Queues a job that only deletes the table's stale keys, which takes one unbroken pass.
+  std::function<void(const TableId&)> request_sweep;
+  // Null unless cascades are published.
+  cascade::CascadeTracker* cascades;
 };
 
 // Publishes a job's rows with their snapshot marks, and then advances the job's progress.
@@ -36,8 +41,11 @@ class JobOutput {
 
   // Publishes rows of the current table.
   void publish(const TableQuery& query, const RowBlock& block, bool ends_table);
-  // Call when all of a chunk's rows are published. An empty `upper` ends the table.
-  void finish_chunk(const TableQuery& query, const KeyBound& upper);
+  // Counts rows that are read and not published.
+  void pass_over(const TableQuery& query, const RowBlock& block);
+  // Call when all of a chunk's rows are published. An empty `upper` ends the table, unless its
+  // stale keys have to be deleted first.
+  void finish_chunk(const TableQuery& query, const KeyBound& upper, bool then_deletes);
   // A chunk that was partly published will be read again.
   void forget_chunk() { chunk_rows_ = 0; }
   // Whether rows have been published that the key in the progress does not cover yet.

@@ -9,6 +9,7 @@ namespace {
 void restart_table_of(SnapshotProgress& progress) {
   progress.after.clear();
   progress.key.clear();
+  progress.is_deleting = false;
   progress.rows -= std::exchange(progress.table_rows, 0);
 }
 

@@ -187,7 +187,7 @@ void Notifier::completed(const OpenJob& job) {
 }
 
 void Notifier::send(const SnapshotJob& job, std::string type, Notification::Data data) {
-  if (!is_on()) {
+  if (!is_on() || job.published_rows != JobRows::kAll) {
     return;
   }
   const bool is_correlated = job.kind == SnapshotKind::kIncremental && !job.signal_id.empty();

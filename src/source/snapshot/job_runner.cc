@@ -23,12 +23,14 @@ JobRunner::JobRunner(JobContext job_context, OpenJob& open, ReadViews views)
       control_(context_),
       output_(job_context_, open, control_.connection(),
               views.readers.empty() ? std::nullopt : std::optional(views.tables_with_rows)),
+      pass_(job_context_, open),
       lock_(std::move(views.lock)) {
   if (!views.readers.empty()) {
     consistency_ = Consistency::kView;
     ddl_lookahead_.emplace(context_, job_context_.streamer.position());
   }
-  chunk_queue_.emplace(context_, chunk_rows_of(context_, open.job), std::move(views.readers));
+  chunk_queue_.emplace(context_, chunk_rows_of(context_, open.job), std::move(views.readers),
+                       rows_per_second_of(context_, open.job.is_follow_up));
   on_job_changed();
 }
 
@@ -43,6 +45,7 @@ JobRunner::Need JobRunner::advance(bool may_wait) {
   }
   if (open_.progress.table != table) {
     rereads_for_last_mark_ = rereads_for_cascades_ = 0;
+    pass_.reset();
   }
   if (is_held()) {
     return Need::kHold;
@@ -53,6 +56,8 @@ JobRunner::Need JobRunner::advance(bool may_wait) {
 void JobRunner::step(bool may_wait) {
   if (chunk_error_) {
     handle_table_error(*std::exchange(chunk_error_, std::nullopt));
+  } else if (open_.progress.is_deleting) {
+    delete_stale_keys();
   } else if (single_pass_) {
     advance_single_pass();
   } else if (chunk_queue_->empty()) {
@@ -78,8 +83,8 @@ void JobRunner::step(bool may_wait) {
 
 void JobRunner::start_table() {
   const TableId& id = current();
-  if (id.name.empty() || !context_.options.selection.has_table(id)) {
-    if (!id.name.empty() && open_.job.kind != SnapshotKind::kInitial) {
+  if (id.name.empty() || !(context_.options.selection.has_table(id) || pass_.will_fill(id))) {
+    if (!id.name.empty() && open_.job.kind != SnapshotKind::kInitial && !open_.job.is_follow_up) {
       open_.problems.push_back(fmt::format(
           "the running connector does not capture table {}. Restart it with filters that do",
           id.to_string()));
@@ -88,19 +93,50 @@ void JobRunner::start_table() {
     output_.skip_table("");
     return;
   }
+  // Before that point, the table may have had other foreign keys.
+  if (pass_.will_fill(id) &&
+      !job_context_.streamer.has_reached(job_context_.cascades->tables().read_at())) {
+    awaited_ = job_context_.cascades->tables().read_at();
+    return;
+  }
   const TablePtr table = job_context_.catalog.find(id);
   if (!table) {
     fail_chunk({ChunkError::Kind::kUndefined, "its definition is not known"});
     return;
   }
+  const TablePass::Start start = pass_.start(table);
+  if (start == TablePass::Start::kRead) {
+    start_reading(table);
+  } else if (start == TablePass::Start::kSkip) {
+    output_.skip_table("");
+  }
+}
+
+std::shared_ptr<const TableQuery> JobRunner::prepare_query(const TablePtr& table) {
+  const cascade::ChildTable* child = pass_.child_of(table->id);
+  auto query = TableQuery::prepare(context_, control_.connection(), open_.job, table, !is_held(),
+                                   child != nullptr ? &child->child : nullptr);
+  if (pass_.will_fill(table->id) && query->child_columns.empty()) {
+    throw UnfitTable("its definition differs from the server's, so its cascades are not followed");
+  }
+  return query;
+}
+
+void JobRunner::start_reading(const TablePtr& table) {
+  const TableId& id = table->id;
   if (open_.job.kind == SnapshotKind::kBlocking && !is_held() &&
       held_table_ != open_.progress.table) {
     // The stream's connection is closed before the next step.
     hold_stream();
     return;
   }
-  auto query = TableQuery::prepare(context_, control_.connection(), open_.job, table, !is_held());
-  if (!query->key && open_.progress.has_begun) {
+  auto query = prepare_query(table);
+  const bool was_inside = !open_.progress.after.empty();
+  if (pass_.needs_single_pass(id) && !was_inside) {
+    TableQuery whole = *query;
+    whole.key.reset();
+    query = std::make_shared<const TableQuery>(std::move(whole));
+  } else if (!query->key && open_.progress.has_begun) {
     context_.log.warn(
         "table {} has no key to resume by, or has its own SELECT, so it starts again and some rows "
         "come twice",
@@ -110,16 +146,23 @@ void JobRunner::start_table() {
     context_.log.warn("the key of table {} has changed, so it starts again", id.to_string());
     open_.restart_table();
   }
+  if (was_inside && open_.progress.after.empty() && open_.job.reconciles()) {
+    pass_.reset();
+    return;
+  }
   // An earlier run may have stored a key that a new rule hides.
   open_.progress.is_key_hidden = query->has_hidden_key;
   if (query->key || is_held()) {
+    pass_.begin_filling(*query);
     request_chunk(std::move(query), open_.progress.table, open_.progress.after);
   } else {
     context_.log.warn_once(
         "table {} cannot be cut into chunks, so the stream waits while it is read in one pass",
         id.to_string());
-    single_pass_.emplace(context_, job_context_.streamer, std::move(query),
-                         context_.options.snapshot.needs_exact_passes || withholds(*table));
+    const bool is_exact = context_.options.snapshot.needs_exact_passes || withholds(*table) ||
+                          open_.job.is_follow_up || !query->child_columns.empty();
+    single_pass_.emplace(context_, job_context_.streamer, std::move(query), is_exact,
+                         !open_.job.is_follow_up);
   }
 }
 
@@ -135,15 +178,14 @@ void JobRunner::request_more_chunks() {
     return;
   }
   const size_t next = last.table + 1;
-  if (!upper || next >= open_.job.tables.size() || next == prefetch_barrier_) {
+  if (!upper || next >= open_.job.tables.size() || next == prefetch_barrier_ ||
+      open_.job.reconciles()) {
     return;
   }
   const TablePtr table = job_context_.catalog.find(open_.job.tables[next]);
   std::shared_ptr<const TableQuery> query;
   if (table && context_.options.selection.has_table(table->id)) {
-    ChunkError::of_attempt([&] {
-      query = TableQuery::prepare(context_, control_.connection(), open_.job, table, !is_held());
-    });
+    ChunkError::of_attempt([&] { query = prepare_query(table); });
   }
   // The stream's changes to a table pass once its chunks are requested, so a child has to wait.
   const bool awaits_ancestors =
@@ -157,12 +199,16 @@ void JobRunner::request_more_chunks() {
 
 void JobRunner::request_chunk(std::shared_ptr<const TableQuery> query, size_t table,
                               KeyBound lower) {
+  cascade::ChildTable* child = pass_.child_of(query->table->id);
+  const bool is_followed = child != nullptr && query->child_signature == child->child.signature;
+  auto window = is_followed && !is_held() ? cascade::CascadeTracker::open_window(*child) : nullptr;
   chunk_queue_->add({.query = std::move(query),
                      .consistency = consistency_,
                      .lower = std::move(lower),
                      .published = job_context_.streamer.offset().furthest().gtids,
-                     .locks_rows = locks_rows()},
-                    table);
+                     .locks_rows = locks_rows(),
+                     .may_lock = !open_.job.is_follow_up},
+                    table, std::move(window));
 }
 
 // Locked rows hold only at the high watermark itself, so the stream waits until that is known.
@@ -180,7 +226,7 @@ void JobRunner::await_locked_chunk() {
 
 bool JobRunner::locks_rows() const {
   constexpr int kRereadsWithoutLocks = 4;
-  return rereads_for_cascades_ >= kRereadsWithoutLocks;
+  return rereads_for_cascades_ >= kRereadsWithoutLocks && !open_.job.is_follow_up;
 }
 
 bool JobRunner::publish_with_stream_paused(ChunkQueue::PendingChunk& pending,
@@ -209,7 +255,8 @@ bool JobRunner::publish_with_stream_paused(ChunkQueue::PendingChunk& pending,
   }
   pending.rows += taken->block.rows;
   pending.bytes += taken->block.cells.size();
-  output_.publish(pending.query(), taken->block, taken->is_last && state.upper->empty());
+  pass_.index(pending.query(), taken->block, nullptr);
+  publish(pending.query(), taken->block, taken->is_last && state.upper->empty());
   if (taken->is_last) {
     finish_chunk(pending.query(), *state.upper, pending.rows == 0);
     chunk_queue_->pop();
@@ -219,7 +266,6 @@ bool JobRunner::publish_with_stream_paused(ChunkQueue::PendingChunk& pending,
 
 bool JobRunner::publish_between_watermarks(ChunkQueue::PendingChunk& pending,
                                            const Chunk::State& state) {
-  constexpr int kRereadsMax = 10;
   if (!state.is_read) {
     return false;
   }
@@ -235,23 +281,55 @@ bool JobRunner::publish_between_watermarks(ChunkQueue::PendingChunk& pending,
     chunk_queue_->drop();
   } else {
     rereads_for_cascades_ = locks_rows() ? rereads_for_cascades_ : 0;
-    RowBlock block = std::move(pending.chunk->take()->block);
-    pending.rows = block.rows;
-    pending.bytes = block.cells.size();
-    block = pending.window.without_changed(std::move(block));
-    const bool ends_table = state.upper->empty();
-    // Consumers wait for the mark on a table's last row.
-    const bool has_marks = open_.job.kind != SnapshotKind::kIncremental;
-    if (has_marks && ends_table && block.rows == 0 && pending.rows > 0 &&
-        ++rereads_for_last_mark_ <= kRereadsMax) {
-      chunk_queue_->drop();
-      return true;
-    }
-    output_.publish(pending.query(), block, ends_table);
-    finish_chunk(pending.query(), *state.upper, pending.rows == 0 && pending.window.empty());
-    chunk_queue_->pop();
+    publish_chunk(pending, *state.upper);
   }
   return true;
+}
+
+void JobRunner::publish_chunk(ChunkQueue::PendingChunk& pending, const KeyBound& upper) {
+  constexpr int kRereadsMax = 10;
+  const RowBlock read = std::move(pending.chunk->take()->block);
+  pending.rows = read.rows;
+  pending.bytes = read.cells.size();
+  const std::optional<RowBlock> unchanged = pending.window.without_changed(read);
+  const RowBlock& block = unchanged ? *unchanged : read;
+  if (pending.cascades && pass_.is_outdated(pending.query(), read, *pending.cascades)) {
+    chunk_queue_->drop_and_halve();
+    return;
+  }
+  // Consumers wait for the mark on a table's last row.
+  const bool has_marks = open_.job.kind != SnapshotKind::kIncremental;
+  if (has_marks && upper.empty() && block.rows == 0 && pending.rows > 0 &&
+      ++rereads_for_last_mark_ <= kRereadsMax) {
+    chunk_queue_->drop();
+    return;
+  }
+  pass_.index(pending.query(), read, pending.cascades.get());
+  publish(pending.query(), block, upper.empty());
+  finish_chunk(pending.query(), upper, pending.rows == 0 && pending.window.empty());
+  chunk_queue_->pop();
+}
+
+void JobRunner::publish(const TableQuery& query, const RowBlock& block, bool ends_table) {
+  if (pass_.publishes()) {
+    output_.publish(query, block, ends_table);
+  } else {
+    output_.pass_over(query, block);
+  }
+}
+
+void JobRunner::delete_stale_keys() {
+  if (pass_.delete_stale_keys()) {
+    open_.next_table();
+  }
+  job_context_.checkpoint(Urgency::kUsual);
+}
+
+void JobRunner::skip_table(const std::string& status) {
+  if (pass_.will_fill(current())) {
+    job_context_.cascades->tables().give_up(*pass_.child_of(current()));
+  }
+  output_.skip_table(status);
 }
 
 void JobRunner::advance_single_pass() {
@@ -263,8 +341,12 @@ void JobRunner::advance_single_pass() {
   if (query.table == job_context_.catalog.find(current())) {
     try {
       bool is_empty = true;
-      single_pass_->read(chunk_queue_->throttle(), [&](const RowBlock& block, bool is_last) {
-        output_.publish(query, block, is_last);
+      pass_.begin_filling(query);
+      // The stream waits meanwhile, so only the user's own limit applies.
+      Throttle throttle(context_.clock, rows_per_second_of(context_, false));
+      single_pass_->read(throttle, [&](const RowBlock& block, bool is_last) {
+        pass_.index(query, block, nullptr);
+        publish(query, block, is_last);
         is_empty = is_empty && block.rows == 0;
         if (context_.options.snapshot.rows_per_second != 0) {
           job_context_.listener.idle();
@@ -275,6 +357,7 @@ void JobRunner::advance_single_pass() {
       });
       finish_chunk(query, {}, is_empty);
     } catch (const ReadAborted&) {
+      pass_.reset();
       output_.forget_chunk();
     }
   }
@@ -285,7 +368,10 @@ void JobRunner::finish_chunk(const TableQuery& query, const KeyBound& upper, boo
   if (is_empty && upper.empty() && open_.progress.after.empty() && !query.has_users_sql()) {
     job_context_.listener.report_empty_table(query.table);
   }
-  output_.finish_chunk(query, upper);
+  if (upper.empty()) {
+    pass_.finish_filling(query.table->id);
+  }
+  output_.finish_chunk(query, upper, pass_.will_delete());
 }
 
 void JobRunner::hold_stream() {
@@ -304,7 +390,8 @@ void JobRunner::hold_stream() {
 
 void JobRunner::set_consistency(Consistency consistency) {
   consistency_ = consistency;
-  chunk_queue_.emplace(context_, chunk_rows_of(context_, open_.job), Readers());
+  chunk_queue_.emplace(context_, chunk_rows_of(context_, open_.job), Readers(),
+                       rows_per_second_of(context_, open_.job.is_follow_up));
   ddl_lookahead_.reset();
   lock_.reset();
   output_.leave_view();
@@ -349,9 +436,11 @@ void JobRunner::handle_table_error(const ChunkError& chunk_error) {
       chunk_error.kind == ChunkError::Kind::kMissing) {
     context_.log.info("table {} is gone, so the {} passes over it", id.to_string(),
                       name_of(open_.job.kind));
-    open_.problems.push_back(
-        fmt::format("table {} was dropped or renamed meanwhile", id.to_string()));
-    output_.skip_table("UNKNOWN_SCHEMA");
+    if (!open_.job.is_follow_up) {
+      open_.problems.push_back(
+          fmt::format("table {} was dropped or renamed meanwhile", id.to_string()));
+    }
+    skip_table("UNKNOWN_SCHEMA");
     return;
   }
   const std::string problem =
@@ -365,7 +454,7 @@ void JobRunner::handle_table_error(const ChunkError& chunk_error) {
   }
   context_.log.warn("{}. The {} goes on without it", problem, name_of(open_.job.kind));
   open_.problems.push_back(problem);
-  output_.skip_table("SQL_EXCEPTION");
+  skip_table("SQL_EXCEPTION");
 }
 
 void JobRunner::abort_chunk() {
@@ -377,6 +466,9 @@ void JobRunner::abort_chunk() {
 void JobRunner::drop_work() {
   abort_chunk();
   chunk_queue_->drop();
+  if (single_pass_) {
+    pass_.reset();
+  }
   single_pass_.reset();
   chunk_error_.reset();
   output_.forget_chunk();
@@ -437,6 +529,7 @@ void JobRunner::on_job_changed() {
     set_consistency(Consistency::kWatermarks);
   }
   drop_work();
+  pass_.reset();
   table_indexes_.clear();
   for (size_t i = 0; i < open_.job.tables.size(); ++i) {
     table_indexes_[open_.job.tables[i]] = i;

@@ -8,6 +8,7 @@
 #include "source/snapshot/read_consistency.h"
 #include "source/snapshot/single_pass_reader.h"
 #include "source/snapshot/snapshot_start.h"
+#include "source/snapshot/table_pass.h"
 
 namespace binwake::snapshot {
 
@@ -51,12 +52,18 @@ class JobRunner {
 
   void step(bool may_wait);
   void start_table();
+  void start_reading(const TablePtr& table);
+  std::shared_ptr<const TableQuery> prepare_query(const TablePtr& table);
+  void skip_table(const std::string& status);
   void request_more_chunks();
   void request_chunk(std::shared_ptr<const TableQuery> query, size_t table, KeyBound lower);
   // These two return whether there was anything to do.
   bool publish_with_stream_paused(ChunkQueue::PendingChunk& pending, const Chunk::State& state);
   bool publish_between_watermarks(ChunkQueue::PendingChunk& pending, const Chunk::State& state);
+  void publish_chunk(ChunkQueue::PendingChunk& pending, const KeyBound& upper);
+  void publish(const TableQuery& query, const RowBlock& block, bool ends_table);
   void advance_single_pass();
+  void delete_stale_keys();
   void finish_chunk(const TableQuery& query, const KeyBound& upper, bool is_empty);
 
   void fail_chunk(ChunkError chunk_error);
@@ -68,6 +75,7 @@ class JobRunner {
   OpenJob& open_;
   ChunkReader control_;
   JobOutput output_;
+  TablePass pass_;
   Consistency consistency_ = Consistency::kWatermarks;
   std::unique_ptr<GlobalLock> lock_;
   std::optional<DdlLookahead> ddl_lookahead_;

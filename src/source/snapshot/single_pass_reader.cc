@@ -34,7 +34,12 @@ std::optional<FilePosition> SinglePassReader::prepare() {
 FilePosition SinglePassReader::open_view() {
   const TableId& id = query_->table->id;
   std::optional<ChunkReader> locker;
-  if (attempts_ <= kAttemptsWithoutLocks) {
+  if (attempts_ > kAttemptsWithoutLocks && !may_lock_) {
+    context_.log.warn_once(
+        "table {} has to be read in one pass, which waits for a moment in which it does not change",
+        id.to_string());
+  }
+  if (attempts_ <= kAttemptsWithoutLocks || !may_lock_) {
     low_ = await_low_watermark(context_, reader_.connection(), streamer_.offset().furthest().gtids,
                                Millis(20));
   } else {

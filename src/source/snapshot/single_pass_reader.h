@@ -14,11 +14,12 @@ namespace binwake::snapshot {
 class SinglePassReader {
  public:
   SinglePassReader(const stream::Context& context, stream::BinlogStreamer& streamer,
-                   std::shared_ptr<const TableQuery> query, bool is_exact)
+                   std::shared_ptr<const TableQuery> query, bool is_exact, bool may_lock)
       : context_(context),
         streamer_(streamer),
         query_(std::move(query)),
         is_exact_(is_exact),
+        may_lock_(may_lock),
         reader_(context) {}
 
   [[nodiscard]] const TableQuery& query() const { return *query_; }
@@ -38,6 +39,7 @@ class SinglePassReader {
   stream::BinlogStreamer& streamer_;
   std::shared_ptr<const TableQuery> query_;
   bool is_exact_;
+  bool may_lock_;
   ChunkReader reader_;
   int attempts_ = 0;
   // Set while a view is open that may still prove exact.

@@ -26,9 +26,34 @@ SnapshotCoordinator::SnapshotCoordinator(const stream::Context& context, ddl::Ca
                            runner_->on_job_changed();
                          }
                        },
-                   .position = [this] { return streamer_->position(); }}) {}
+                   .position = [this] { return streamer_->position(); }}),
+      follow_ups_(context, registry_, controller_) {
+  const auto* plan = std::get_if<FromSnapshot>(&context.options.start);
+  if (context.options.cascades.mode == CascadeOptions::Mode::kPublish &&
+      (plan == nullptr || plan->then_stream)) {
+    cascades_ = std::make_unique<cascade::CascadeTracker>(context, catalog);
+    listener.set_checkpoint_hook([this](const Offset& offset) { cascades_->commit(offset); });
+  }
+}
+
+SnapshotCoordinator::~SnapshotCoordinator() {
+  listener_.set_checkpoint_hook([](const Offset& /*offset*/) {});
+}
+
+void SnapshotCoordinator::on_connected() {
+  if (cascades_ && unstarted_) {
+    // Otherwise a full snapshot follows, and `begin` reads them.
+    if (*unstarted_ != Offset() || !std::holds_alternative<FromSnapshot>(context_.options.start)) {
+      cascades_->tables().start(unstarted_->cascades);
+    }
+    unstarted_.reset();
+  } else if (cascades_) {
+    cascades_->tables().check_server();
+  }
+}
 
 void SnapshotCoordinator::resume(const Offset& offset) {
+  unstarted_ = offset;
   registry_.resume(offset.snapshots);
   is_unfinished_ = offset.snapshot_unfinished;
   if (!is_unfinished_) {
@@ -43,7 +68,13 @@ void SnapshotCoordinator::abandon() {
   }
 }
 
-void SnapshotCoordinator::begin(SnapshotJob job, ReadViews views) {
+void SnapshotCoordinator::begin(SnapshotJob job, ReadViews views, bool is_continuous) {
+  if (cascades_ && !is_continuous) {
+    std::vector<TableId> whole = job.tables;
+    std::erase_if(whole,
+                  [&](const auto& id) { return !restriction_of(context_, job, id).empty(); });
+    cascades_->tables().start_snapshot(whole, job.uid);
+  }
   is_unfinished_ = true;
   views_ = std::move(views);
   OpenJob& open =
@@ -67,12 +98,74 @@ void SnapshotCoordinator::request(SnapshotJob job) {
 }
 
 SnapshotCoordinator::Need SnapshotCoordinator::advance(bool may_wait) {
+  const Need need = advance_jobs(may_wait);
+  if (!cascades_ || need == Need::kHold || (!cascades_->tables().has_work() && !rereader_)) {
+    return need;
+  }
+  const Need of_cascades = advance_cascades(may_wait && need != Need::kTime);
+  if (of_cascades != Need::kNothing) {
+    report_idle_if_quiet(context_.clock.now());
+  }
+  return std::max(need, of_cascades);
+}
+
+SnapshotCoordinator::Need SnapshotCoordinator::advance_cascades(bool may_wait) {
+  if (!rereader_) {
+    rereader_.emplace(job_context());
+    last_round_.reset();
+  }
+  // The round that is under way may have passed re-reads that are due, and one may leave some.
+  if (is_at_limit_ && !last_round_) {
+    last_round_ = rereader_->rounds() + 4;
+  }
+  const bool is_over = last_round_ && rereader_->rounds() >= *last_round_;
+  Need need = is_over ? Need::kNothing : rereader_->advance(may_wait);
+  const size_t jobs = registry_.jobs().size();
+  if (follow_ups_.open_for_cascades(*cascades_, *streamer_)) {
+    need = std::max(need, Need::kLog);
+  }
+  if (registry_.jobs().size() > jobs) {
+    return Need::kTime;
+  }
+  if (need == Need::kNothing) {
+    const bool had_work = cascades_->tables().has_work();
+    cascades_->tables().recount();
+    if (had_work && !cascades_->tables().has_work()) {
+      checkpoint(Urgency::kUsual);
+    }
+    if (!is_over && rereader_->is_unused()) {
+      rereader_.reset();
+    }
+  }
+  return need;
+}
+
+void SnapshotCoordinator::on_limit() {
+  is_at_limit_ = true;
+  follow_ups_.limit();
+}
+
+bool SnapshotCoordinator::open_follow_ups() {
+  const size_t jobs = registry_.jobs().size();
+  for (SnapshotJob& job : listener_.take_follow_ups()) {
+    follow_ups_.open(std::move(job));
+  }
+  if (cascades_ && cascades_->tables().has_work()) {
+    follow_ups_.open_for_former_children(*cascades_);
+  }
+  return registry_.jobs().size() > jobs;
+}
+
+SnapshotCoordinator::Need SnapshotCoordinator::advance_jobs(bool may_wait) {
   constexpr Millis kPollPeriod{200};
   const Instant now = context_.clock.now();
   if (now >= next_poll_ && takes_requests_) {
     next_poll_ = now + kPollPeriod;
     const std::vector<SnapshotProgress> before = registry_.progress();
     controller_.poll();
+    if (cascades_) {
+      cascades_->index().idle();
+    }
     close_delivered_jobs();
     if (registry_.progress() != before && !(runner_ && runner_->is_inside_chunk())) {
       checkpoint(Urgency::kSoon);
@@ -95,7 +188,7 @@ SnapshotCoordinator::Need SnapshotCoordinator::advance(bool may_wait) {
     return need;
   }
   finish_reading(*open);
-  return advance(false);
+  return advance_jobs(false);
 }
 
 // A short wait for the next chunk is not idleness: a flush then would only make requests small.
@@ -110,16 +203,24 @@ void SnapshotCoordinator::report_idle_if_quiet(Instant now) {
   }
 }
 
+JobContext SnapshotCoordinator::job_context() {
+  return {context_,
+          listener_,
+          notifier_,
+          catalog_,
+          *streamer_,
+          std::bind_front(&SnapshotCoordinator::checkpoint, this),
+          [this] { return controller_.has_stop_for(runner_->job().job); },
+          [this](const TableId& id) {
+            follow_ups_.open(
+                {.tables = {id}, .published_rows = JobRows::kNone, .deletes_stale_keys = true});
+          },
+          cascades_.get()};
+}
+
 void SnapshotCoordinator::start_runner(OpenJob& open) {
   runner_.reset();
-  JobContext job_context{context_,
-                         listener_,
-                         notifier_,
-                         catalog_,
-                         *streamer_,
-                         std::bind_front(&SnapshotCoordinator::checkpoint, this),
-                         [this, &open] { return controller_.has_stop_for(open.job); }};
-  runner_.emplace(std::move(job_context), open, std::exchange(views_, ReadViews()));
+  runner_.emplace(job_context(), open, std::exchange(views_, ReadViews()));
   if (!std::exchange(open.is_announced, true)) {
     notifier_.started(open);
   }
@@ -129,7 +230,8 @@ void SnapshotCoordinator::finish_reading(OpenJob& open) {
   if (is_running(open)) {
     runner_->finish();
   }
-  interrupt();
+  runner_.reset();
+  views_ = {};
   notifier_.completed(open);
   if (open.job.kind != SnapshotKind::kInitial) {
     open.last_mark = listener_.mark();
@@ -147,7 +249,10 @@ void SnapshotCoordinator::close_delivered_jobs() {
   for (auto each = registry_.jobs().begin(); each != registry_.jobs().end();) {
     OpenJob& open = *each++;
     if (open.last_mark && listener_.has_arrived(*open.last_mark)) {
-      context_.log.info("{} done: {}", name_of(open.job.kind), counted(open.progress.rows, "row"));
+      context_.log.info(
+          "{} done: {}",
+          open.job.published_rows == JobRows::kAll ? name_of(open.job.kind) : "comparison",
+          counted(open.progress.rows, "row"));
       controller_.close(open,
                         open.problems.empty() ? JobEnd::Outcome::kDone : JobEnd::Outcome::kFailed);
     }
@@ -160,6 +265,10 @@ void SnapshotCoordinator::interrupt() {
   }
   runner_.reset();
   views_ = {};
+  rereader_.reset();
+  if (cascades_) {
+    cascades_->roll_back();
+  }
 }
 
 void SnapshotCoordinator::finish() {
@@ -171,9 +280,11 @@ void SnapshotCoordinator::finish() {
 }
 
 void SnapshotCoordinator::checkpoint(Urgency urgency) {
+  open_follow_ups();
   Offset offset = streamer_->offset();
   offset.snapshot_unfinished = is_unfinished_;
   offset.snapshots = registry_.progress();
+  offset.cascades = cascades_ ? cascades_->mark() : std::nullopt;
   if (urgency == Urgency::kNow) {
     listener_.checkpoint_now(offset);
   } else if (urgency == Urgency::kSoon) {
@@ -184,8 +295,9 @@ void SnapshotCoordinator::checkpoint(Urgency urgency) {
 }
 
 void SnapshotCoordinator::on_offset(const Offset& offset) {
-  // A signal is in the history before the offset passes its row.
-  if (controller_.process_signals() || is_unfinished_ || !registry_.jobs().empty()) {
+  // A signal or a follow-up is in the history before the offset passes its cause.
+  if (controller_.process_signals() || open_follow_ups() || is_unfinished_ ||
+      !registry_.jobs().empty() || (cascades_ && cascades_->mark())) {
     checkpoint(Urgency::kUsual);
   } else {
     listener_.advance_offset(offset);
@@ -201,6 +313,9 @@ void SnapshotCoordinator::on_transaction(const stream::Transaction& transaction)
 void SnapshotCoordinator::on_statement(const ddl::Statement& statement) {
   if (runner_) {
     runner_->on_statement(statement);
+  }
+  if (rereader_) {
+    rereader_->on_statement(statement);
   }
   controller_.follow_renames(statement);
 }

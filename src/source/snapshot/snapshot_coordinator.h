@@ -1,5 +1,7 @@
 #pragma once
 
+#include "source/snapshot/cascade_rereader.h"
+#include "source/snapshot/follow_ups.h"
 #include "source/snapshot/job_controller.h"
 #include "source/snapshot/job_runner.h"
 #include "source/snapshot/stream_interceptor.h"
@@ -12,6 +14,7 @@ class SnapshotCoordinator : public stream::SnapshotScheduler, private StreamInte
  public:
   SnapshotCoordinator(const stream::Context& context, ddl::Catalog& catalog,
                       engine::SourceListener& listener);
+  ~SnapshotCoordinator() override;
 
   // Restore the stored state: each note of the history in order, and then the offset, if any.
   void restore(const SnapshotNote& note) { registry_.add(note); }
@@ -26,8 +29,11 @@ class SnapshotCoordinator : public stream::SnapshotScheduler, private StreamInte
   [[nodiscard]] bool can_resume() { return registry_.initial() != nullptr; }
   // Drops the unfinished full snapshot. The next `begin` replaces it.
   void abandon();
-  // Starts a full snapshot whose schema has been published.
-  void begin(SnapshotJob job, ReadViews views);
+  // Call after each new connection, before any transaction. Reads the foreign keys if need be.
+  void on_connected();
+  // Starts a full snapshot whose schema has been published. With `is_continuous`, the stream has
+  // published all changes before it.
+  void begin(SnapshotJob job, ReadViews views, bool is_continuous);
   // Call once, when it is decided whether this run takes a full snapshot.
   void on_start(bool is_first_start);
   // Opens a job, unless one with its id is open or done.
@@ -38,6 +44,8 @@ class SnapshotCoordinator : public stream::SnapshotScheduler, private StreamInte
   Need advance(bool may_wait) override;
   void on_transaction(const stream::Transaction& transaction) override;
   void on_statement(const ddl::Statement& statement) override;
+  void on_limit() override;
+  stream::CascadeFollower* cascades() override { return cascades_.get(); }
   // Call when the connections, and so the read views, are lost.
   void interrupt();
   // Call before the connector ends by itself, to checkpoint and close the finished jobs.
@@ -51,6 +59,10 @@ class SnapshotCoordinator : public stream::SnapshotScheduler, private StreamInte
   void on_offset(const Offset& offset) override;
   bool is_unread_child(const Table& table);
 
+  Need advance_jobs(bool may_wait);
+  Need advance_cascades(bool may_wait);
+  bool open_follow_ups();
+  JobContext job_context();
   void start_runner(OpenJob& open);
   void finish_reading(OpenJob& open);
   void close_delivered_jobs();
@@ -67,6 +79,15 @@ class SnapshotCoordinator : public stream::SnapshotScheduler, private StreamInte
   Notifier notifier_;
   JobRegistry registry_;
   JobController controller_;
+  FollowUps follow_ups_;
+  // Null unless cascades are published.
+  std::unique_ptr<cascade::CascadeTracker> cascades_;
+  // The stored offset, until the tracker has started from it.
+  std::optional<Offset> unstarted_;
+  std::optional<CascadeRereader> rereader_;
+  // Once the run is to end: the round of re-reads before which it may.
+  std::optional<uint64_t> last_round_;
+  bool is_at_limit_ = false;
   stream::BinlogStreamer* streamer_ = nullptr;
   bool is_unfinished_ = false;
   bool takes_requests_ = true;

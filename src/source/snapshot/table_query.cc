@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "net/mysql/connection.h"
+#include "source/cascade/cascade_tracker.h"
 #include "source/snapshot/chunk.h"
 #include "source/snapshot/result_set_decoder.h"
 
@@ -85,7 +86,8 @@ void prepare_statement(const stream::Context& context, mysql::Connection& connec
 std::shared_ptr<const TableQuery> TableQuery::prepare(const stream::Context& context,
                                                       mysql::Connection& connection,
                                                       const SnapshotJob& job, TablePtr table,
-                                                      bool is_beside_stream) {
+                                                      bool is_beside_stream,
+                                                      const cascade::Child* child) {
   TableQuery query{std::move(table)};
   const Table& defined = *query.table;
   if (is_beside_stream) {
@@ -115,11 +117,20 @@ std::shared_ptr<const TableQuery> TableQuery::prepare(const stream::Context& con
        query.cascades.updates_any(defined, query.key->columns()))) {
     query.key.reset();
   }
+  const Selection& selection = context.options.selection;
+  const bool is_captured = selection.has_table(defined.id);
   query.has_hidden_key = query.key && std::ranges::any_of(query.key->columns(), [&](size_t index) {
-                           return context.options.selection.is_confidential(defined, index);
+                           return !is_captured || selection.is_confidential(defined, index);
                          });
-  query.columns = context.options.selection.value_columns_of(defined);
-  add_missing(query.columns, context.options.selection.key_columns_of(defined));
+  if (is_captured) {
+    query.columns = selection.value_columns_of(defined);
+    add_missing(query.columns, selection.key_columns_of(defined));
+  }
+  if (child != nullptr && child->key_count > 0) {
+    query.child_columns = cascade::bind_columns(selection, *child, defined);
+    query.child_signature = query.child_columns.empty() ? "" : child->signature;
+    add_missing(query.columns, query.child_columns);
+  }
   add_missing(query.columns, query.identity);
   if (query.columns.empty()) {
     query.columns = {0};

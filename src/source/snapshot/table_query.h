@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "source/cascade/foreign_key_graph.h"
 #include "source/snapshot/cascades.h"
 #include "source/snapshot/chunk_key.h"
 #include "source/stream/context.h"
@@ -24,11 +25,15 @@ struct TableQuery {
   std::vector<size_t> identity;
   // Empty unless the table is read beside the stream.
   Cascades cascades;
+  // Where the columns of a cascade's child are, and its signature. Empty unless they fit.
+  std::vector<size_t> child_columns;
+  std::string child_signature;
 
   static std::shared_ptr<const TableQuery> prepare(const stream::Context& context,
                                                    mysql::Connection& connection,
                                                    const SnapshotJob& job, TablePtr table,
-                                                   bool is_beside_stream);
+                                                   bool is_beside_stream,
+                                                   const cascade::Child* child);
 
   [[nodiscard]] bool has_users_sql() const { return !filter.empty() || !statement.empty(); }
   [[nodiscard]] std::string rows_sql(const KeyBound& lower, const KeyBound& upper) const;

@@ -16,7 +16,11 @@ BinlogStreamer::BinlogStreamer(const Context& context, ddl::Catalog& catalog,
       catalog_(catalog),
       listener_(listener),
       scheduler_(scheduler),
-      filter_{[&context](const TableId& id) { return context.options.selection.has_table(id); },
+      cascades_(scheduler.cascades()),
+      filter_{[this](const TableId& id) {
+                return context_.options.selection.has_table(id) ||
+                       (cascades_ != nullptr && cascades_->wants(id));
+              },
               context.options.include_query, true,
               [&listener](const BadEvent& bad_event) { listener.skip_or_stop(bad_event); }},
       transaction_decoder_(context, catalog, listener, scheduler),
@@ -73,12 +77,16 @@ bool BinlogStreamer::follow_with(LogReader& reader, StreamLimit& limit,
   Millis wait{0};
   while (true) {
     context_.throw_if_stopped();
+    const bool is_at_limit = limit.position && reader.has_reached(*limit.position);
+    if (is_at_limit) {
+      scheduler_.on_limit();
+    }
     const Need need = scheduler_.advance(wait > Millis(0));
     if (need == Need::kHold) {
       return false;
     }
     const bool may_end = need == Need::kNothing;
-    if (may_end && limit.position && reader.has_reached(*limit.position)) {
+    if (may_end && is_at_limit) {
       return true;
     }
     const Step step = reader.next(need == Need::kTime ? Millis(0) : wait);
@@ -126,7 +134,11 @@ void BinlogStreamer::process(LogReader& reader, Step step) {
     if (position_.in_log.file != transaction.file || position_.in_log.offset > transaction.offset) {
       position_.in_log = {transaction.file, transaction.offset};
     }
+    const uint64_t revision = cascades_ != nullptr ? cascades_->revision() : 0;
     handle(transaction, reader.position());
+    if (cascades_ != nullptr && cascades_->revision() != revision) {
+      reader.forget_tables();
+    }
   }
   move_to(reader);
 }
@@ -174,12 +186,18 @@ void BinlogStreamer::handle(Transaction& transaction, const Position& after) {
 
 void BinlogStreamer::publish(Transaction& transaction, const FilePosition& start,
                              const Position& after) {
+  if (cascades_ != nullptr) {
+    cascades_->begin_transaction();
+  }
   std::function<void()> report_offset;
   if (is_counted(transaction)) {
     report_offset = [this] { listener_.advance_offset(offset_); };
     report_offset();
   }
   transaction_decoder_.publish(transaction, start, position_, after, report_offset);
+  if (cascades_ != nullptr) {
+    cascades_->end_transaction();
+  }
   if (offset_.partly) {
     const std::optional<GtidSet> gtid = GtidSet::parse(offset_.partly->transaction);
     if (report_offset || !gtid || !after.gtids || after.gtids->contains(*gtid)) {
@@ -192,7 +210,8 @@ void BinlogStreamer::publish(Transaction& transaction, const FilePosition& start
 // checkpoint can lie inside it.
 bool BinlogStreamer::is_counted(const Transaction& transaction) {
   constexpr uint64_t kCountedBytesMin = uint64_t{256} << 10;
-  if (!offset_.partly && transaction.events.size() < kCountedBytesMin) {
+  if (!offset_.partly && transaction.events.size() < kCountedBytesMin &&
+      (cascades_ == nullptr || !cascades_->may_delete_children(transaction))) {
     return false;
   }
   const std::string name = transaction.gtid

@@ -51,6 +51,7 @@ class BinlogStreamer {
   const ddl::Catalog& catalog_;
   ChangeListener& listener_;
   SnapshotScheduler& scheduler_;
+  CascadeFollower* cascades_;
   EventFilter filter_;
   TransactionDecoder transaction_decoder_;
   PreparedTransactions prepared_;

@@ -113,7 +113,8 @@ FilePosition read_committed_position(mysql::Connection& connection) {
 void warn_of_cascades(const Context& context, const ddl::Statement& statement) {
   const auto* create = std::get_if<ddl::CreateTable>(&statement.body);
   const auto* alter = std::get_if<ddl::AlterTable>(&statement.body);
-  if (create == nullptr && alter == nullptr) {
+  if (context.options.cascades.mode != CascadeOptions::Mode::kWarn ||
+      (create == nullptr && alter == nullptr)) {
     return;
   }
   const TableId& id = create != nullptr ? create->id : alter->id;
@@ -122,9 +123,8 @@ void warn_of_cascades(const Context& context, const ddl::Statement& statement) {
   }
   if (!(create != nullptr ? create->elements : alter->elements).cascades.empty()) {
     context.log.warn_once(
-        "table {} has a foreign key that cascades. InnoDB logs no rows for such changes, so they "
-        "give no events",
-        id.to_string());
+        "some foreign keys cascade. Before MySQL 9.6 the binlog has no rows for such changes, so "
+        "they are not shown here; binwake run publishes them");
   }
 }
 

@@ -48,7 +48,7 @@ Table parse_create_table(const Context& context, const TableId& id, const std::s
 // MariaDB only: the position up to which a new read view shows all transactions.
 FilePosition read_committed_position(mysql::Connection& connection);
 
-// Warns if a captured table's DDL has a cascading foreign key, whose changes are not logged.
+// Under CascadeOptions::Mode::kWarn, warns once if a captured table's DDL has a cascade.
 void warn_of_cascades(const Context& context, const ddl::Statement& statement);
 
 }  // namespace binwake::stream

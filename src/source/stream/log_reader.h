@@ -58,6 +58,7 @@ class LogReader {
   [[nodiscard]] bool is_between_transactions() const {
     return assembler_.is_between_transactions();
   }
+  void forget_tables() { assembler_.forget_tables(); }
   // `target` is a position on this server.
   [[nodiscard]] bool has_reached(const Position& target) const;
 

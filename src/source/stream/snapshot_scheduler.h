@@ -2,6 +2,7 @@
 
 #include "base/noncopyable.h"
 #include "source/ddl/statement.h"
+#include "source/stream/cascade_follower.h"
 #include "source/stream/transaction.h"
 
 namespace binwake::stream {
@@ -22,6 +23,10 @@ class SnapshotScheduler : public Polymorphic {
   virtual void on_transaction(const Transaction& transaction) = 0;
   // Called after the statement is published and applied to the catalog.
   virtual void on_statement(const ddl::Statement& statement) = 0;
+  // The stream has reached its limit. Work that is due by now still has to be finished.
+  virtual void on_limit() = 0;
+  // Null unless cascades are published.
+  virtual CascadeFollower* cascades() = 0;
 };
 
 }  // namespace binwake::stream

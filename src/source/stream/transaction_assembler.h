@@ -62,6 +62,8 @@ class TransactionAssembler {
   bool add(const binlog::Event& event, const std::string& file);
   Transaction& transaction() { return transaction_; }
   [[nodiscard]] bool is_between_transactions() const { return state_ == State::kOutside; }
+  // Call between transactions, when the filter may want other tables.
+  void forget_tables() { seen_tables_.clear(); }
   // MariaDB rolls back the transaction that a crash has cut short, but leaves it in the log.
   void drop_unfinished() { state_ = State::kOutside; }
 

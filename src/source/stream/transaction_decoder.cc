@@ -11,6 +11,7 @@
 #include "source/stream/history_filter.h"
 #include "source/stream/lineage_guesses.h"
 #include "source/stream/log_reader.h"
+#include "source/stream/unlogged_changes.h"
 
 namespace binwake::stream {
 
@@ -210,9 +211,50 @@ std::shared_ptr<binlog::RowDecoder> TransactionDecoder::find_decoder(const Event
   return nullptr;
 }
 
+bool TransactionDecoder::is_captured(const Event& table_map) {
+  constexpr size_t kNamesMax = 100'000;
+  const auto head = binlog::TableMapHead::parse(table_map.body);
+  if (const auto known = captured_names_.find(head.names); known != captured_names_.end()) {
+    return known->second;
+  }
+  if (captured_names_.size() >= kNamesMax) {
+    captured_names_.clear();
+  }
+  return captured_names_[std::string(head.names)] = context_.options.selection.has_table(head.id());
+}
+
+// Trouble with a table that nobody has asked for must not stop the stream.
+void TransactionDecoder::map_uncaptured_table(const Event& event, const Position& before) {
+  const uint64_t number = binlog::TableMapHead::parse(event.body).number;
+  std::erase_if(mapped_, [&](const MappedTable& each) { return each.number == number; });
+  mapped_.push_back({.number = number, .is_captured = false});
+  try {
+    mapped_.back().decoder = decoders_.find(event.body, before);
+  } catch (const TransientError&) {
+    throw;
+  } catch (const DeliveryError&) {
+    throw;
+  } catch (const Error&) {
+    const TableId id = mapped_table_id(context_, event.body);
+    context_.log.warn_once(
+        "the definition of table {} is not known, so its cascades are found by comparing its "
+        "children with their topics. Let this user SELECT it, or set binlog_row_metadata=FULL",
+        id.to_string());
+    cascades_->miss_rows(id);
+  }
+}
+
 void TransactionDecoder::map_table(const Event& event, const Position& before) {
+  // Without a follower, the transaction has only captured tables.
+  if (cascades_ != nullptr && !is_captured(event)) {
+    map_uncaptured_table(event, before);
+    return;
+  }
   const uint64_t number = binlog::TableMapHead::parse(event.body).number;
   std::shared_ptr<binlog::RowDecoder> decoder = find_decoder(event, before);
+  if (!decoder && cascades_ != nullptr) {
+    cascades_->miss_rows(mapped_table_id(context_, event.body));
+  }
   if (decoder && memory_tables_.is_watching() &&
       memory_tables_.needs_truncate(decoder->table()->id)) [[unlikely]] {
     publish_truncate(decoder->table()->id, origin_at(event.offset, event.epoch_seconds));
@@ -242,6 +284,12 @@ void TransactionDecoder::publish_rows(const Event& event, const Position& before
   origin.query = query_;
   origin.checks_foreign_keys = rows.checks_foreign_keys;
   origin.is_counted = report_offset_ != nullptr;
+  if (cascades_ != nullptr) {
+    cascades_->follow_rows({*mapped->decoder, rows, origin, listener_, report_offset_});
+  }
+  if (!mapped->is_captured) {
+    return;
+  }
   listener_.rows({mapped->decoder, event.body, static_cast<uint8_t>(event.type)}, origin);
   unreported_bytes_ += event.body.size();
   if (report_offset_ && unreported_bytes_ >= kBytesPerReport) {
@@ -298,7 +346,7 @@ void TransactionDecoder::publish_statement(const Event& event, const Position& b
     publish_truncate(truncate->id, origin);
   }
   warn_of_cascades(context_, statement);
-  warn_of_unlogged_rows(statement, origin);
+  std::vector<UnloggedChange> unlogged = find_unlogged_changes(statement, session, catalog_);
   follow_lineage(statement, session);
 
   decoders_.prepare_for(statement, before);
@@ -318,7 +366,11 @@ void TransactionDecoder::publish_statement(const Event& event, const Position& b
     }
   }
   decoders_.forget(outcome.changes);
+  publish_unlogged(std::move(unlogged), origin);
   listener_.change_schema(context_.history.filter(std::move(outcome.changes)), origin, after);
+  if (cascades_ != nullptr) {
+    cascades_->follow_statement(statement, transaction_->start());
+  }
   scheduler_.on_statement(statement);
 }
 
@@ -373,19 +425,16 @@ void TransactionDecoder::check_row_statement(const ddl::RowStatement& statement,
   }
 }
 
-void TransactionDecoder::warn_of_unlogged_rows(const ddl::Statement& statement,
-                                               const Origin& origin) const {
-  const auto* alter = std::get_if<ddl::AlterTable>(&statement.body);
-  if (alter == nullptr) {
-    return;
-  }
-  for (const TableId& id : alter->loses_rows) {
-    if (context_.options.selection.has_table(id)) {
-      context_.log.warn(
-          "a partition or tablespace operation at {}:{} changes the rows of table {}. The server "
-          "logs no rows for it, so it gives no events",
-          origin.file, origin.offset, id.to_string());
+void TransactionDecoder::publish_unlogged(std::vector<UnloggedChange> changes,
+                                          const Origin& origin) {
+  for (UnloggedChange& change : changes) {
+    if (!context_.options.selection.has_table(change.table->id)) {
+      continue;
     }
+    if (TablePtr known = catalog_.find(change.table->id)) {
+      change.table = std::move(known);
+    }
+    listener_.change_rows(change, origin);
   }
 }
 

@@ -21,6 +21,7 @@ class TransactionDecoder {
         catalog_(catalog),
         listener_(listener),
         scheduler_(scheduler),
+        cascades_(scheduler.cascades()),
         decoders_(context, catalog, std::bind_front(&TransactionDecoder::record_definition, this)),
         drift_(context, catalog, decoders_.connection(), [&listener] { listener.idle(); }),
         temporaries_(context, catalog, decoders_.connection()),
@@ -49,11 +50,15 @@ class TransactionDecoder {
     std::shared_ptr<binlog::RowDecoder> decoder;
     // The event's body, kept only while the table has labels in doubt.
     std::string table_map;
+    // Otherwise only its cascades matter.
+    bool is_captured = true;
   };
 
   [[nodiscard]] Origin origin_at(uint64_t offset, uint32_t epoch_seconds) const;
   void publish_event(const binlog::Event& event, const Position& before, const Position& after);
   void map_table(const binlog::Event& event, const Position& before);
+  bool is_captured(const binlog::Event& table_map);
+  void map_uncaptured_table(const binlog::Event& event, const Position& before);
   void publish_rows(const binlog::Event& event, const Position& before, const Position& after);
   void follow_lineage(const ddl::Statement& statement, const ddl::StatementContext& session);
   void record_definition(const SchemaChange& change, const Position& at);
@@ -67,7 +72,7 @@ class TransactionDecoder {
   void publish_row_statement(const ddl::RowStatement& rows, const std::string& text,
                              const Origin& origin);
   void check_row_statement(const ddl::RowStatement& statement, uint64_t offset);
-  void warn_of_unlogged_rows(const ddl::Statement& statement, const Origin& origin) const;
+  void publish_unlogged(std::vector<UnloggedChange> changes, const Origin& origin);
   void report_missing_rows(const Error& cause, uint64_t offset);
   void skip_or_stop(BadEvent::Kind kind, uint64_t offset, const Error& cause);
 
@@ -75,6 +80,8 @@ class TransactionDecoder {
   ddl::Catalog& catalog_;
   ChangeListener& listener_;
   SnapshotScheduler& scheduler_;
+  // May be null.
+  CascadeFollower* cascades_;
   TableDecoders decoders_;
   DriftDetector drift_;
   TemporaryTableFinder temporaries_;
@@ -82,6 +89,9 @@ class TransactionDecoder {
   // Tables with unlogged DDL. Their rows are skipped up to the position from which the server's
   // definition is sure to be valid.
   std::map<TableId, FilePosition> outdated_until_;
+
+  // Keyed by the raw database and table name of a table map.
+  std::map<std::string, bool, std::less<>> captured_names_;
 
   // State of the transaction being published.
   const Transaction* transaction_ = nullptr;
