@@ -34,12 +34,17 @@ RecordDestination::RecordDestination(const PipelineSpec& options,
       republisher_(options, published_, log),
       encoder_(options.format, options.source.selection, published_, clock, log,
                transformer_.get()),
+      removal_policy_(options),
+      topics_(options, chain_.get(), *this, clock, log, stop),
+      ddl_follower_(options, topics_, removal_policy_, *this, clock, log, stop),
+      reconciler_(options, topics_, removal_policy_, *this, log),
       last_flush_(clock.now()) {}
 
 engine::Destination::Connections RecordDestination::open(engine::DestinationContext& context) {
   context_ = &context;
   Outputs outputs = open_outputs_();
   sink_ = std::move(outputs.sink);
+  topics_.set_access(outputs.topics);
   if (outputs.offsets) {
     auto store = std::make_shared<state::DebeziumStateStore>(options_, outputs.offsets,
                                                              outputs.history, clock_, log_);
@@ -50,11 +55,26 @@ engine::Destination::Connections RecordDestination::open(engine::DestinationCont
 }
 
 void RecordDestination::restore(const HistoryRecord& record) {
+  has_history_ = true;
   for (const TableChange& change : record.table_changes) {
     if (change.table && record.role == HistoryRole::kChange) {
       published_.restore_table(change.id);
+      topics_.add_table(change.id);
     }
   }
+}
+
+void RecordDestination::restore_note(const ColumnNote& note) {
+  has_history_ = true;
+  published_.restore(note);
+  removal_policy_.restore(note);
+}
+
+std::vector<ColumnNote> RecordDestination::take_column_notes() {
+  // The note on a new connector goes first: after any other, the connector is not new.
+  std::vector<ColumnNote> notes = removal_policy_.take_unsaved();
+  std::ranges::move(published_.take_unsaved(), std::back_inserter(notes));
+  return notes;
 }
 
 void RecordDestination::start(const std::optional<engine::Checkpoint>& checkpoint) {
@@ -62,6 +82,7 @@ void RecordDestination::start(const std::optional<engine::Checkpoint>& checkpoin
     return;
   }
   latest_offset_ = checkpoint ? checkpoint->offset : Offset();
+  removal_policy_.start(!checkpoint && !has_history_, clock_.epoch_millis(), log_);
   published_.start(
       forms_of(options_), options_.format.debezium_lossy,
       checkpoint && !checkpoint->is_binwakes ? latest_offset_.resume.in_log.to_string() : "");
@@ -83,6 +104,7 @@ void RecordDestination::check_tables(const engine::Tables& tables) {
     if (!selection.has_table(id)) {
       continue;
     }
+    topics_.add_table(id);
     if (selection.lineage) {
       debezium::plan_key(*table, selection, options_.format);
     }
@@ -142,9 +164,25 @@ void RecordDestination::begin_rows(const TablePtr& table, const Origin& origin) 
   }
   rows_place_.file = origin.file;
   rows_place_.offset = origin.offset;
+  rows_epoch_micros_ = origin.epoch_micros;
+  rows_server_id_ = origin.server_id;
+}
+
+void RecordDestination::truncate_before_rows() {
+  const Origin origin{.epoch_micros = rows_epoch_micros_,
+                      .server_id = rows_server_id_,
+                      .file = rows_place_.file,
+                      .offset = rows_place_.offset};
+  publish_truncate(table_, origin);
+  encoder_.begin_rows(table_, origin);
 }
 
 size_t RecordDestination::write(const RowChange& change) {
+  const bool is_compared =
+      change.operation == Operation::kRead && reconciler_.is_reading(table_->id);
+  if (is_compared && reconciler_.take_truncate()) [[unlikely]] {
+    truncate_before_rows();
+  }
   const size_t records = batch_.records.size();
   const size_t bytes = batch_.bytes.size();
   const auto take_back = [&] {
@@ -153,6 +191,9 @@ size_t RecordDestination::write(const RowChange& change) {
   };
   try {
     if (!encode(change) || change.is_repeat) [[unlikely]] {
+      take_back();
+    }
+    if (is_compared && !reconciler_.admits_row(batch_, records)) {
       take_back();
     }
   } catch (...) {
@@ -246,6 +287,31 @@ std::string RecordDestination::place_of(const RowChange& change) {
 }
 
 void RecordDestination::truncate(const TablePtr& table, const Origin& origin) {
+  ddl_follower_.truncate(table, origin);
+}
+
+void RecordDestination::change_rows(const UnloggedChange& change, const Origin& origin) {
+  ddl_follower_.change_rows(change, origin);
+}
+
+bool RecordDestination::settle() {
+  const bool is_open = committer_ && !committer_->is_settled(records_made());
+  if (is_open && committer_->can_commit(records_made())) {
+    commit_transaction();
+    return true;
+  }
+  flush();
+  sink_->drain();
+  return !is_open;
+}
+
+void RecordDestination::publish(const std::function<void(RecordBatch&)>& append) {
+  add_side_record([&] { append(batch_); });
+  flush_if_full();
+  commit_if_due(false);
+}
+
+void RecordDestination::publish_truncate(const TablePtr& table, const Origin& origin) {
   try {
     encoder_.truncate(batch_, table, origin);
   } catch (const Blocked&) {
@@ -260,6 +326,9 @@ void RecordDestination::truncate(const TablePtr& table, const Origin& origin) {
 void RecordDestination::publish_schema(std::span<const SchemaChange> changes,
                                        const Origin& origin) {
   for (const SchemaChange& change : changes) {
+    if (change.table_change && change.table_change->table) {
+      topics_.add_table(change.table_change->id);
+    }
     encoder_.schema_change(batch_, change, origin);
     flush_if_full();
   }
@@ -396,11 +465,13 @@ void RecordDestination::flush() {
   }
   if (!batch_.records.empty()) {
     context_->store_column_notes();
+    reconciler_.observe(batch_);
     records_sent_ += batch_.records.size();
     sink_->send(batch_);
     ++batches_sent_;
   }
   sink_->poll();
+  topics_.close_if_idle();
   if (checkpointer_) {
     checkpointer_->store_if_due();
   }

@@ -3,6 +3,8 @@
 #include <optional>
 
 #include "destination/checkpointer.h"
+#include "destination/reconcile/ddl_follower.h"
+#include "destination/reconcile/topic_reconciler.h"
 #include "destination/republisher.h"
 #include "destination/sink.h"
 #include "encode/debezium/encoder.h"
@@ -13,7 +15,7 @@ namespace binwake::destination {
 
 // The destination for Kafka and stdout: it encodes changes as Debezium's records, sends them to a
 // sink in batches, and keeps the checkpoint behind the sink's acknowledgements.
-class RecordDestination : public engine::Destination {
+class RecordDestination final : public engine::Destination, private reconcile::Publisher {
  public:
   // `chain` is compiled from the spec's encoding, and null if that is plain.
   RecordDestination(const PipelineSpec& options, std::shared_ptr<const plan::TransformChain> chain,
@@ -22,7 +24,7 @@ class RecordDestination : public engine::Destination {
 
   Connections open(engine::DestinationContext& context) override;
   void restore(const HistoryRecord& record) override;
-  void restore_note(const ColumnNote& note) override { published_.restore(note); }
+  void restore_note(const ColumnNote& note) override;
   void start(const std::optional<engine::Checkpoint>& checkpoint) override;
   void check_tables(const engine::Tables& tables) override;
   // Those that key.republish.tables asks for.
@@ -38,12 +40,13 @@ class RecordDestination : public engine::Destination {
   }
   std::unique_ptr<engine::RowPreparer> new_preparer(size_t number) override;
   void truncate(const TablePtr& table, const Origin& origin) override;
+  void change_rows(const UnloggedChange& change, const Origin& origin) override;
   // The encoder makes a new plan when it meets the new definition.
   void change_schema(std::span<const SchemaChange> /*changes*/, const Origin& /*origin*/,
                      const Position& /*position*/) override {}
   void publish_schema(std::span<const SchemaChange> changes, const Origin& origin) override;
   void notify(const Notification& notification) override;
-  std::vector<ColumnNote> take_column_notes() override { return published_.take_unsaved(); }
+  std::vector<ColumnNote> take_column_notes() override;
 
   void advance(const Offset& offset, bool is_urgent) override;
   [[nodiscard]] const Offset& latest_offset() const override { return latest_offset_; }
@@ -61,8 +64,20 @@ class RecordDestination : public engine::Destination {
   uint64_t mark() override;
   bool has_arrived(uint64_t mark) override;
   void end_snapshot(const JobEnd& end) override { republisher_.on_job_end(end); }
+  void on_gap(const engine::Tables& tables) override { ddl_follower_.on_gap(tables); }
+  engine::Reconciler* reconciler() override { return &reconciler_; }
 
  private:
+  void flush() override;
+  bool settle() override;
+  void publish(const std::function<void(RecordBatch&)>& append) override;
+  void publish_truncate(const TablePtr& table, const Origin& origin) override;
+  const debezium::TablePlan& plan_of(const TablePtr& table) override {
+    return *encoder_.plan_for(table);
+  }
+  void request_follow_up(SnapshotJob job) override { context_->request_follow_up(std::move(job)); }
+
+  void truncate_before_rows();
   // False if the row is skipped whole.
   bool encode(const RowChange& change);
   void append_row(const RecordBatch& prepared, std::span<const Record> records, Slice bytes,
@@ -75,7 +90,6 @@ class RecordDestination : public engine::Destination {
   void commit_if_due(bool is_pause);
   void commit_transaction();
   void flush_if_full();
-  void flush();
 
   const PipelineSpec& options_;
   std::shared_ptr<const plan::TransformChain> chain_;
@@ -86,6 +100,11 @@ class RecordDestination : public engine::Destination {
   debezium::PublishedForms published_;
   Republisher republisher_;
   debezium::Encoder encoder_;
+  reconcile::RemovalPolicy removal_policy_;
+  reconcile::TableTopics topics_;
+  reconcile::DdlFollower ddl_follower_;
+  reconcile::TopicReconciler reconciler_;
+  bool has_history_ = false;
   engine::DestinationContext* context_ = nullptr;
   // A transactional store writes through the sink, so it has to be destroyed first.
   std::unique_ptr<Sink> sink_;
@@ -98,6 +117,8 @@ class RecordDestination : public engine::Destination {
   // Of the rows that are passing.
   TablePtr table_;
   FilePosition rows_place_;
+  int64_t rows_epoch_micros_ = 0;
+  uint32_t rows_server_id_ = 0;
   RecordBatch batch_;
   uint64_t batches_sent_ = 0;
   uint64_t records_sent_ = 0;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "destination/reconcile/topic_access.h"
 #include "engine/destination.h"
 #include "model/connector_metrics.h"
 #include "model/record.h"
@@ -42,6 +43,8 @@ struct Outputs {
   std::shared_ptr<state::OffsetStore> offsets;
   std::shared_ptr<state::HistoryStore> history;
   std::vector<std::unique_ptr<engine::SignalChannel>> signals;
+  // Null if what the sink has written cannot be read back.
+  std::shared_ptr<const reconcile::TopicAccess> topics;
 };
 
 }  // namespace binwake::destination

@@ -13,7 +13,8 @@ int bind(sqlite3_stmt* statement, int place, const Sqlite::Argument& argument) {
                                nullptr, SQLITE_UTF8);
   }
   const auto* number = std::get_if<int64_t>(&argument);
-  return number == nullptr ? SQLITE_OK : sqlite3_bind_int64(statement, place, *number);
+  return number == nullptr ? sqlite3_bind_null(statement, place)
+                           : sqlite3_bind_int64(statement, place, *number);
 }
 
 }  // namespace
@@ -47,12 +48,22 @@ Sqlite::Sqlite(std::string path, std::string if_damaged)
 
 void Sqlite::run(std::string_view sql, std::initializer_list<Argument> arguments,
                  const Consumer& consume) {
+  run(prepare(sql), arguments, consume);
+}
+
+Sqlite::Statement Sqlite::prepare(std::string_view sql) {
   sqlite3_stmt* statement = nullptr;
   if (sqlite3_prepare_v2(database_.get(), sql.data(), static_cast<int>(sql.size()), &statement,
                          nullptr) != SQLITE_OK) {
     fail();
   }
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(statement, sqlite3_finalize);
+  return {statement, sqlite3_finalize};
+}
+
+void Sqlite::run(const Statement& prepared, std::initializer_list<Argument> arguments,
+                 const Consumer& consume) {
+  sqlite3_stmt* statement = prepared.get();
+  sqlite3_reset(statement);
   int place = 0;
   for (const Argument& argument : arguments) {
     // A failed bind would otherwise leave the parameter NULL.

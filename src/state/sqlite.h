@@ -43,6 +43,8 @@ class Sqlite {
     sqlite3_stmt* statement_;
   };
   using Consumer = std::function<void(const Row&)>;
+  // It must not outlive its connection.
+  using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
 
   static constexpr const char* kInMemory = ":memory:";
   // A nameless database that spills to TMPDIR as it grows.
@@ -52,6 +54,10 @@ class Sqlite {
   Sqlite(std::string path, std::string if_damaged);
 
   void run(std::string_view sql, std::initializer_list<Argument> arguments = {},
+           const Consumer& consume = {});
+  // For a statement that runs many times.
+  Statement prepare(std::string_view sql);
+  void run(const Statement& prepared, std::initializer_list<Argument> arguments,
            const Consumer& consume = {});
   // The first column of the first row. 0 for none.
   int64_t number(std::string_view sql, std::initializer_list<Argument> arguments = {});

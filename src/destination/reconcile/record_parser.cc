@@ -79,6 +79,12 @@ std::string_view RecordParser::key_text(std::string_view key) {
   return payload_in(key, registries_.key.get(), key_);
 }
 
+const avro::Type* RecordParser::avro_type_of(std::string_view value) {
+  return registries_.value && avro::schema_id_of(value)
+             ? &registries_.value->schema_of(value, {log_, stop_}).root()
+             : nullptr;
+}
+
 KeyDigest RecordParser::digest_of(std::string_view key) {
   KeyDigest digest;
   sha256(key_text(key)).copy(digest.bytes.data(), digest.bytes.size());

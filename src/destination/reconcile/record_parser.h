@@ -67,6 +67,8 @@ class RecordParser {
   KeyDigest digest_of(std::string_view key);
   ParsedValue parse(const TableRoute& route, Bytes key, Bytes value,
                     const HeaderReader& headers = {});
+  // The writer's type of a value that has been parsed. Null unless it is Avro.
+  const avro::Type* avro_type_of(std::string_view value);
 
  private:
   std::string_view payload_in(std::string_view bytes, avro::Registry* registry, Buffer& decoded);

@@ -27,8 +27,8 @@ struct TableRoute {
   // Another captured table has the same tag there.
   bool is_tag_shared = false;
   bool is_unwrapped = false;
-  // Fields of an unwrapped value that are no part of the row.
-  std::set<std::string> added_fields;
+  // See Transform::added_fields.
+  std::map<std::string, std::string> added_fields;
 };
 
 // `chain` is null for plain records. `captured` has the connector's tables.

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/json_scan.h"
 #include "base/json_text.h"
+#include "base/ranges.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "encode/avro/schema_text.h"
@@ -362,6 +363,77 @@ void append_as_json(Buffer& out, const Type& type, std::string_view bytes) {
   if (!in.empty()) {
     throw Error("damaged data: {} bytes follow the value", in.rest().size());
   }
+}
+
+RecordEditor::RecordEditor(const Type& type, std::string_view bytes) : type_(&type) {
+  Cursor in(bytes);
+  if (type.kind == kUnion) {
+    const size_t branch = take_index(in, type.parts.size());
+    head_ = long_bytes(branch);
+    type_ = type.parts[branch].type;
+  }
+  if (type_->kind != kRecord) {
+    throw Error("the value is no Avro record");
+  }
+  Buffer ignored;
+  for (const Type::Part& field : type_->parts) {
+    const std::string_view rest = in.rest();
+    append_value(ignored, *field.type, in);
+    fields_.emplace_back(rest.substr(0, rest.size() - in.rest().size()));
+  }
+}
+
+std::vector<std::string> RecordEditor::field_names() const {
+  return map_to_vector(type_->parts, &Type::Part::name);
+}
+
+std::optional<RecordEditor> RecordEditor::record_in(std::string_view field) const {
+  const auto found = std::ranges::find(type_->parts, field, &Type::Part::name);
+  if (found == type_->parts.end()) {
+    return std::nullopt;
+  }
+  return RecordEditor(*found->type, fields_[found - type_->parts.begin()]);
+}
+
+bool RecordEditor::set(std::string_view field, std::string_view json) {
+  Buffer out;
+  Type::Kind kind = kNull;
+  if (json.starts_with('"')) {
+    kind = kString;
+    append_sized(out, unquoted(json));
+  } else if (json != "null") {
+    kind = kLong;
+    append_long(out, parse_number<int64_t>(json).value_or(0));
+  }
+  const auto fits = [&](const Type& type) {
+    return (type.kind == kInt ? kLong : type.kind) == kind;
+  };
+  return put(field, fits, out.view());
+}
+
+bool RecordEditor::set(std::string_view field, const RecordEditor& record) {
+  return put(field, [&](const Type& type) { return &type == record.type_; }, record.body());
+}
+
+std::string RecordEditor::body() const {
+  return join(fields_, "");
+}
+
+bool RecordEditor::put(std::string_view field, const std::function<bool(const Type&)>& fits,
+                       std::string_view bytes) {
+  const auto found = std::ranges::find(type_->parts, field, &Type::Part::name);
+  if (found == type_->parts.end()) {
+    return true;
+  }
+  const bool is_union = found->type->kind == kUnion;
+  const std::vector<Type::Part> branches = is_union ? found->type->parts : std::vector{*found};
+  for (size_t i = 0; i < branches.size(); ++i) {
+    if (fits(*branches[i].type)) {
+      fields_[found - type_->parts.begin()] = (is_union ? long_bytes(i) : "") + std::string(bytes);
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace binwake::avro

@@ -44,4 +44,31 @@ class Writer {
 // Writes one value as JsonConverter would without a schema. Throws Error for damaged bytes.
 void append_as_json(Buffer& out, const Type& type, std::string_view bytes);
 
+// Editor of an encoded record, which leaves the bytes of its other fields as they are. Throws Error
+// for damaged bytes, and for a value that is no record.
+class RecordEditor {
+ public:
+  // `type` is a record, or a union that has it. It has to outlive the editor.
+  RecordEditor(const Type& type, std::string_view bytes);
+
+  [[nodiscard]] std::vector<std::string> field_names() const;
+  // Absent if there is no such field.
+  [[nodiscard]] std::optional<RecordEditor> record_in(std::string_view field) const;
+  // Both return false if the field's type cannot hold the value. A missing field counts as set.
+  // `json` is null, a string or an integer.
+  bool set(std::string_view field, std::string_view json);
+  bool set(std::string_view field, const RecordEditor& record);
+  [[nodiscard]] std::string bytes() const { return head_ + body(); }
+
+ private:
+  [[nodiscard]] std::string body() const;
+  bool put(std::string_view field, const std::function<bool(const Type&)>& fits,
+           std::string_view bytes);
+
+  const Type* type_;
+  // The encoded branch index, in a union.
+  std::string head_;
+  std::vector<std::string> fields_;
+};
+
 }  // namespace binwake::avro

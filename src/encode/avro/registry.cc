@@ -53,8 +53,6 @@ std::optional<Json> accept(const http::HttpReply& reply, const std::string& url,
   return is_found ? std::optional(std::move(body)) : std::nullopt;
 }
 
-constexpr size_t kFrameBytes = 5;
-
 std::string path_of(const std::string& subject) {
   return "/subjects/" + percent_encoded(subject);
 }
@@ -308,6 +306,11 @@ std::shared_ptr<const Schema> Registry::schema_in(const Json& reply, const CallC
 }
 
 void Registry::append_as_json(Buffer& out, std::string_view record, const CallContext& context) {
+  const Schema& schema = schema_of(record, context);
+  avro::append_as_json(out, schema.root(), record.substr(kFrameBytes));
+}
+
+const Schema& Registry::schema_of(std::string_view record, const CallContext& context) {
   const std::optional<int32_t> id = schema_id_of(record);
   if (!id) {
     throw Error("it is not Avro in Confluent's wire format, as the config's converter says");
@@ -326,7 +329,7 @@ void Registry::append_as_json(Buffer& out, std::string_view record, const CallCo
       throw_strange_reply();
     }
   }
-  avro::append_as_json(out, schemas_.at(*id)->root(), record.substr(kFrameBytes));
+  return *schemas_.at(*id);
 }
 
 }  // namespace binwake::avro

@@ -41,6 +41,8 @@ class Registry {
 
   // Writes a record of Confluent's wire format as JSON. Throws Error for other bytes.
   void append_as_json(Buffer& out, std::string_view record, const CallContext& context);
+  // The schema that such a record was written with. It lasts as long as this object.
+  const Schema& schema_of(std::string_view record, const CallContext& context);
 
  private:
   using Json = nlohmann::ordered_json;
@@ -76,6 +78,7 @@ class Registry {
 // Null unless the converter is Avro's.
 std::shared_ptr<Registry> open_registry(const ConverterSpec& converter);
 
+constexpr size_t kFrameBytes = 5;
 // A record starts with a zero byte, and then its schema's id.
 std::string frame_of(int32_t id);
 // Absent if the record has no such prefix.

@@ -1,7 +1,6 @@
 #include "encode/debezium/deletion.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <vector>
 
@@ -12,9 +11,7 @@
 namespace binwake::debezium {
 namespace {
 
-using Replacements = std::map<std::string_view, std::string>;
-
-std::string with_replaced(const std::vector<Member>& members, const Replacements& replacements) {
+std::string with_replaced(const std::vector<Member>& members, const FieldTexts& replacements) {
   std::string object;
   for (const Member& member : members) {
     const auto found = replacements.find(member.name);
@@ -24,7 +21,7 @@ std::string with_replaced(const std::vector<Member>& members, const Replacements
   return object.empty() ? "null" : object + '}';
 }
 
-Replacements times_of(int64_t epoch_millis) {
+FieldTexts times_of(int64_t epoch_millis) {
   return {{"ts_ms", std::to_string(epoch_millis)},
           {"ts_us", std::to_string(epoch_millis * 1000)},
           {"ts_ns", std::to_string(epoch_millis * 1'000'000)}};
@@ -32,14 +29,6 @@ Replacements times_of(int64_t epoch_millis) {
 
 std::string name_of(const Member& member) {
   return unquoted('"' + std::string(member.name) + '"');
-}
-
-bool is_hash(std::string_view json, std::span<const ColumnRule> rules) {
-  const std::string text = json.starts_with('"') ? unquoted(json) : "";
-  return text.find_first_not_of("0123456789abcdef") == std::string::npos &&
-         std::ranges::any_of(rules, [&](const ColumnRule& rule) {
-           return rule.hashes() && text.size() == 2 * rule.digest("").size();
-         });
 }
 
 // A struct's schema, with `change(name, schema)` in place of each field's.
@@ -60,6 +49,35 @@ std::string as_optional(std::string_view schema) {
   return with_replaced(members, {{"optional", "true"}});
 }
 
+// The row with null in each hidden field.
+std::string without_hidden(std::string_view row, const FieldTest& is_hidden,
+                           std::set<std::string>& nulled) {
+  std::vector<Member> fields = members_of(row);
+  for (Member& field : fields) {
+    if (is_hidden(name_of(field))) {
+      nulled.insert(name_of(field));
+      field.text = "null";
+    }
+  }
+  return with_replaced(fields, {});
+}
+
+std::string with_optional(std::string_view schema, const std::set<std::string>& fields) {
+  return with_fields(schema, [&](const std::string& name, std::string_view field) {
+    return fields.contains(name) ? as_optional(field) : std::string(field);
+  });
+}
+
+// `payload` in the wrapper of `value`, if that has one, under `change(schema)`.
+std::string rewrapped(std::string_view value, std::string payload, const auto& change) {
+  if (payload_of(value).size() == value.size()) {
+    return payload;
+  }
+  const std::vector<Member> wrapper = members_of(value);
+  return with_replaced(
+      wrapper, {{"schema", change(member_of(wrapper, "schema"))}, {"payload", std::move(payload)}});
+}
+
 }  // namespace
 
 std::string_view payload_of(std::string_view text) {
@@ -69,73 +87,55 @@ std::string_view payload_of(std::string_view text) {
   return is_wrapped ? member_of(members, "payload") : text;
 }
 
-bool leaves_row(std::string_view value) {
-  const std::vector<Member> envelope = members_of(payload_of(value));
-  return !member_of(envelope, "op").empty() && member_of(envelope, "after").starts_with('{');
-}
-
-std::string deletion_of(std::string_view value, const std::optional<Position>& position,
-                        int64_t epoch_millis) {
-  const std::string_view payload = payload_of(value);
-  const std::vector<Member> envelope = members_of(payload);
-
-  Replacements source = times_of(epoch_millis);
+DeleteFields::DeleteFields(const Origin& origin, int64_t now_epoch_millis)
+    : event(times_of(now_epoch_millis)),
+      source(times_of(origin.epoch_micros != 0 ? origin.epoch_micros / 1000 : now_epoch_millis)) {
+  event.insert({{"transaction", "null"}, {"op", R"("d")"}});
   source.insert({{"snapshot", R"("false")"}, {"thread", "null"}, {"query", "null"}});
-  if (position) {
-    source.insert({{"file", json_string(position->in_log.file)},
-                   {"pos", std::to_string(position->in_log.offset)},
-                   {"gtid", "null"},
+  if (!origin.file.empty()) {
+    source.insert({{"file", json_string(origin.file)},
+                   {"pos", std::to_string(origin.offset)},
+                   {"gtid", origin.gtid.empty() ? "null" : json_string(origin.gtid)},
                    {"row", "0"}});
   }
-  Replacements event = times_of(epoch_millis);
-  event.insert({{"before", std::string(member_of(envelope, "after"))},
-                {"after", "null"},
-                {"source", with_replaced(members_of(member_of(envelope, "source")), source)},
-                {"transaction", "null"},
-                {"op", R"("d")"}});
-  return std::string(value).replace(static_cast<size_t>(payload.data() - value.data()),
-                                    payload.size(), with_replaced(envelope, event));
+  if (origin.server_id != 0) {
+    source["server_id"] = std::to_string(origin.server_id);
+  }
 }
 
-std::optional<std::string> without_hidden_values(
-    std::string_view key, std::string_view deletion,
-    const std::function<bool(std::string_view field)>& is_hidden,
-    std::span<const ColumnRule> rules) {
-  const std::vector<Member> key_fields = members_of(payload_of(key));
-  if (std::ranges::any_of(key_fields, [&](const Member& field) {
-        return is_hidden(name_of(field)) && !is_hash(field.text, rules);
-      })) {
-    return std::nullopt;
-  }
-  const std::string_view payload = payload_of(deletion);
-  const std::vector<Member> envelope = members_of(payload);
-  std::vector<Member> row = members_of(member_of(envelope, "before"));
+std::string deletion_of(std::string_view value, const DeleteFields& fields,
+                        const FieldTest& is_hidden) {
+  const std::vector<Member> envelope = members_of(payload_of(value));
   std::set<std::string> nulled;
-  for (Member& field : row) {
-    if (is_hidden(name_of(field)) && member_of(key_fields, field.name).empty()) {
-      nulled.insert(name_of(field));
-      field.text = "null";
-    }
-  }
-  if (nulled.empty()) {
-    return std::string(deletion);
-  }
-  std::string event = with_replaced(envelope, {{"before", with_replaced(row, {})}});
-  if (payload.size() == deletion.size()) {
-    return event;
-  }
-  const auto change_column = [&](const std::string& name, std::string_view schema) {
-    return nulled.contains(name) ? as_optional(schema) : std::string(schema);
-  };
+  FieldTexts event = fields.event;
+  event["before"] = without_hidden(member_of(envelope, "after"), is_hidden, nulled);
+  event["after"] = "null";
+  event["source"] = with_replaced(members_of(member_of(envelope, "source")), fields.source);
   // Both images have the same named struct.
   const auto change_image = [&](const std::string& name, std::string_view schema) {
-    return name == "before" || name == "after" ? with_fields(schema, change_column)
+    return name == "before" || name == "after" ? with_optional(schema, nulled)
                                                : std::string(schema);
   };
-  const std::vector<Member> wrapper = members_of(deletion);
-  return with_replaced(
-      wrapper,
-      {{"schema", with_fields(member_of(wrapper, "schema"), change_image)}, {"payload", event}});
+  return rewrapped(value, with_replaced(envelope, event), [&](std::string_view schema) {
+    return nulled.empty() ? std::string(schema) : with_fields(schema, change_image);
+  });
+}
+
+std::string marked_row_of(std::string_view value, const FieldTexts& marks,
+                          const FieldTest& is_hidden) {
+  std::set<std::string> nulled;
+  const std::string row = without_hidden(payload_of(value), is_hidden, nulled);
+  return rewrapped(value, with_replaced(members_of(row), marks), [&](std::string_view schema) {
+    return nulled.empty() ? std::string(schema) : with_optional(schema, nulled);
+  });
+}
+
+bool is_hash(std::string_view json, std::span<const ColumnRule> rules) {
+  const std::string text = json.starts_with('"') ? unquoted(json) : "";
+  return text.find_first_not_of("0123456789abcdef") == std::string::npos &&
+         std::ranges::any_of(rules, [&](const ColumnRule& rule) {
+           return rule.hashes() && text.size() == 2 * rule.digest("").size();
+         });
 }
 
 }  // namespace binwake::debezium

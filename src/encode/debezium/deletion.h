@@ -1,13 +1,13 @@
 #pragma once
 
 #include <functional>
-#include <optional>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "model/change.h"
 #include "model/format_options.h"
-#include "model/position.h"
 
 namespace binwake::debezium {
 
@@ -16,18 +16,29 @@ namespace binwake::debezium {
 // A key or a value without JsonConverter's wrapper, if it has one.
 std::string_view payload_of(std::string_view text);
 
-// Whether the value is a change event that leaves a row behind.
-bool leaves_row(std::string_view value);
+// JSON text by the fields' names.
+using FieldTexts = std::map<std::string, std::string, std::less<>>;
+using FieldTest = std::function<bool(std::string_view field)>;
 
-// The delete event for the row that `value` leaves, as if it had happened at `position`.
-std::string deletion_of(std::string_view value, const std::optional<Position>& position,
-                        int64_t epoch_millis);
+// What a delete event has in place of the fields of the row's last event, apart from the images.
+struct DeleteFields {
+  // For a delete that is made now, as if it had happened at `origin`. If that has no file, the
+  // event keeps its position.
+  DeleteFields(const Origin& origin, int64_t now_epoch_millis);
 
-// The delete event with null for each hidden field, which its schema then has as optional. Absent
-// if its key has such a field, unless that holds a hash by one of `rules`.
-std::optional<std::string> without_hidden_values(
-    std::string_view key, std::string_view deletion,
-    const std::function<bool(std::string_view field)>& is_hidden,
-    std::span<const ColumnRule> rules);
+  FieldTexts event;
+  FieldTexts source;
+};
+
+// The delete event for the row that the change event `value` leaves. Hidden fields are null in
+// `before`, and optional in its schema.
+std::string deletion_of(std::string_view value, const DeleteFields& fields,
+                        const FieldTest& is_hidden);
+// The same for an unwrapped row, in which `marks` replace those fields that it has.
+std::string marked_row_of(std::string_view value, const FieldTexts& marks,
+                          const FieldTest& is_hidden);
+
+// Whether a field's JSON text may be a hash by one of `rules`.
+bool is_hash(std::string_view json, std::span<const ColumnRule> rules);
 
 }  // namespace binwake::debezium

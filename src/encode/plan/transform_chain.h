@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <set>
 #include <stop_token>
@@ -21,8 +22,9 @@ struct Transform {
   // Set if the transform adds a field to keys that tells their tables apart. Gives its name and its
   // text for the records of a topic, or an empty name.
   std::function<Header(const std::string&)> key_tag;
-  // The fields that it adds to a value, and that are no part of the row.
-  std::set<std::string> added_fields;
+  // The fields that it adds to a value, and that are no part of the row. Each has the path of the
+  // envelope's field that it copies, such as `op` or `source.pos`.
+  std::map<std::string, std::string> added_fields;
   // It puts the row in the envelope's place.
   bool unwraps = false;
   bool is_outbox = false;

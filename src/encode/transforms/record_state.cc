@@ -217,7 +217,8 @@ Transform make_extract_new_record_state(Params& params) {
   read_delete_handling(params, unwrap);
   Transform transform{.apply = unwrap, .unwraps = true};
   for (const Addition& field : unwrap.fields) {
-    transform.added_fields.insert(field.name);
+    transform.added_fields[field.name] =
+        field.holder.empty() ? field.field : field.holder + '.' + field.field;
   }
   if (!unwrap.route_field.empty()) {
     transform.route = [](const std::string&) { return std::string{plan::kTopicWildcard}; };

@@ -142,6 +142,29 @@ void fence_if_owner(kafka::KafkaSink& sink, const std::stop_token& stop,
   verify();
 }
 
+// Throws UsageError if there is no state folder.
+std::filesystem::path local_path(const std::string& state_folder, const PipelineSpec& connector,
+                                 bool is_for_kafka, std::string_view ending) {
+  const uint32_t prefix = kafka::checksum_of(connector.format.topic_prefix);
+  return state_file(state_folder, connector.name, is_for_kafka)
+      .replace_extension(fmt::format(".{:08x}.{}", prefix, ending));
+}
+
+// Empty if there is no state folder that can be written.
+std::string cascade_folder(const config::ConnectorConfig& config, const std::string& state_folder) {
+  try {
+    const std::filesystem::path folder =
+        local_path(state_folder, config.pipeline, config.kafka.has_value(), "cascades");
+    std::filesystem::path existing = std::filesystem::absolute(folder);
+    while (access(existing.c_str(), F_OK) != 0 && existing.has_relative_path()) {
+      existing = existing.parent_path();
+    }
+    return access(existing.c_str(), W_OK | X_OK) == 0 ? folder.string() : "";
+  } catch (const UsageError&) {
+    return "";
+  }
+}
+
 // Without a `loss_detector`, nothing watches for a loss in Kafka.
 destination::Outputs open_destination(const config::ConnectorConfig& config,
                                       const RunContext& run_context,
@@ -157,6 +180,8 @@ destination::Outputs open_destination(const config::ConnectorConfig& config,
     auto sink = std::make_unique<kafka::KafkaSink>(settings.sink, log, stop);
     transactional = settings.sink.transactions ? sink.get() : nullptr;
     destination.sink = std::move(sink);
+    destination.topics = std::make_shared<reconcile::TopicAccess>(
+        reconcile::TopicAccess{settings.reader, settings.sink.creation});
     stores = open_topics(settings.state, true, log, stop, transactional);
   } else {
     destination.sink = std::make_unique<destination::LineSink>(
@@ -253,6 +278,7 @@ kafka::LostPartitions run_until_loss(const config::ConnectorConfig& config,
   Clock clock;
   PipelineSpec options = config.pipeline;
   options.source.metrics = run_context.observer.metrics;
+  options.source.cascades.index_folder = cascade_folder(config, run_context.state_folder);
   state::Ownership ownership(options.format.topic_prefix);
   engine::Supervisor supervisor({"Going on from the stored offset, with a new producer"},
                                 *options.source.metrics, clock, log, stop);
@@ -337,9 +363,7 @@ void run_connector(const config::ConnectorConfig& config, const RunContext& run_
 std::optional<std::filesystem::path> copy_file(const std::string& state_folder,
                                                const PipelineSpec& connector, Log& log) {
   try {
-    const uint32_t prefix = kafka::checksum_of(connector.format.topic_prefix);
-    return state_file(state_folder, connector.name, true)
-        .replace_extension(fmt::format(".{:08x}.copy.sqlite", prefix));
+    return local_path(state_folder, connector, true, "copy.sqlite");
   } catch (const UsageError& error) {
     log.warn("{}. Without a local copy, a loss in Kafka is noticed only while this process runs",
              error.what());

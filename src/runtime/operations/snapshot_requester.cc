@@ -116,6 +116,7 @@ SnapshotJob SnapshotRequester::submit(const SnapshotParams& params, Log& log,
   if (params.where) {
     job.conditions = {{".*", check_condition(connection, job, params)}};
   }
+  job.deletes_stale_keys = !params.where;
   append_command_notes(connector_.state(), notes_of(job), position_);
   return job;
 }

@@ -1,5 +1,6 @@
 #include "runtime/recovery/auxiliary_run.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/binary_text.h"
@@ -7,6 +8,7 @@
 #include "encode/debezium/topics.h"
 #include "runtime/pipeline/column_rules.h"
 #include "runtime/pipeline/connector.h"
+#include "runtime/pipeline/routes.h"
 #include "source/snapshot/job_registry.h"
 #include "state/sqlite_store.h"
 #include "state/stored_history.h"
@@ -60,14 +62,52 @@ class VisitingSink : public destination::Sink {
 void run(const PipelineSpec& options, const rewind::ConnectorStores& scratch, Log& log,
          const std::stop_token& stop,
          const std::function<std::unique_ptr<destination::Sink>()>& open_sink,
-         const pipeline::Encoding* encoding = nullptr) {
+         const pipeline::Encoding* encoding,
+         const std::shared_ptr<const reconcile::TopicAccess>& topics = nullptr) {
   Clock clock;
   const auto open = [&] {
-    return destination::Outputs{open_sink(), scratch.offsets, scratch.history};
+    return destination::Outputs{open_sink(), scratch.offsets, scratch.history, {}, topics};
   };
   pipeline::run_connector(options, open, clock, log, stop, encoding);
   if (stop.stop_requested()) {
     throw Stopped();
+  }
+}
+
+// The replayed records are newer than the connector's own notes on the rows that it has kept.
+void copy_kept_rows_notes(const rewind::ConnectorStores& scratch,
+                          const rewind::ConnectorStores& state, int64_t since_epoch_millis) {
+  std::vector<std::string> texts;
+  state::read_history(
+      *scratch.history, state.topic_prefix, [](const HistoryRecord&) {},
+      [&](const ColumnNote& note) {
+        const auto* kept = std::get_if<KeptRowsNote>(&note);
+        if (kept != nullptr && kept->epoch_millis >= since_epoch_millis) {
+          texts.push_back(
+              state::write_column_note(note, state.topic_prefix, Clock().epoch_millis()));
+        }
+      });
+  if (!texts.empty()) {
+    state.history->append_history(texts);
+  }
+}
+
+void request_follow_ups(const RecoveryContext& context, const rewind::ConnectorStores& state,
+                        const Replay& replay, std::vector<SnapshotJob> jobs) {
+  const pipeline::Router router(context.options());
+  const auto is_untouched = [&](const TableId& id) {
+    return std::ranges::none_of(replay.topics, [routes = router.topics_of(id)](const auto& topic) {
+      return pipeline::may_reach(routes, topic);
+    });
+  };
+  for (SnapshotJob& job : jobs) {
+    std::erase_if(job.tables, is_untouched);
+    job.uid = new_uuid(Clock().epoch_millis());
+    job.kind = SnapshotKind::kIncremental;
+    if (!job.tables.empty()) {
+      state::append_notes(*state.history, notes_of(job), replay.from(),
+                          {state.topic_prefix, Clock().epoch_millis()});
+    }
   }
 }
 
@@ -98,7 +138,11 @@ PipelineSpec auxiliary_spec(PipelineSpec options) {
   options.is_history_private = false;
   options.logs_notifications = false;
   options.republishes = false;
+  options.removed_rows = RemovedRows::kUnfollowed;
   SourceOptions& source = options.source;
+  source.cascades.mode = CascadeOptions::Mode::kIgnore;
+  source.cascades.index_folder.clear();
+  source.snapshot.defer_follow_up = [](const SnapshotJob&) {};
   source.until_caught_up = false;
   source.snapshot_delay = source.streaming_delay = Millis(0);
   source.snapshot.notifies = source.snapshot.reads_signal_table = false;
@@ -124,17 +168,29 @@ void visit_records(const PipelineSpec& options, const rewind::ConnectorStores& s
   run(options, scratch, log, stop, [&] { return std::make_unique<VisitingSink>(visit); }, encoding);
 }
 
-uint64_t republish(const RecoveryContext& context, const Replay& replay,
-                   kafka::AckedOffsets& acked_offsets) {
+uint64_t republish(const RecoveryContext& context, const rewind::ConnectorStores& state,
+                   const Replay& replay, kafka::AckedOffsets& acked_offsets) {
   rewind::execute(replay.state, replay.move, Clock());
   PipelineSpec options = auxiliary_spec(context.options());
+  options.removed_rows = context.options().removed_rows;
+  options.source.cascades.mode = context.options().source.cascades.mode;
   options.source.start = FromNow();
   options.source.limit = {replay.until};
+  std::vector<SnapshotJob> follow_ups;
+  options.source.snapshot.defer_follow_up = [&](SnapshotJob job) {
+    follow_ups.push_back(std::move(job));
+  };
+  const int64_t start_epoch_millis = Clock().epoch_millis();
   uint64_t records = 0;
-  run(options, replay.state, context.log(), context.stop(), [&] {
+  const auto open_sink = [&] {
     return std::make_unique<TopicFilter>(open_plain_sink(context, acked_offsets), replay.topics,
                                          records);
-  });
+  };
+  run(options, replay.state, context.log(), context.stop(), open_sink, nullptr,
+      std::make_shared<reconcile::TopicAccess>(reconcile::TopicAccess{
+          context.kafka().reader, context.kafka().sink.creation, replay.topics}));
+  copy_kept_rows_notes(replay.state, state, start_epoch_millis);
+  request_follow_ups(context, state, replay, std::move(follow_ups));
   return records;
 }
 

@@ -33,9 +33,10 @@ void visit_records(const PipelineSpec& options, const rewind::ConnectorStores& s
                    const std::stop_token& stop, const RecordVisitor& visit,
                    const pipeline::Encoding* encoding = nullptr);
 
-// Returns the number of records published.
-uint64_t republish(const RecoveryContext& context, const Replay& replay,
-                   kafka::AckedOffsets& acked_offsets);
+// Returns the number of records published. The follow-up work that the range needs is requested in
+// the history of `state`, which is the connector's own.
+uint64_t republish(const RecoveryContext& context, const rewind::ConnectorStores& state,
+                   const Replay& replay, kafka::AckedOffsets& acked_offsets);
 
 // `read_keys` visits the topic and key of each row in `tables`, and of each change since the plan's
 // offset. It publishes nothing. `state` is the connector's own. Returns what the rules hide.

@@ -1,27 +1,14 @@
 #include "runtime/recovery/field_visibility.h"
 
-#include "encode/debezium/connect_schema.h"
+#include "destination/reconcile/hidden_fields.h"
 #include "encode/debezium/topics.h"
 #include "source/ddl/catalog.h"
 #include "source/ddl/parser.h"
 #include "state/stored_history.h"
 
 namespace binwake::recovery {
-namespace {
 
-// Adds the fields that a column may have been, also before a rename.
-void add_field_names(std::set<std::string>& fields, const ColumnId& column,
-                     const Selection& selection) {
-  for (const ColumnId& origin : selection.origins_of(column)) {
-    if (origin == column || selection.lineage->was_renamed(origin)) {
-      for (const NameMode mode : {NameMode::kNone, NameMode::kAvro, NameMode::kAvroUnicode}) {
-        fields.insert(fold_name(debezium::adjusted_field_name(origin.name, mode)));
-      }
-    }
-  }
-}
-
-}  // namespace
+using reconcile::add_field_names;
 
 FieldVisibility::FieldVisibility(state::HistoryStore& history, const PipelineSpec& options)
     : has_rules_(!options.source.selection.masked_columns.empty() ||

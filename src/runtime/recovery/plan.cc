@@ -219,6 +219,14 @@ class Planner {
   std::map<size_t, bool> is_in_log_;
 };
 
+bool has_plain_events(const EncodingSpec& encoding) {
+  const auto is_parsed = [](const ConverterSpec& converter) {
+    return converter.kind == ConverterSpec::Kind::kJson ||
+           converter.kind == ConverterSpec::Kind::kAvro;
+  };
+  return encoding.transforms.empty() && is_parsed(encoding.key) && is_parsed(encoding.value);
+}
+
 // The published rows of an unfinished transaction may be among the lost records.
 void repeat_unfinished_transaction(Plan& plan) {
   if (Offset offset = plan.offset.stored->offset; offset.partly) {
@@ -255,11 +263,12 @@ Plan Plan::make(const RecoveryContext& context, const rewind::ConnectorStores& s
     planner.plan_topic_repair(uses_log);
   }
   plan.deletes_stale_keys =
-      context.options().encoding.is_plain() &&
+      has_plain_events(context.options().encoding) &&
       context.options().format.skipped_operations.find('d') == std::string::npos;
-  if (!context.options().encoding.is_plain() && !plan.tables_to_snapshot.empty()) {
+  if (!has_plain_events(context.options().encoding) && !plan.tables_to_snapshot.empty()) {
     plan.warnings.emplace_back(
-        "the records are not plain events in JSON, so a row that was deleted where the log does "
+        "the records are not plain events in JSON or Avro, so a row that was deleted where the log "
+        "does "
         "not reach gets no delete, and its earlier records stay");
   }
   return plan;

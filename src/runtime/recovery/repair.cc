@@ -2,31 +2,17 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "encode/debezium/deletion.h"
-#include "encode/debezium/topics.h"
+#include "destination/reconcile/removal_policy.h"
 #include "net/kafka/state_topic.h"
 #include "net/kafka/topic_admin.h"
 #include "runtime/recovery/auxiliary_run.h"
 #include "runtime/recovery/loss_auditor.h"
+#include "runtime/recovery/stale_key_cleaner.h"
 #include "state/kafka/stores.h"
 #include "state/recovery_notes.h"
 
 namespace binwake::recovery {
 namespace {
-
-void read_topic(const RecoveryContext& context, const std::string& name,
-                const kafka::MessageVisitor& visit) {
-  kafka::Client client(context.kafka().reader, context.log());
-  client.connect(context.stop());
-  kafka::read_topic(client, name, context.stop(), visit);
-}
-
-Slice append(RecordBatch& batch, std::string_view text) {
-  const size_t begin = batch.bytes.size();
-  batch.bytes.append(text);
-  return batch.since(begin);
-}
 
 using Role = RecoveryContext::Role;
 
@@ -95,27 +81,6 @@ HistoryTexts read_history_topic(const RecoveryContext& context) {
   return texts;
 }
 
-std::string literal_pattern(const std::string& text) {
-  std::string pattern;
-  for (const char c : text) {
-    const bool is_plain = is_letter(c) || is_digit(c) || static_cast<unsigned char>(c) >= 0x80;
-    pattern.append(is_plain ? "" : "\\").push_back(c);
-  }
-  return pattern;
-}
-
-// Turns the snapshot overrides into row conditions, so that rows left out of the first snapshot
-// stay out.
-std::vector<RowCondition> overrides_of(const RecoveryContext& context) {
-  std::vector<RowCondition> conditions;
-  for (const auto& [name, statement] : context.options().source.snapshot.overrides) {
-    std::string table = name;
-    std::erase_if(table, [](char c) { return c == '`' || c == '"'; });
-    conditions.push_back({literal_pattern(table), statement});
-  }
-  return conditions;
-}
-
 // Clears the recorded losses, and makes the damaged topics' current contents the new baseline.
 void clear_losses(const RecoveryContext& context, const LossReport& loss_report,
                   std::vector<LocalCopy::Update> updates) {
@@ -164,136 +129,24 @@ uint64_t restore_state(const RecoveryContext& context, const rewind::ConnectorSt
 
 }  // namespace
 
-StaleKeyCleaner::StaleKeyCleaner(const RecoveryContext& context, std::vector<TableId> tables)
-    : context_(context), tables_(std::move(tables)), keys_(state::Sqlite::kTemporary, "") {
-  for (const TableId& id : tables_) {
-    topics_.insert(debezium::topic_name_of(context.options().format, id));
-  }
-  // After partitions were added, a key may be in two partitions.
-  keys_.run(
-      "CREATE TABLE keys (topic TEXT, key TEXT, part INTEGER, offset INTEGER, "
-      "PRIMARY KEY (topic, key, part)) WITHOUT ROWID");
-  keys_.run("BEGIN");
-  for (const std::string& topic : topics_) {
-    record_keys(topic, true);
-  }
-}
-
-// Unless `adds`, only forgets the keys that have had a newer record since they were recorded.
-void StaleKeyCleaner::record_keys(const std::string& topic, bool adds) {
-  read_topic(context_, topic, [&](const kafka::Message& record) {
-    if (!record.key) {
-      return;
-    }
-    const std::string_view key = debezium::payload_of(*record.key);
-    if (adds && record.value && debezium::leaves_row(*record.value)) {
-      keys_.run("INSERT OR REPLACE INTO keys VALUES (?, ?, ?, ?)",
-                {topic, key, int64_t{record.partition}, record.offset});
-    } else {
-      keys_.run("DELETE FROM keys WHERE topic = ? AND key = ? AND part = ? AND offset < ?",
-                {topic, key, int64_t{record.partition}, record.offset});
-    }
-  });
-}
-
-bool StaleKeyCleaner::has_keys(const std::string& topic) {
-  return keys_.number("SELECT 1 FROM keys WHERE topic = ? LIMIT 1", {topic}) != 0;
-}
-
-std::vector<TableId> StaleKeyCleaner::tables_with_keys() {
-  std::vector<TableId> tables = tables_;
-  std::erase_if(tables, [&](const TableId& id) {
-    return !has_keys(debezium::topic_name_of(context_.options().format, id));
-  });
-  return tables;
-}
-
-uint64_t StaleKeyCleaner::delete_stale_keys(const rewind::ConnectorStores& state, const Plan& plan,
-                                            kafka::AckedOffsets& acked_offsets) {
-  const std::vector<TableId> tables = tables_with_keys();
-  if (tables.empty()) {
-    return 0;
-  }
-  context_.log().info("reading the tables' keys, to find those that only Kafka has");
-  const FieldVisibility visibility =
-      read_keys(context_, state, plan, tables, [&](const std::string& topic, std::string_view key) {
-        keys_.run("DELETE FROM keys WHERE topic = ? AND key = ?",
-                  {topic, debezium::payload_of(key)});
-      });
-  uint64_t deleted = 0;
-  for (const std::string& topic : topics_) {
-    if (has_keys(topic)) {
-      record_keys(topic, false);
-      deleted += delete_from(topic, plan.offset.position(), visibility, acked_offsets);
-    }
-  }
-  return deleted;
-}
-
-uint64_t StaleKeyCleaner::delete_from(const std::string& topic,
-                                      const std::optional<Position>& position,
-                                      const FieldVisibility& visibility,
-                                      kafka::AckedOffsets& acked_offsets) {
-  const PipelineSpec& options = context_.options();
-  const Topic destination{topic};
-  const auto sink = open_plain_sink(context_, acked_offsets);
-  RecordBatch batch;
-  uint64_t deleted = 0;
-  read_topic(context_, topic, [&](const kafka::Message& last) {
-    if (!last.key || !last.value ||
-        keys_.number(
-            "SELECT 1 FROM keys WHERE topic = ? AND key = ? AND part = ? AND offset = ?",
-            {topic, debezium::payload_of(*last.key), int64_t{last.partition}, last.offset}) == 0) {
-      return;
-    }
-    const auto is_hidden = [&](std::string_view field) { return visibility.hides(topic, field); };
-    const std::optional<std::string> event = debezium::without_hidden_values(
-        *last.key, debezium::deletion_of(*last.value, position, Clock().epoch_millis()), is_hidden,
-        options.format.column_rules);
-    if (!event) {
-      context_.log().warn_once(
-          "stale keys in the topic {} get no delete, since they may show a hidden column. Delete "
-          "those records from the topic",
-          topic);
-      return;
-    }
-    ++deleted;
-    const Slice key = append(batch, *last.key);
-    // Only a record in the same partition replaces the stale one, wherever the key goes now.
-    batch.records.push_back({.topic = &destination,
-                             .key = key,
-                             .value = append(batch, *event),
-                             .partition = last.partition});
-    if (options.format.tombstones) {
-      batch.records.push_back({.topic = &destination, .key = key, .partition = last.partition});
-    }
-    if (batch.bytes.size() >= options.batch_bytes_max) {
-      sink->send(batch);
-    }
-  });
-  sink->send(batch);
-  sink->drain();
-  return deleted;
-}
-
 RepairTotals execute(const RecoveryContext& context, const rewind::ConnectorStores& state,
                      const Plan& plan) {
   save_losses(context, plan.loss_report);
   RepairTotals repaired{.history_records = restore_state(context, state, plan)};
 
   StaleKeyCleaner cleaner(
-      context, plan.deletes_stale_keys ? plan.tables_to_snapshot : std::vector<TableId>());
+      context, state, plan.deletes_stale_keys ? plan.tables_to_snapshot : std::vector<TableId>());
   kafka::AckedOffsets acked_offsets;
   std::vector<LocalCopy::Update> checkpoints;
   if (plan.replay) {
     append_note(context, *state.history, state::RecoveryNote::Kind::kReplayFollows);
-    repaired.records = republish(context, *plan.replay, acked_offsets);
+    repaired.records = republish(context, state, *plan.replay, acked_offsets);
     checkpoints.push_back({.offset = plan.replay->move.to.text});
   }
-  repaired.deleted_keys = cleaner.delete_stale_keys(state, plan, acked_offsets);
+  repaired.deleted_keys = cleaner.delete_stale_keys(plan, acked_offsets);
   if (!plan.tables_to_snapshot.empty() && plan.offset.text) {
     request_snapshot(state, *plan.offset.position(), plan.tables_to_snapshot,
-                     overrides_of(context));
+                     reconcile::overrides_of(context.options().source.snapshot));
   }
   if (plan.restart) {
     rewind::execute(state, *plan.restart, Clock());
