@@ -314,7 +314,9 @@ class SimulatedSource : private snapshot::StreamInterceptor::Observer {
       block.append(
           std::array<std::string_view, 2>{std::to_string(key.id), std::to_string(version)});
     }
-    block = chunk_->window.without_changed(std::move(block));
+    if (auto unchanged = chunk_->window.without_changed(block)) {
+      block = std::move(*unchanged);
+    }
     snapshot::ResultSetDecoder reader(*query.table, query.columns, block.types);
     const bool is_initial = job.job.kind == SnapshotKind::kInitial;
     for (Cursor cells(block.cells.view()); !cells.empty();) {
