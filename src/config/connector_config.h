@@ -72,8 +72,12 @@ struct DoctorConfig {
   StateConfig stored;
   FormatOptions format;
   EncodingSpec encoding;
-  // Empty for a connector that prints its records.
+  RemovedRows removed_rows = RemovedRows::kUnset;
+  bool has_truncate_setting = false;
+  // These are empty for a connector that prints its records.
   kafka::ClientSettings producer;
+  kafka::ClientSettings reader;
+  kafka::TopicCreation creation;
   // Why `run` would refuse the config.
   std::vector<std::string> refusals;
 };

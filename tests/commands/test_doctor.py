@@ -1,11 +1,14 @@
 """Each fault is named with a fix, and the fix mends it."""
 
+import re
+
 import pytest
 
 from lab.mysql import PASSWORD
 from lab.process import free_port
 from lab.releases import RELEASE
 from support.replicas import new_server
+from support.sql import numbers
 
 
 def findings(run, status):
@@ -92,6 +95,53 @@ def test_sound_connector_passes_until_its_log_or_history_is_gone(connector, own_
         "mysql.offset",
         "state.history",
     }
+
+
+def test_says_what_will_become_of_rows_that_the_log_lacks(connector, mysql, kafka, name):
+    made = connector(mysql, kafka)
+    made.sql(f"""
+        CREATE TABLE p (id INT PRIMARY KEY); INSERT INTO p VALUES (1);
+        CREATE TABLE c (id INT PRIMARY KEY, p INT,
+          FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE);
+        INSERT INTO c SELECT n, 1 FROM {numbers(100)}; ANALYZE TABLE c;
+        CREATE TABLE parts (id INT PRIMARY KEY) PARTITION BY HASH (id) PARTITIONS 2;
+        CREATE TABLE loose (v INT); CREATE TABLE narrow (v INT);
+    """)
+    kafka.create(f"{name}.{name}.loose", 3)
+    kafka.create(f"{name}.{name}.narrow", 1)
+
+    def examine(*settings):
+        options = [word for each in settings for word in ("--set", each)]
+        found = findings(made.command("doctor", "--json", *options), 0)
+        return {check: f"{line['verdict']}: {line['finding']}" for check, line in found.items()}
+
+    made.catch_up().ends()
+    found = examine()
+    if RELEASE.name != "9.6":
+        assert re.fullmatch(rf"ok: .* for {name}\.c\. .* 100 rows .* 2.*", found["tables.cascades"])
+        assert examine("foreign.key.cascades=ignore")["tables.cascades"].startswith("warn")
+    assert re.fullmatch(f"warn: .*DROP PARTITION of {name}.parts", found["tables.removed_rows"])
+    assert re.fullmatch(f"warn: .*: {name}.loose", found["tables.truncate"])
+    assert found["kafka.read_topics"].startswith("ok")
+    found = examine("ddl.removed.rows=keep")
+    assert found["tables.removed_rows"].startswith("ok")
+    assert "tables.truncate" not in found
+
+
+def test_names_a_parent_that_cannot_be_read_and_a_takeover(connector, mysql, name):
+    made = connector(mysql, database_user=name[-16:], table_include_list=f"{name}.c")
+    made.sql("""
+        CREATE TABLE p (id INT PRIMARY KEY);
+        CREATE TABLE c (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES p (id) ON DELETE CASCADE)
+    """)
+    mysql.add_user(name[-16:], "RELOAD, REPLICATION SLAVE, REPLICATION CLIENT")
+    made.sql(f"GRANT SELECT ON c TO {name[-16:]}")
+    made.catch_up("--stdout").ends()
+    made.state("""DELETE FROM history WHERE record LIKE '%"kind":"new_connector"%'""")
+    found = findings(made.command("doctor", "--json"), 0)
+    assert "taken over" in found["tables.removed_rows"]["finding"]
+    if RELEASE.name != "9.6":
+        assert f"GRANT SELECT ON `{name}`.`p`" in found["tables.cascades"]["fix"]
 
 
 def test_mistakes(binwake, connector, mysql):

@@ -65,6 +65,27 @@ def register(registry, subject, schema):
     return registry.request("POST", f"/subjects/{subject}/versions", body)["id"]
 
 
+@pytest.mark.parametrize("transforms", [{}, chain(unwrap())])
+def test_cascaded_delete_keeps_the_schemas_compatible(make, registry, name, transforms):
+    made = make()
+    made.config |= transforms
+    made.sql(
+        "CREATE TABLE c (id INT PRIMARY KEY, t INT, n INT NOT NULL, s CHAR(3) DEFAULT 'new',"
+        " FOREIGN KEY (t) REFERENCES t (id) ON DELETE CASCADE); INSERT INTO c VALUES (5, 1, 6, 'a')"
+    )
+    made.catch_up().ends()
+    topic = f"{name}.{name}.c"
+    registry.request("PUT", f"/config/{topic}-value", {"compatibility": "BACKWARD"})
+    made.sql("DELETE FROM t; INSERT INTO c VALUES (6, NULL, 7, 'b')")
+    made.sql("ALTER TABLE c ADD w INT; UPDATE c SET w = 1")
+    made.catch_up().ends()
+    read, delete, *_ = made.kafka.read(topic)
+    assert (delete.key, dict(delete.headers)["__binwake.derived"]) == (read.key, b"cascade")
+    if not transforms:
+        assert decode(registry, delete.value)["before"] == {"id": 5, "t": 1, "n": None, "s": None}
+    assert len(versions(registry, f"{topic}-value")) == (2 if transforms else 3)
+
+
 def test_rejected_schema_stops_the_stream_and_loses_nothing(make, registry):
     made = make()
     made.config["errors.tolerance"] = "all"

@@ -35,3 +35,13 @@ def test_run_names_the_missing_right_on_a_tables_topic(connector, mysql, broker,
     made.sql("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)")
     broker.deny("ANONYMOUS", "WRITE", f"{name}.{name}.t")
     made.catch_up("--set", f"exactly.once.source.support={support}").ends(1, "ACL")
+
+
+def test_doctor_names_a_topic_that_the_connector_may_not_read(connector, mysql, broker, name):
+    made = connector(mysql, broker)
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY); CREATE TABLE u LIKE t")
+    for table in "tu":
+        broker.create(f"{name}.{name}.{table}")
+    broker.deny("ANONYMOUS", "READ", f"{name}.{name}.t")
+    checks = {line["check"]: line for line in made.command("doctor", "--json").ends().lines}
+    assert f"may not read {name}.{name}.t, which" in checks["kafka.read_topics"]["finding"]

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "commands/doctor/kafka_checks.h"
+#include "commands/doctor/removal_checks.h"
 #include "commands/doctor/server_checks.h"
 #include "commands/doctor/table_checks.h"
 #include "net/mysql/connection.h"
@@ -25,6 +26,10 @@ struct CheckInput {
   // The stored offset was written by Debezium.
   bool is_takeover = false;
   bool is_apply = false;
+  // Null for a bare server.
+  const config::DoctorConfig* connector = nullptr;
+  // Debezium or an earlier binwake has published the connector's first records.
+  bool is_inherited = false;
 };
 
 void examine_column_rules(const CheckInput& input, const stream::Context& context,
@@ -57,6 +62,9 @@ std::vector<TablePtr> examine_tables(const CheckInput& input, const stream::Cont
   ValueChecks values(context.options.selection, *input.format);
   std::vector<TablePtr> tables = check_tables(context, connection, &values, input.is_apply, checks);
   values.report(input.is_takeover, checks);
+  checks.attempt("tables.removed_rows", [&] {
+    check_removed_rows(*input.connector, input.is_inherited, context, connection, checks);
+  });
   return tables;
 }
 
@@ -156,6 +164,14 @@ std::optional<Offset> examine_state(const rewind::ConnectorStores& state,
   return current.stored->offset;
 }
 
+bool began_as_new(const rewind::ConnectorStores& state) {
+  bool has_note = false;
+  state::read_history(
+      *state.history, state.topic_prefix, [](const HistoryRecord& /*record*/) {},
+      [&](const ColumnNote& note) { has_note |= std::holds_alternative<NewConnectorNote>(note); });
+  return has_note;
+}
+
 void examine_snapshot_mode(const CheckInput& input, Checks& checks) {
   if (const auto problem =
           stream::find_start_problem(input.source.start, input.offset.has_value(),
@@ -172,12 +188,14 @@ Checks examine(const config::DoctorConfig& config, const std::string& state_fold
   CheckInput input{config.stored.source, config.format, std::nullopt, outage.count()};
   input.source.selection =
       pipeline::with_column_rules(input.source.selection, config.format, config.encoding);
+  input.connector = &config;
   Checks checks;
   for (const std::string& refusal : config.refusals) {
     checks.add("config", false, Check::Verdict::kFail, "run would refuse it: " + refusal, "");
   }
   std::optional<operations::StoredConnector> connector;
-  if (examine_kafka(config, log, stop, checks)) {
+  const bool has_answered = examine_kafka(config, log, stop, checks);
+  if (has_answered) {
     checks.attempt("state.offset", [&] {
       const rewind::ConnectorStores& state =
           connector.emplace(config.stored, state_folder, log, stop).state();
@@ -186,18 +204,26 @@ Checks examine(const config::DoctorConfig& config, const std::string& state_fold
       input.offset = examine_state(state, current, checks);
       examine_snapshot_mode(input, checks);
       input.state = state.has_history ? &state : nullptr;
+      input.is_inherited = input.offset && !(state.has_history && began_as_new(state));
     });
   }
-  examine_servers(input, log, stop, checks);
+  const auto tables = examine_servers(input, log, stop, checks);
+  if (tables && has_answered && !config.reader.empty()) {
+    checks.attempt("kafka.read_topics", [&] {
+      check_table_topics(config, input.source.selection, *tables, log, stop, checks);
+    });
+  }
   return checks;
 }
 
 Checks examine(const SourceOptions& source, replica::Target* target, std::chrono::seconds outage,
                Log& log, const std::stop_token& stop) {
   Checks checks;
-  auto tables = examine_servers(
-      {.source = source, .outage_seconds = outage.count(), .is_apply = target != nullptr}, log,
-      stop, checks);
+  CheckInput input{
+      .source = source, .outage_seconds = outage.count(), .is_apply = target != nullptr};
+  // As a connector has it by default.
+  input.source.cascades.mode = CascadeOptions::Mode::kPublish;
+  auto tables = examine_servers(input, log, stop, checks);
   if (target != nullptr && !tables) {
     checks.add_unknown("target.login", "the target's checks need the source's tables");
   } else if (target != nullptr) {

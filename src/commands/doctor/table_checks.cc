@@ -1,9 +1,9 @@
 #include "commands/doctor/table_checks.h"
 
 #include "base/text.h"
+#include "commands/doctor/cascade_checks.h"
 #include "encode/debezium/table_plan.h"
 #include "model/bad_event.h"
-#include "source/ddl/parser.h"
 #include "source/stream/definitions.h"
 
 namespace binwake::doctor {
@@ -11,13 +11,6 @@ namespace {
 
 using enum Check::Verdict;
 using Names = std::vector<std::string>;
-
-bool cascades(const stream::Context& context, const TableId& id, const std::string& sql) {
-  const ddl::Statement statement =
-      ddl::parse_statement(sql, context.statement_context(id.database));
-  const auto* create = std::get_if<ddl::CreateTable>(&statement.body);
-  return create != nullptr && !create->elements.cascades.empty();
-}
 
 }  // namespace
 
@@ -117,7 +110,6 @@ std::vector<TablePtr> check_tables(const stream::Context& context, mysql::Connec
   std::vector<TablePtr> tables;
   std::vector<TableId> keyless;
   Names keyless_names;
-  Names cascading;
   for (const TableId& id : ids) {
     const std::optional<std::string> sql = stream::read_create_table(context, connection, id);
     if (!sql) {
@@ -128,9 +120,6 @@ std::vector<TablePtr> check_tables(const stream::Context& context, mysql::Connec
     if (selection.key_columns_of(table).empty()) {
       keyless.push_back(id);
       keyless_names.push_back(id.to_string());
-    }
-    if (cascades(context, id, *sql)) {
-      cascading.push_back(id.to_string());
     }
     if (values != nullptr) {
       values->add(table);
@@ -150,10 +139,7 @@ std::vector<TablePtr> check_tables(const stream::Context& context, mysql::Connec
                  ? ""
                  : fmt::format("ALTER TABLE {} ADD PRIMARY KEY (...), or set message.key.columns",
                                keyless[0].to_sql()));
-  checks.add("tables.cascades", cascading.empty(), kWarn,
-             cascading.empty() ? "no foreign key cascades"
-                               : "cascaded changes give no events: " + list_some(cascading),
-             "make those foreign keys RESTRICT, and change the rows in the application");
+  checks.attempt("tables.cascades", [&] { check_cascades(context, connection, checks); });
   return tables;
 }
 

@@ -58,8 +58,16 @@ DoctorConfig doctor_config_of(StateConfig stored, const ConnectorConfig& whole) 
   stored.source.replica_id = spec.source.replica_id;
   stored.source.start = spec.source.start;
   stored.source.snapshot = spec.source.snapshot;
-  return {std::move(stored), spec.format, spec.encoding,
-          whole.kafka ? whole.kafka->sink.client : kafka::ClientSettings()};
+  stored.source.cascades = spec.source.cascades;
+  const KafkaSettings kafka = whole.kafka.value_or(KafkaSettings());
+  return {.stored = std::move(stored),
+          .format = spec.format,
+          .encoding = spec.encoding,
+          .removed_rows = spec.removed_rows,
+          .has_truncate_setting = spec.has_truncate_setting,
+          .producer = kafka.sink.client,
+          .reader = kafka.reader,
+          .creation = kafka.sink.creation};
 }
 
 ConnectorConfig load_connector_config(const ConfigRequest& request, Log& log) {
