@@ -117,7 +117,7 @@ def test_says_what_will_become_of_rows_that_the_log_lacks(connector, mysql, kafk
 
     made.catch_up().ends()
     found = examine()
-    if RELEASE.name != "9.6":
+    if RELEASE.name != "9":
         assert re.fullmatch(rf"ok: .* for {name}\.c\. .* 100 rows .* 2.*", found["tables.cascades"])
         assert examine("foreign.key.cascades=ignore")["tables.cascades"].startswith("warn")
     assert re.fullmatch(f"warn: .*DROP PARTITION of {name}.parts", found["tables.removed_rows"])
@@ -140,7 +140,7 @@ def test_names_a_parent_that_cannot_be_read_and_a_takeover(connector, mysql, nam
     made.state("""DELETE FROM history WHERE record LIKE '%"kind":"new_connector"%'""")
     found = findings(made.command("doctor", "--json"), 0)
     assert "taken over" in found["tables.removed_rows"]["finding"]
-    if RELEASE.name != "9.6":
+    if RELEASE.name != "9":
         assert f"GRANT SELECT ON `{name}`.`p`" in found["tables.cascades"]["fix"]
 
 

@@ -114,8 +114,7 @@ bool PartitionMerger::apply_event(PartitionCursor& partition, const Event& event
     return false;
   }
   latest_ = std::max(latest_, event.stamp);
-  // A cascade's deletes have their parent's position, and another run may derive other ones.
-  if (event.is_logged() && !event.is_derived_delete()) {
+  if (shows_progress(event)) {
     if (ChangePosition& furthest = partition.progress().furthest;
         event.position.seems_after(in_this_log(furthest))) {
       furthest = event.position;
@@ -125,6 +124,14 @@ bool PartitionMerger::apply_event(PartitionCursor& partition, const Event& event
     }
   }
   return true;
+}
+
+// A cascade's deletes have their parent's position, and another run may derive other ones. The
+// truncate that starts a pass over a table with no key is in no transaction.
+bool PartitionMerger::shows_progress(const Event& event) const {
+  const bool lacks_gtid = event.position.gtid.empty() && !furthest_.gtid.empty();
+  return event.is_logged() && !event.is_derived_delete() &&
+         !(event.operation == Operation::kTruncate && lacks_gtid);
 }
 
 // Whether the event is a replay from before a DDL or a TRUNCATE that the target has had since.
@@ -157,6 +164,8 @@ bool PartitionMerger::is_outdated(PartitionCursor& partition, const Event& event
   const std::partial_ordering order = event.position.compare_events(truncated);
   // The rows of CREATE TABLE ... SELECT follow the truncate of an earlier table in one transaction.
   if (event.operation == Operation::kTruncate && (is_same || std::is_eq(order))) {
+    // Another pass may follow at the same position.
+    table->second.pass = {};
     return !table->second.has_unordered_rows;
   }
   table->second.has_unordered_rows |= order == std::partial_ordering::unordered;
@@ -221,6 +230,7 @@ bool PartitionMerger::truncate(PartitionCursor& partition, const Event& event) {
   TableProgress& table = partition.topic().progress.tables[event.table];
   table.truncated = event.position;
   table.has_unordered_rows = false;
+  table.pass = {};
   return true;
 }
 

@@ -28,6 +28,7 @@ class PartitionMerger {
                         ApplyWorker::TablePlan& plan, replica::WriteMode mode);
 
   [[nodiscard]] const TablePtr& definition_of(const Event& event) const;
+  [[nodiscard]] bool shows_progress(const Event& event) const;
   [[nodiscard]] bool is_outdated(PartitionCursor& partition, const Event& event) const;
   void check_outdated(const PartitionCursor& partition, const Event& event) const;
   [[nodiscard]] bool is_follow_up(const Event& event) const;

@@ -99,10 +99,10 @@ void check_removed_rows(const config::DoctorConfig& config, bool is_inherited,
         "tables.removed_rows", holds, Check::Verdict::kWarn, finding,
         "set ddl.removed.rows=delete, or keep if consumers hold more history than the source");
   };
-  if (config.removed_rows == RemovedRows::kKeep || skips(config, Operation::kDelete)) {
-    add(true, "rows that DDL removes get no deletes");
+  if (config.removed_rows == RemovedRows::kKeep) {
+    add(true, "rows that DDL removes are kept downstream");
   } else if (config.removed_rows == RemovedRows::kDelete) {
-    add(true, "rows that DDL removes are deleted downstream");
+    add(true, "ddl.removed.rows is delete, so the connector will not ask");
   } else if (is_inherited) {
     add(false,
         fmt::format(
@@ -112,7 +112,7 @@ void check_removed_rows(const config::DoctorConfig& config, bool is_inherited,
   } else if (const auto partitioned = list_partitioned(context, connection); !partitioned.empty()) {
     add(false, "the connector will stop and ask at a DROP PARTITION of " + list_some(partitioned));
   } else {
-    add(true, "rows that DDL removes are deleted downstream. A DROP PARTITION would stop and ask");
+    add(true, "the connector will ask for ddl.removed.rows only at a DROP PARTITION");
   }
 }
 
@@ -134,23 +134,23 @@ void check_table_topics(const config::DoctorConfig& config, const Selection& sel
     if (route.kind == reconcile::TableRoute::Kind::kOutbox) {
       continue;
     }
-    if (!selection.key_columns_of(*table).empty()) {
+    if (!selection.key_columns_of(*table).empty() && !skips(config, Operation::kDelete)) {
       topics.insert(route.topics.begin(), route.topics.end());
     } else if (!std::ranges::all_of(route.topics, takes_truncate)) {
       stopping.push_back(table->id.to_string());
     }
   }
-  if (!topics.empty() && !skips(config, Operation::kDelete)) {
+  if (!topics.empty()) {
     check_reading(client, topics, checks);
   }
   if (!stopping.empty() && !skips(config, Operation::kTruncate) &&
       config.removed_rows != RemovedRows::kKeep) {
     checks.add(
         "tables.truncate", false, Check::Verdict::kWarn,
-        "a TRUNCATE would stop the connector, since there are no keys to delete, and one record "
+        "a TRUNCATE would stop the connector, since no key can be deleted, and one record "
         "cannot empty a topic that is compacted, unwrapped or has several partitions: " +
             list_some(stopping),
-        "give each a primary key, or a topic with one partition; or set skipped.operations=t");
+        "give each a primary key, or a topic with one partition; or add t to skipped.operations");
   }
 }
 
