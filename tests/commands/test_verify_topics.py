@@ -6,6 +6,7 @@ import pytest
 
 from lab.mysql import PASSWORD
 from lab.process import free_port
+from lab.topics import Record
 from support.chains import DEBEZIUM, chain, outbox, step, topics, unwrap
 from support.churn import churn, create_tables
 from support.sql import numbers, script
@@ -88,7 +89,8 @@ def test_every_type_is_equal_from_the_snapshot_and_from_the_stream(connector, my
     made.config["bigint.unsigned.handling.mode"] = "precise"
     made.sql(script("types_schema") + f"SET @base = 0;\n{script('types_rows')}")
     made.catch_up().ends()
-    made.sql(script("changes"))
+    made.sql(f"SET @base = 100;\n{script('types_rows')}")
+    made.sql("CREATE TABLE flags (id INT PRIMARY KEY, b BOOL); INSERT INTO flags VALUES (1, 1)")
     made.catch_up().ends()
     assert sum(table["source_rows"] for table in Report(made, 0).tables.values()) > 20
 
@@ -101,9 +103,9 @@ def test_under_writes_finds_only_what_was_planted(connector, mysql, kafka, name)
         "CREATE TRIGGER logs AFTER UPDATE ON plain FOR EACH ROW INSERT INTO log SET n = NEW.v"
     )
     run = made.stream()
+    run.until("its snapshot", made.has_stored_its_snapshot)
+    made.sql(UNLOGGED + DAMAGE)
     with churn(made, 300, seed=1):
-        Report(made, 0)
-        made.sql(UNLOGGED + DAMAGE)
         report = Report(made, 1)
     assert [name for name, each in report.tables.items() if each["verdict"] != "equal"] == ["t"]
     assert report.keys("t") == DAMAGED
@@ -146,6 +148,12 @@ def test_columns_that_came_or_went_and_rows_without_a_key(connector, mysql, kafk
     assert report.counts("bag") == {"extra": 2, "missing": 1}
     assert ("missing", {"a": "4", "c": None}, []) in report.keys("bag")
 
+    assert "empty the topic" in report.tables["bag"]["notes"][0]
+    topic = report.tables["bag"]["target"]
+    kafka.trim(topic, kafka.count(topic))
+    repair(made, report.tables["bag"]["repair"])
+    Report(made, 0, "--table", f"{made.name}.bag")
+
 
 def test_masks_apply_and_no_hidden_value_is_printed(connector, mysql, kafka, name):
     made = connector(mysql, kafka)
@@ -182,8 +190,10 @@ def test_tells_retention_and_the_config_from_differences(connector, mysql, kafka
     }
     assert report.run.lines[-1]["verdict"] == "partial"
     assert "retention has removed part of the topic" in report.tables["t"]["notes"][0]
-    made.config["ddl.removed.rows"] = "delete"
-    made.command("snapshot", "--no-wait", "--table", f"{name}.kept").ends()
+    for row in report.rows:
+        if row["kind"] == "kept":
+            key = f'{{"id":{row["key"]["id"]}}}'.encode()
+            kafka.write_records(f"{name}.{name}.kept", [Record(0, key, None, [])])
     made.binwake(*shlex.split(report.tables["late"]["repair"])[1:]).ends()
     repair(made, report.tables["t"]["repair"])
     verify(made).ends()
@@ -219,13 +229,13 @@ def test_table_that_cannot_be_compared_spares_the_others(connector, mysql, kafka
     made.sql(TABLE + ROWS)
     for table in ("same", "closed"):
         made.sql(f"CREATE TABLE {table} LIKE t; INSERT INTO {table} SELECT * FROM t")
-    mysql.add_user(name[-20:], "REPLICATION SLAVE, REPLICATION CLIENT")
+    mysql.add_user(name[-20:], "REPLICATION CLIENT")
     for grant in (f"SELECT ON {name}.t", f"SELECT ON {name}.same", f"INSERT ON {name}.closed"):
         mysql.script(f"GRANT {grant} TO {name[-20:]}")
     made.catch_up().ends()
     url = f"mysql://{name[-20:]}:{PASSWORD}@127.0.0.1:{mysql.port}"
     closed, same, t, _ = made.command("verify", url, "--json").ends(1, "compare 2 of 3").lines
-    assert "GRANT SELECT" in closed["error"]
+    assert "Grant SELECT" in closed["error"]
     assert "several of its rows have the same key" in same["error"]
     assert t["verdict"] == "equal"
 

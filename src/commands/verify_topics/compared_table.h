@@ -7,13 +7,12 @@ namespace binwake::verify {
 
 // A captured table, and how far its comparison has come.
 struct ComparedTable {
-  Table definition;
   reconcile::TableRoute route;
   RowMatcher rows;
+  // Null until it has been read.
+  TablePtr definition;
   // Its records have no key, and any that has one is from before an ALTER.
   bool is_keyless = false;
-  // The config chooses its key, which may then not be unique.
-  bool has_custom_key = false;
   // Retention has removed records from one of its topics.
   bool is_trimmed = false;
   // Why the topic has not caught up with the last read. Empty if it has.

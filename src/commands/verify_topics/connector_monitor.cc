@@ -1,6 +1,7 @@
 #include "commands/verify_topics/connector_monitor.h"
 
 #include "net/mysql/connection.h"
+#include "runtime/recovery/auxiliary_run.h"
 #include "state/stored_history.h"
 
 namespace binwake::verify {
@@ -47,6 +48,13 @@ void ConnectorMonitor::refresh() {
       tables_in_jobs_.insert(open.job.tables.begin(), open.job.tables.end());
     }
   }
+}
+
+std::shared_ptr<state::HistoryStore> ConnectorMonitor::copy_history() {
+  // This read passes the notes that the next look would have taken as new.
+  is_history_read_ = false;
+  jobs_ = {};
+  return recovery::make_scratch_stores(connector_.state(), *connector_.state().history).history;
 }
 
 bool ConnectorMonitor::reads_other_server() const {

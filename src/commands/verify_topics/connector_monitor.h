@@ -21,7 +21,11 @@ class ConnectorMonitor {
   // For a source that is a replica. Returns whether it has all that the connector has published.
   bool await_source(Millis wait);
 
+  // A temporary copy, which reaches the offset of the last look.
+  std::shared_ptr<state::HistoryStore> copy_history();
+
   // These go by the last look.
+  [[nodiscard]] const Offset& offset() const { return offset_; }
   [[nodiscard]] bool has_passed(const Position& position) const;
   // Why the table's topic may lack changes from before `position`. Empty if it has them all.
   [[nodiscard]] std::string lag_of(const TableId& table, const Position& position) const;

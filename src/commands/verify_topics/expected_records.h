@@ -1,41 +1,48 @@
 #pragma once
 
-#include "commands/verify_topics/compared_table.h"
-#include "runtime/recovery/auxiliary_run.h"
+#include "destination/reconcile/removal_policy.h"
+#include "encode/debezium/encoder.h"
+#include "runtime/pipeline/encoding.h"
+#include "runtime/recovery/field_visibility.h"
+#include "source/snapshot/chunk_reader.h"
 
 namespace binwake::verify {
 
-// Reader of the records that a connector would publish for its tables' present rows. Each read is
-// an auxiliary run of the connector's pipeline, so its masks, transforms and converters apply.
+// Reader of the records that a connector would publish for its tables' present rows. It has the
+// connector's own definitions, column rules and encoder. Unlike a snapshot it needs no point in the
+// log, so it takes no lock and never waits for writers.
 class ExpectedRecords {
  public:
-  // The arguments have to outlive it.
+  using Visitor = std::function<void(const RecordBatch&)>;
+
+  // `history` has to reach `offset`. `encoding` has to outlive the reader.
   ExpectedRecords(const PipelineSpec& connector, const pipeline::Encoding& encoding,
-                  const rewind::ConnectorStores& state, Log& log, std::stop_token stop);
+                  state::HistoryStore& history, const Offset& offset, Log& log,
+                  const std::stop_token& stop);
 
-  // Takes a new copy of the connector's history, whose DDL the column rules follow.
-  void copy_history();
-  // Visits each row, and each change during the read. Throws Error if a table cannot be read.
-  void read(const ComparedTables& tables, const recovery::RecordVisitor& visit);
+  [[nodiscard]] const stream::Context& context() const { return source_.context(); }
+  // These two throw Error if the table cannot be read.
+  TablePtr read_definition(mysql::Connection& connection, const TableId& id);
+  void read_rows(snapshot::ChunkReader& reader, const TablePtr& table, const Visitor& visit);
 
-  // Whether the config masks or leaves out any column or field.
-  [[nodiscard]] bool has_column_rules() const { return spec_.source.selection.lineage != nullptr; }
+  // With the lineage by which the column rules follow DDL.
+  [[nodiscard]] const Selection& selection() const { return spec_.source.selection; }
   // Whether a record of the table, however old, may have a hidden value in this field.
   [[nodiscard]] bool hides(const Table& table, const std::string& field) const;
-  // Absent unless rows that DDL has removed from the table may have been kept on purpose.
-  [[nodiscard]] std::optional<int64_t> kept_until_epoch_millis(const TableId& table) const;
+  [[nodiscard]] const reconcile::RemovalPolicy& removal_policy() const { return removal_policy_; }
 
  private:
-  const pipeline::Encoding& encoding_;
-  const rewind::ConnectorStores& state_;
-  // The run's own messages would speak of a connector that does not exist.
-  Log silent_log_;
-  std::stop_token stop_;
-  // Its lineage is that of the last read.
   PipelineSpec spec_;
-  rewind::ConnectorStores history_copy_;
+  // The warnings of the rules and of the encoder are the connector's to give.
+  Log silent_log_;
+  stream::StandaloneContext source_;
+  ddl::Catalog catalog_;
+  reconcile::RemovalPolicy removal_policy_;
   std::optional<recovery::FieldVisibility> visibility_;
-  std::vector<KeptRowsNote> kept_rows_;
+  debezium::PublishedForms forms_;
+  std::unique_ptr<debezium::RecordTransformer> transformer_;
+  debezium::Encoder encoder_;
+  snapshot::Throttle throttle_;
 };
 
 }  // namespace binwake::verify

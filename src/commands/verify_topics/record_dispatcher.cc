@@ -11,18 +11,18 @@ namespace {
 
 using reconcile::ParsedValue;
 
-std::string_view envelope_member(const ParsedValue& value, std::string_view name) {
-  return value.form == ParsedValue::Form::kEnvelope ? member_of(members_of(value.payload), name)
-                                                    : std::string_view();
+// Empty for any other form.
+std::vector<Member> envelope_of(const ParsedValue& value) {
+  return members_of(value.form == ParsedValue::Form::kEnvelope ? value.payload : "");
 }
 
 // Kafka's timestamps are too coarse to order a truncate and the rows just after it.
 RecordPlace place_of(const std::string& topic, const kafka::Message& record,
-                     const ParsedValue& value) {
+                     const std::vector<Member>& envelope) {
   constexpr int64_t kNanosPerMilli = 1'000'000;
   const int64_t millis = std::max<int64_t>(record.epoch_millis, 1);
   return {static_cast<int64_t>(fnv1a(topic) + static_cast<uint64_t>(record.partition)),
-          parse_number<int64_t>(envelope_member(value, "ts_ns")).value_or(millis * kNanosPerMilli),
+          parse_number<int64_t>(member_of(envelope, "ts_ns")).value_or(millis * kNanosPerMilli),
           millis};
 }
 
@@ -103,40 +103,38 @@ void RecordDispatcher::publish(const std::string& topic, const kafka::TopicScan:
   if (table == nullptr) {
     return;
   }
-  const RecordPlace place = place_of(topic, record, value);
+  const std::vector<Member> envelope = envelope_of(value);
+  const RecordPlace place = place_of(topic, record, envelope);
   if (value.effect == ParsedValue::Effect::kTruncate) {
     table->rows.truncate(place);
   } else if (record.key && !table->is_keyless) {
     table->rows.publish(parser_.key_text(*record.key), row_of(value), place);
   } else {
     for (const auto& [image, copies] : {std::pair{"before", -1}, std::pair{"after", 1}}) {
-      if (const std::string_view row = envelope_member(value, image); row.starts_with('{')) {
+      if (const std::string_view row = member_of(envelope, image); row.starts_with('{')) {
         table->rows.publish_keyless(row, copies, place);
       }
     }
   }
 }
 
-void RecordDispatcher::expect(const RecordBatch& batch, const Record& record) {
-  const Bytes key = batch.view(record.key);
-  auto [table, value] = find_owner(record.topic->name, key, batch.view(record.value),
-                                   [&] { return record.topic->headers; });
-  if (table == nullptr || value.effect == ParsedValue::Effect::kTruncate) {
-    return;
-  }
-  const RowMatcher::Fields row = row_of(value);
-  const bool is_read = envelope_member(value, "op") == R"("r")";
-  if (has_packed_event(*table, value)) {
-    table->failure = "not comparable: its records have the whole event in one value";
-  } else if (key && !table->is_keyless) {
-    table->rows.expect(parser_.key_text(*key), row, is_read);
-  } else if (is_read) {
-    // Such rows are read in one pass, which the stream's changes would only repeat.
-    table->rows.expect_keyless(envelope_member(value, "after"));
-  } else if (row && value.form != ParsedValue::Form::kEnvelope) {
-    table->failure =
-        "not comparable: its records have neither a key nor the row before a change, so they "
-        "cannot be replayed. Give the table a primary key";
+void RecordDispatcher::expect(ComparedTable& table, const RecordBatch& batch) {
+  for (const Record& record : batch.records) {
+    const Bytes key = batch.view(record.key);
+    ParsedValue value = parser_.parse(table.route, key, batch.view(record.value));
+    const RowMatcher::Fields row = row_of(value);
+    if (!row || has_packed_event(table, value)) {
+      throw Error("not comparable: its records do not have the row's columns as fields");
+    }
+    if (key && !table.is_keyless) {
+      table.rows.expect(parser_.key_text(*key), *row);
+    } else if (value.form == ParsedValue::Form::kEnvelope) {
+      table.rows.expect_keyless(member_of(envelope_of(value), "after"));
+    } else {
+      throw Error(
+          "not comparable: its records have neither a key nor the row before a change, so they "
+          "cannot be replayed. Give the table a primary key");
+    }
   }
 }
 

@@ -7,8 +7,8 @@
 
 namespace binwake::verify {
 
-// Dispatcher of records to the matchers of their tables. A table whose records cannot be replayed
-// gets a failure.
+// Dispatcher of records to the matchers of their tables. A table whose records cannot be told from
+// another's gets a failure.
 class RecordDispatcher {
  public:
   RecordDispatcher(reconcile::RecordParser& parser, const FormatOptions& format,
@@ -16,8 +16,9 @@ class RecordDispatcher {
 
   [[nodiscard]] std::set<std::string> topics() const;
   void publish(const std::string& topic, const kafka::TopicScan::Item& record);
-  // For a record that the connector would make of the table.
-  void expect(const RecordBatch& batch, const Record& record);
+  // For the records that the connector would make of the table's rows. Throws Error if they
+  // cannot be replayed.
+  void expect(ComparedTable& table, const RecordBatch& batch);
 
  private:
   using Bytes = reconcile::RecordParser::Bytes;

@@ -25,28 +25,40 @@ enum StateColumn : uint8_t {
 
 }  // namespace
 
-state::Sqlite RowMatcher::open_database() {
-  state::Sqlite database(state::Sqlite::kTemporary, "Run verify again");
-  database.run("PRAGMA journal_mode = OFF");
-  database.run("PRAGMA cache_size = -32768");
+RowMatcher::Database::Database() : sqlite(state::Sqlite::kTemporary, "Run verify again") {
+  sqlite.run("PRAGMA journal_mode = OFF");
+  sqlite.run("PRAGMA cache_size = -32768");
   // `held` counts a row's copies in the topic, and `wanted` those in the table.
-  database.run(
+  sqlite.run(
       "CREATE TABLE rows (tbl INTEGER, id TEXT, held INTEGER DEFAULT 0, held_digest TEXT DEFAULT "
       "'', wanted INTEGER DEFAULT 0, wanted_digest TEXT DEFAULT '', reads INTEGER DEFAULT 0, "
       "keyless_row TEXT, part INTEGER, nanos INTEGER DEFAULT 0, millis INTEGER, mismatch TEXT, "
       "is_confirmed INTEGER DEFAULT 0, PRIMARY KEY (tbl, id)) WITHOUT ROWID");
   // Rows without a key wait here until their common fields are known.
-  database.run(
+  sqlite.run(
       "CREATE TABLE staged (tbl INTEGER, digest TEXT, keyless_row TEXT, held INTEGER, "
       "wanted INTEGER, part INTEGER, nanos INTEGER, millis INTEGER)");
-  database.run("CREATE INDEX staged_tables ON staged (tbl)");
-  database.run("BEGIN");
-  return database;
+  sqlite.run("CREATE INDEX staged_tables ON staged (tbl)");
+  sqlite.run("BEGIN");
+}
+
+void RowMatcher::run_prepared(std::string_view sql,
+                              std::initializer_list<state::Sqlite::Argument> arguments,
+                              const state::Sqlite::Consumer& consume) {
+  auto found = shared_.prepared.find(sql);
+  if (found == shared_.prepared.end()) {
+    found = shared_.prepared.emplace(sql, database_.prepare(sql)).first;
+  }
+  database_.run(found->second, arguments, consume);
 }
 
 bool RowMatcher::is_followed(std::string_view id) {
-  return is_first_match_due_ ||
-         database_.number("SELECT 1 FROM rows WHERE tbl = ? AND id = ?", {table_, id}) != 0;
+  bool is_known = is_first_match_due_;
+  if (!is_known) {
+    run_prepared("SELECT 1 FROM rows WHERE tbl = ? AND id = ?", {table_, id},
+                 [&](const SqlRow& /*row*/) { is_known = true; });
+  }
+  return is_known;
 }
 
 // Partitions are read side by side, so a record may come after a later truncate.
@@ -60,7 +72,7 @@ void RowMatcher::publish(std::string_view key, Fields fields, const RecordPlace&
     return;
   }
   // After partitions were added, a key may be in two of them.
-  database_.run(
+  run_prepared(
       "INSERT INTO rows (tbl, id, held, held_digest, part, nanos, millis) "
       "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (tbl, id) DO UPDATE SET held = ?3, "
       "held_digest = ?4, part = ?5, nanos = ?6, millis = ?7 WHERE part = ?5 OR nanos <= ?6",
@@ -92,20 +104,16 @@ void RowMatcher::truncate(const RecordPlace& place) {
 
 void RowMatcher::forget_expected() {
   is_matching_ = false;
-  database_.run("DELETE FROM staged WHERE tbl = ? AND wanted > 0", {table_});
-  database_.run(
-      "UPDATE rows SET wanted = 0, wanted_digest = '', reads = 0 WHERE tbl = ? AND wanted + reads "
-      "> 0",
-      {table_});
+  database_.run("UPDATE rows SET wanted = 0, wanted_digest = '', reads = 0 WHERE tbl = ?",
+                {table_});
 }
 
-void RowMatcher::expect(std::string_view key, Fields fields, bool is_read) {
+void RowMatcher::expect(std::string_view key, std::span<const Member> fields) {
   if (is_followed(key)) {
-    database_.run(
-        "INSERT INTO rows (tbl, id, wanted, wanted_digest, reads) VALUES (?1, ?2, ?3, ?4, ?5) "
-        "ON CONFLICT (tbl, id) DO UPDATE SET wanted = ?3, wanted_digest = ?4, reads = reads + ?5",
-        {table_, key, int64_t{fields ? 1 : 0}, fields ? hasher_.digest_of(*fields) : "",
-         int64_t{is_read ? 1 : 0}});
+    run_prepared(
+        "INSERT INTO rows (tbl, id, wanted, wanted_digest, reads) VALUES (?1, ?2, 1, ?3, 1) "
+        "ON CONFLICT (tbl, id) DO UPDATE SET wanted = 1, wanted_digest = ?3, reads = reads + 1",
+        {table_, key, hasher_.digest_of(fields)});
   }
 }
 
@@ -121,9 +129,9 @@ bool RowMatcher::has_key_that_was_read_twice() {
 void RowMatcher::add_keyless(std::string_view row, Copies copies, const RecordPlace& place) {
   const std::string digest = hasher_.digest_of(members_of(row));
   if (is_first_match_due_) {
-    database_.run("INSERT INTO staged VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                  {table_, digest, row, copies.in_topic, copies.in_table, place.partition,
-                   place.epoch_nanos, place.epoch_millis});
+    run_prepared("INSERT INTO staged VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                 {table_, digest, row, copies.in_topic, copies.in_table, place.partition,
+                  place.epoch_nanos, place.epoch_millis});
   } else if (common_fields_) {
     count_keyless(digest, row, copies, place);
   }
@@ -136,7 +144,7 @@ void RowMatcher::count_keyless(std::string_view digest, std::string_view row, Co
   if (!id || !is_followed(*id)) {
     return;
   }
-  database_.run(
+  run_prepared(
       "INSERT INTO rows (tbl, id, held, wanted, keyless_row, part, millis) "
       "VALUES (?1, ?2, ?3, ?4, ?5, ?6, NULLIF(?7, 0)) ON CONFLICT (tbl, id) DO UPDATE SET "
       "held = held + ?3, wanted = wanted + ?4, keyless_row = ?5, "
@@ -198,8 +206,9 @@ void RowMatcher::match() {
 
 void RowMatcher::recheck(std::string_view id) {
   if (is_matching_) {
-    database_.run(fmt::format("SELECT {} FROM rows WHERE tbl = ? AND id = ?", kStateColumns),
-                  {table_, id}, [&](const SqlRow& row) { clear_if_equal(row); });
+    static const std::string select =
+        fmt::format("SELECT {} FROM rows WHERE tbl = ? AND id = ?", kStateColumns);
+    run_prepared(select, {table_, id}, [&](const SqlRow& row) { clear_if_equal(row); });
   }
 }
 
@@ -218,7 +227,7 @@ void RowMatcher::clear_if_equal(const SqlRow& selected) {
     }
   }
   const std::string id(selected.text(kId));
-  database_.run("DELETE FROM rows WHERE tbl = ? AND id = ?", {table_, id});
+  run_prepared("DELETE FROM rows WHERE tbl = ? AND id = ?", {table_, id});
 }
 
 void RowMatcher::confirm(bool is_final) {

@@ -40,22 +40,30 @@ class RowMatcher {
   // Absent for a row that is gone.
   using Fields = std::optional<std::span<const Member>>;
 
-  static state::Sqlite open_database();
+  // The nameless SQLite database that the matchers share.
+  struct Database {
+    Database();
 
-  // `table` is unique in the database. Without `may_lack_keys`, records that have no key are taken
-  // to be from before the table had one.
-  RowMatcher(state::Sqlite& database, int64_t table, bool may_lack_keys)
-      : database_(database), table_(table), may_lack_keys_(may_lack_keys) {}
+    state::Sqlite sqlite;
+    // The statements that run for each row.
+    std::map<std::string_view, state::Sqlite::Statement> prepared;
+  };
+
+  // `table` is unique in the database.
+  RowMatcher(Database& database, int64_t table)
+      : shared_(database), database_(database.sqlite), table_(table) {}
 
   // The topic's records. `row` is a JSON object, and `copies` is 1 or -1.
   void publish(std::string_view key, Fields fields, const RecordPlace& place);
   void publish_keyless(std::string_view row, int64_t copies, const RecordPlace& place);
   void truncate(const RecordPlace& place);
 
-  // The table's rows. `is_read` is false for a change during the read.
+  // The table's rows.
   void forget_expected();
-  void expect(std::string_view key, Fields fields, bool is_read);
+  void expect(std::string_view key, std::span<const Member> fields);
   void expect_keyless(std::string_view row);
+  // Otherwise, records that have no key are taken to be from before the table had one.
+  void allow_keyless() { may_lack_keys_ = true; }
   // Valid until the first `match`.
   bool has_key_that_was_read_twice();
 
@@ -80,6 +88,9 @@ class RowMatcher {
     int64_t in_table = 0;
   };
 
+  // `sql` has to be static.
+  void run_prepared(std::string_view sql, std::initializer_list<state::Sqlite::Argument> arguments,
+                    const state::Sqlite::Consumer& consume = {});
   bool is_followed(std::string_view id);
   [[nodiscard]] bool is_truncated(const RecordPlace& place) const;
   void add_keyless(std::string_view row, Copies copies, const RecordPlace& place);
@@ -90,9 +101,10 @@ class RowMatcher {
   void clear_if_equal(const state::Sqlite::Row& selected);
   void recheck(std::string_view id);
 
+  Database& shared_;
   state::Sqlite& database_;
   int64_t table_;
-  bool may_lack_keys_;
+  bool may_lack_keys_ = false;
   RowHasher hasher_;
   bool is_first_match_due_ = true;
   // The table's rows of this round are complete.

@@ -14,15 +14,12 @@ std::string setting_that_omits_rows(const SourceOptions& source, const TableId& 
   if (start == nullptr || !start->with_rows) {
     return std::string(setting::kSnapshotMode.connect);
   }
-  if (!source.snapshot.tables.empty() && !matches_any(source.snapshot.tables, id.to_string())) {
+  if (!reconcile::is_in_snapshots(source.snapshot, id)) {
     return std::string(setting::kSnapshotTables.connect);
   }
-  const bool has_override = std::ranges::any_of(source.snapshot.overrides, [&](const auto& each) {
-    std::string name = each.first;
-    std::erase_if(name, [](char c) { return c == '`' || c == '"'; });
-    return name == id.to_string();
-  });
-  return has_override ? std::string(setting::kSelectOverrides.connect) : "";
+  return reconcile::overrides_of(source.snapshot, id).empty()
+             ? ""
+             : std::string(setting::kSelectOverrides.connect);
 }
 
 // What may explain a difference between one table and its topic.
@@ -75,7 +72,7 @@ std::vector<NamedCell> cells_of(std::string_view text,
 }
 
 std::vector<std::string> notes_on(const ComparedTable& table, const Causes& causes,
-                                  const TableOutcome& outcome) {
+                                  const TableOutcome& outcome, bool lacks_keys) {
   const auto has = [&](Difference::Kind kind) { return outcome.differences.at(kind) > 0; };
   std::vector<std::string> notes;
   if (has(Difference::kUnsettled)) {
@@ -94,13 +91,20 @@ std::vector<std::string> notes_on(const ComparedTable& table, const Causes& caus
                                 causes.omitting_setting));
   }
   if (has(Difference::kKept)) {
-    notes.push_back(
+    const std::string cause =
         causes.skips_deletes
             ? fmt::format("{} has d, so the topic keeps deleted rows",
                           setting::kSkippedOperations.connect)
-            : fmt::format("DDL has removed rows, which the topic keeps as configured. To delete "
-                          "them, restart the connector with {}=delete, and take a snapshot",
-                          setting::kRemovedRows.connect));
+            : std::string("the topic keeps rows that DDL has removed, as the config then said");
+    notes.push_back(
+        cause +
+        ". No snapshot deletes them. --json lists their keys, for which you can write tombstones");
+  }
+  if (lacks_keys && outcome.topics->needs_snapshot && outcome.rows[kTarget] > 0) {
+    notes.emplace_back(
+        "its records have no key, so the repair alone would add every row again. First give the "
+        "table a primary key, or pause its writers and empty the topic with "
+        "kafka-delete-records.sh");
   }
   if (const std::set<std::string>& fields = table.rows.uncompared_fields(); !fields.empty()) {
     notes.push_back(fmt::format("some records lack {}, and were compared on the other columns",
@@ -122,13 +126,15 @@ TableOutcome report_rows(ComparedTable& table, const PipelineSpec& connector,
   outcome.rows = {table.rows.table_rows(), table.rows.topic_rows()};
   const Causes causes{table.is_trimmed, setting_that_omits_rows(connector.source, table.id()),
                       connector.format.skipped_operations.find('d') != std::string::npos,
-                      expected.kept_until_epoch_millis(table.id())};
+                      expected.removal_policy().kept_until(table.id())};
   // A connector that is behind has yet to see the DDL that its column rules would follow.
-  const bool hides_all = !table.lag.empty() && expected.has_column_rules();
+  const bool hides_all = !table.lag.empty() && expected.selection().lineage;
   const auto hides = [&](const std::string& field) {
-    return hides_all || expected.hides(table.definition, field);
+    return hides_all || expected.hides(*table.definition, field);
   };
+  bool lacks_keys = false;
   table.rows.visit_suspects([&](const Suspect& suspect) {
+    lacks_keys |= !suspect.has_key;
     const int64_t copies = std::abs(suspect.copies_in_topic - suspect.copies_in_table);
     RowReport row{.table = table.id(),
                   .kind = causes.kind_of(suspect),
@@ -143,7 +149,7 @@ TableOutcome report_rows(ComparedTable& table, const PipelineSpec& connector,
     topics.needs_snapshot |= row.kind != Difference::kUnsettled && row.kind != Difference::kKept;
     listener.on_row(row);
   });
-  topics.notes = notes_on(table, causes, outcome);
+  topics.notes = notes_on(table, causes, outcome, lacks_keys);
   return outcome;
 }
 

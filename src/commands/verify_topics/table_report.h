@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands/verify/listener.h"
+#include "commands/verify_topics/compared_table.h"
 #include "commands/verify_topics/expected_records.h"
 
 namespace binwake::verify {

@@ -54,9 +54,7 @@ class TopicVerifier {
         monitor_(connector, source_.context()),
         encoding_(read_only_encoding(spec_)),
         parser_({encoding_.key_registry, encoding_.value_registry}, log, stop),
-        expected_(spec_, encoding_, connector.state(), log, stop),
-        fetcher_(options.consumer, log, stop),
-        database_(RowMatcher::open_database()) {}
+        fetcher_(options.consumer, log, stop) {}
 
   Summary run(Listener& listener) {
     choose_tables();
@@ -65,7 +63,7 @@ class TopicVerifier {
       open.push_back(&table);
     }
     drop_failed(open);
-    for (int round = 1; round <= kRoundsMax && !open.empty(); ++round) {
+    for (int round = 1; round == 1 || (round <= kRoundsMax && !open.empty()); ++round) {
       run_round(open);
       std::erase_if(open, [](ComparedTable* table) {
         return !table->failure.empty() || !table->lag.empty() || !table->rows.has_unconfirmed();
@@ -73,7 +71,7 @@ class TopicVerifier {
     }
     Summary summary;
     for (ComparedTable& table : tables_) {
-      TableOutcome outcome = report_rows(table, spec_, expected_, listener);
+      TableOutcome outcome = report_rows(table, spec_, *expected_, listener);
       outcome.topics->is_connector_stopped = monitor_.is_stopped();
       summary.add(outcome);
       listener.on_table(outcome);
@@ -97,8 +95,7 @@ class TopicVerifier {
     filters.signal_tables.clear();
     for (const TableId& id : all) {
       if (filters.has_table(id) && options_.tables.has_table(id)) {
-        add_table(connection,
-                  reconcile::route_of(id, captured, spec_.format, encoding_.chain.get()));
+        add_table(reconcile::route_of(id, captured, spec_.format, encoding_.chain.get()));
       }
     }
     const std::string advice =
@@ -119,84 +116,108 @@ class TopicVerifier {
     }
   }
 
-  void add_table(mysql::Connection& connection, reconcile::TableRoute route) {
-    Table definition{.id = route.table};
-    std::string failure = obstacle_to_replay(route, spec_.format);
-    if (!failure.empty()) {
-      failure = "not comparable: " + failure + ". Name the other tables with --table";
-    } else {
-      failure = read_definition(connection, definition);
-    }
-    const Selection& selection = spec_.source.selection;
-    const std::vector<size_t> key = selection.key_columns_of(definition);
-    const bool has_nullable_key =
-        std::ranges::any_of(key, [&](size_t index) { return definition.columns[index].nullable; });
-    const bool has_transforms = !spec_.encoding.transforms.empty();
-    tables_.push_back({.definition = std::move(definition),
-                       .route = std::move(route),
-                       .rows = {database_, std::ssize(tables_), key.empty() || has_nullable_key},
-                       .is_keyless = key.empty() && !has_transforms,
-                       .has_custom_key = has_transforms || !selection.key_columns.empty(),
-                       .failure = std::move(failure)});
-  }
-
-  // Returns why it could not.
-  std::string read_definition(mysql::Connection& connection, Table& table) {
-    try {
-      const auto statement = stream::read_create_table(source_.context(), connection, table.id);
-      if (!statement) {
-        return "it has left the source meanwhile";
-      }
-      table = stream::parse_create_table(source_.context(), table.id, *statement);
-      return "";
-    } catch (const TransientError&) {
-      throw;
-    } catch (const Error& error) {
-      return error.what();
+  void add_table(reconcile::TableRoute route) {
+    const std::string obstacle = obstacle_to_replay(route, spec_.format);
+    ComparedTable& table = tables_.emplace_back(
+        ComparedTable{.route = std::move(route), .rows = {database_, std::ssize(tables_)}});
+    if (!obstacle.empty()) {
+      table.failure = "not comparable: " + obstacle + ". Name the other tables with --table";
     }
   }
 
   void run_round(ComparedTables tables) {
     const Position start = monitor_.read_end_of_log();
-    // The column rules need the history to have the DDL so far.
+    // The definitions and the column rules need the history to have the DDL so far.
     monitor_.await_connector(options_.wait, [&] {
       progress_.show("waiting for the connector");
       return monitor_.has_passed(start);
     });
-    const Millis wait = monitor_.has_passed(start) ? options_.wait : Millis(0);
-    expected_.copy_history();
-    for (ComparedTable* table : tables) {
-      table->rows.forget_expected();
-    }
+    std::string lag = monitor_.has_passed(start) ? "" : monitor_.lag_of({}, start);
+    expected_.emplace(spec_, encoding_, *monitor_.copy_history(), monitor_.offset(), log_,
+                      source_.context().stop);
+    on_source(tables, std::bind_front(&TopicVerifier::read_definition, this));
     read_topics(tables);
-    const bool is_source_current = monitor_.await_source(options_.wait);
+    if (!monitor_.await_source(options_.wait)) {
+      lag =
+          "the source is behind the connector's server. Give that server as SOURCE_URL, or a "
+          "longer --wait";
+    }
     drop_failed(tables);
-    read_tables(tables);
+    on_source(tables, std::bind_front(&TopicVerifier::read_rows, this));
     const Position end = monitor_.read_end_of_log();
-    match_rows(tables);
-    monitor_.await_connector(wait, [&] { return follow_topics(tables, end); });
+    monitor_.await_connector(lag.empty() ? options_.wait : Millis(0),
+                             [&] { return follow_topics(tables, end); });
     // A replica's log may stand still while the connector's server goes on.
-    const bool is_quiet = start.in_log == monitor_.read_end_of_log().in_log;
+    const bool is_quiet =
+        start.in_log == monitor_.read_end_of_log().in_log && !monitor_.reads_other_server();
     for (ComparedTable* table : tables) {
-      table->lag = is_source_current ? monitor_.lag_of(table->id(), end)
-                                     : "the source is behind the connector's server. Give that "
-                                       "server as SOURCE_URL, or a longer --wait";
+      table->lag = lag.empty() ? monitor_.lag_of(table->id(), end) : lag;
       if (table->lag.empty()) {
-        table->rows.confirm(is_quiet && !monitor_.reads_other_server());
+        table->rows.confirm(is_quiet);
       }
     }
   }
 
-  void match_rows(ComparedTables& tables) {
+  // A table for which the work fails leaves the list.
+  void on_source(ComparedTables& tables,
+                 const std::function<void(snapshot::ChunkReader&, ComparedTable&)>& work) {
+    std::optional<snapshot::ChunkReader> reader;
     for (ComparedTable* table : tables) {
-      if (table->has_custom_key && table->rows.has_key_that_was_read_twice()) {
-        table->failure =
-            "not comparable: several of its rows have the same key in the records, so a replay "
-            "keeps only one of them. Give the records a unique key";
+      if (!reader) {
+        reader.emplace(expected_->context());
       }
-      table->rows.match();
+      try {
+        work(*reader, *table);
+      } catch (const DeliveryError&) {
+        throw;
+      } catch (const TransientError&) {
+        throw;
+      } catch (const mysql::Refusal& refusal) {
+        table->failure =
+            fmt::format("{}. {}", refusal.what(),
+                        refusal.is_denial() ? "Grant SELECT on the whole table"
+                                            : "If the table was being altered, run verify again");
+      } catch (const Error& error) {
+        table->failure = error.what();
+      }
+      if (!table->failure.empty()) {
+        reader.reset();
+      }
     }
     drop_failed(tables);
+  }
+
+  void read_definition(snapshot::ChunkReader& reader, ComparedTable& table) {
+    table.definition = expected_->read_definition(reader.connection(), table.id());
+    const std::vector<size_t> key = expected_->selection().key_columns_of(*table.definition);
+    table.is_keyless = key.empty() && spec_.encoding.transforms.empty();
+    if (key.empty() || std::ranges::any_of(key, [&](size_t index) {
+          return table.definition->columns[index].nullable;
+        })) {
+      table.rows.allow_keyless();
+    }
+    table.rows.forget_expected();
+  }
+
+  void read_rows(snapshot::ChunkReader& reader, ComparedTable& table) {
+    constexpr uint64_t kRowsPerUpdate = 1000;
+    RecordDispatcher dispatcher(parser_, spec_.format, {});
+    uint64_t rows = 0;
+    // The read of the topics may have taken long.
+    table.definition = expected_->read_definition(reader.connection(), table.id());
+    expected_->read_rows(reader, table.definition, [&](const RecordBatch& batch) {
+      dispatcher.expect(table, batch);
+      if (rows++ % kRowsPerUpdate == 0) {
+        progress_.show(
+            fmt::format("{} read from {}", counted(rows - 1, "row"), table.id().to_string()));
+      }
+    });
+    if (table.rows.has_key_that_was_read_twice()) {
+      throw Error(
+          "not comparable: several of its rows have the same key in the records, so a replay "
+          "keeps only one of them. Give the records a unique key");
+    }
+    table.rows.match();
   }
 
   // Leaves the tables that still have suspects. Returns whether their topics have caught up.
@@ -243,39 +264,6 @@ class TopicVerifier {
     }
   }
 
-  // After a failure, each half is read on its own, so that only the tables at fault fail.
-  void read_tables(const ComparedTables& tables) {
-    if (tables.empty()) {
-      return;
-    }
-    try {
-      RecordDispatcher dispatcher(parser_, spec_.format, tables);
-      uint64_t rows = 0;
-      expected_.read(tables, [&](const RecordBatch& batch, const Record& record) {
-        constexpr uint64_t kRowsPerUpdate = 1000;
-        dispatcher.expect(batch, record);
-        if (++rows % kRowsPerUpdate == 0) {
-          progress_.show(counted(rows, "row") + " read from the tables");
-        }
-      });
-    } catch (const DeliveryError&) {
-      throw;
-    } catch (const TransientError&) {
-      throw;
-    } catch (const Error& error) {
-      if (tables.size() == 1) {
-        tables[0]->failure = error.what();
-        return;
-      }
-      for (ComparedTable* table : tables) {
-        table->rows.forget_expected();
-      }
-      const auto middle = tables.begin() + (std::ssize(tables) / 2);
-      read_tables({tables.begin(), middle});
-      read_tables({middle, tables.end()});
-    }
-  }
-
   const TopicOptions& options_;
   const PipelineSpec& spec_;
   Log& log_;
@@ -285,10 +273,11 @@ class TopicVerifier {
   ConnectorMonitor monitor_;
   pipeline::Encoding encoding_;
   reconcile::RecordParser parser_;
-  ExpectedRecords expected_;
+  // Of the latest round.
+  std::optional<ExpectedRecords> expected_;
   kafka::Fetcher fetcher_;
   kafka::TopicOffsets read_ends_;
-  state::Sqlite database_;
+  RowMatcher::Database database_;
   std::deque<ComparedTable> tables_;
 };
 
