@@ -271,6 +271,9 @@ void MysqlSource::take_snapshot(const FromSnapshot& plan) {
   }
   opening.job.is_first = !streamer_;
   const bool is_continuous = streamer_ && !gap_;
+  if (!is_continuous) {
+    snapshots_.restart_cascades(opening.job);
+  }
   if (streamer_) {
     catch_up_before_snapshot(position);
   }
@@ -288,7 +291,7 @@ void MysqlSource::take_snapshot(const FromSnapshot& plan) {
       {.resume = position, .log = stream::read_log_identity(context_, position.in_log.file)});
   gap_.reset();
   options_.metrics->record_transaction(position.epoch_seconds * kMicrosPerSecond);
-  snapshots_.begin(std::move(opening.job), std::move(opening.views), is_continuous);
+  snapshots_.begin(std::move(opening.job), std::move(opening.views));
   has_taken_snapshot_ = true;
   needs_streaming_delay_ = true;
 }

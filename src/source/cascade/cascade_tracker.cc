@@ -180,15 +180,8 @@ bool CascadeTracker::may_delete_children(const stream::Transaction& transaction)
   });
 }
 
-void CascadeTracker::miss_rows(const TableId& id) {
-  if (ChildTable* table = tables_.find(id)) {
-    tables_.mark_stale(*table);
-  }
-  tables_.mark_descendants_stale(id);
-}
-
-void CascadeTracker::follow_statement(const ddl::Statement& statement, const FilePosition& start) {
-  tables_.follow_statement(statement, start);
+void CascadeTracker::follow_statement(const ddl::Statement& statement) {
+  tables_.follow_statement(statement);
   forget_bindings();
 }
 
@@ -307,9 +300,13 @@ void CascadeTracker::keep_row(const Binding& binding, const RowChange& change) {
     if (!after_.empty()) {
       index_.add(table, after_);
     }
+  } else if (child.is_indexed() && table.status == Status::kFilling) {
+    // A chunk leaves out the rows that have changed beside it.
+    index_.add(table, after_, true);
   }
   // The row's own event is as good as a re-read.
-  if (table.has_rereads && context_.options.cascades.publishes_every_change) {
+  if (table.has_rereads && context_.options.cascades.publishes_every_change &&
+      !rows_->is_left_out) {
     if (!before_.empty()) {
       index_.cancel_row(table, before_);
     }
@@ -361,7 +358,7 @@ void CascadeTracker::cascade(const Edge& edge, Row before, Row after) {
   if (key.is_indexed) {
     const std::vector<Value> nulls(key.places.size());
     change_children(edge, match, deletes, action == Action::kSetNull ? Row(nulls) : after);
-  } else {
+  } else if (!rows_->is_left_out) {
     index_.queue_value(table, edge.number, before, after);
     tables_.add_work();
   }
@@ -410,7 +407,7 @@ void CascadeTracker::change_child(ChildTable& table, Row before, Row after) {
   if (!after.empty()) {
     index_.add(table, after);
   }
-  if (!child.is_captured) {
+  if (!child.is_captured || rows_->is_left_out) {
     return;
   }
   const bool keeps_key =

@@ -42,8 +42,12 @@ class CascadeTracker : public stream::CascadeFollower {
   void begin_transaction() override;
   void end_transaction() override { is_inside_transaction_ = false; }
   void follow_rows(const Rows& rows) override;
-  void miss_rows(const TableId& id) override;
-  void follow_statement(const ddl::Statement& statement, const FilePosition& start) override;
+  void miss_rows(const TableId& id) override { tables_.miss_rows(id); }
+  void miss_all_rows() override { tables_.mark_all_stale(); }
+  void prepare_for(const ddl::Statement& statement, const FilePosition& start) override {
+    tables_.prepare_for(statement, start);
+  }
+  void follow_statement(const ddl::Statement& statement) override;
 
  private:
   // Where a foreign key's values are in the parent's rows. Empty if they are not there.

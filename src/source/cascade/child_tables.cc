@@ -50,6 +50,11 @@ void ChildTables::start(const std::optional<CascadeMark>& mark) {
   if (has_lost_work || context_.options.snapshot.defer_follow_up) {
     mark_all_stale();
   }
+  for (const ChildTable& table : tables_) {
+    if (table.status == Status::kFilling && table.child.is_captured) {
+      interrupted_.insert(table.child.id);
+    }
+  }
 }
 
 void ChildTables::start_snapshot(const std::vector<TableId>& whole, const std::string& job) {
@@ -87,21 +92,25 @@ void ChildTables::mark_all_stale() {
   }
 }
 
-void ChildTables::read_graph() {
+void ChildTables::read_graph(const std::vector<TableId>& changed) {
   mysql::Connection connection = context_.connect();
-  ForeignKeyGraph graph = ForeignKeyGraph::read(context_, connection);
+  ForeignKeyGraph graph = ForeignKeyGraph::read(context_, connection, changed);
   std::vector<TableId> unfinished;
   for (ChildTable& table : tables_) {
     overflow_windows(table);
     if (table.status == Status::kStale) {
       unfinished.push_back(table.child.id);
     }
+    if (table.child.is_captured && (table.has_rereads || table.needs_snapshot()) &&
+        std::ranges::count(graph.children, table.child.id, &Child::id) == 0) {
+      doubted_.push_back(table.child.id);
+    }
   }
   is_dormant_ = graph.is_logged && !is_woken_;
   report(graph);
   const bool is_confidential = std::ranges::any_of(
       graph.children, std::bind_front(has_confidential_column, context_.options.selection));
-  const bool has_lost_index = !is_dormant_ && !index_.set_encryption(is_confidential);
+  const bool has_lost_index = !index_.set_encryption(is_confidential);
   if (is_dormant_) {
     index_.remove();
   }
@@ -121,6 +130,7 @@ void ChildTables::read_graph() {
       }
     }
   }
+  read_from_ = graph.read_from;
   read_at_ = graph.read_at;
   server_uuid_ = context_.server.uuid;
   ++revision_;
@@ -195,7 +205,7 @@ std::span<const Edge> ChildTables::edges_of(const TableId& parent) const {
 }
 
 void ChildTables::recount() {
-  has_work_ = !former_children_.empty() || std::ranges::any_of(tables_, [](const ChildTable& each) {
+  has_work_ = !doubted_.empty() || std::ranges::any_of(tables_, [](const ChildTable& each) {
     return each.needs_snapshot() || each.has_rereads;
   });
 }
@@ -207,7 +217,10 @@ void ChildTables::mark_stale(ChildTable& table) {
   }
 }
 
-void ChildTables::mark_descendants_stale(const TableId& id) {
+void ChildTables::miss_rows(const TableId& id) {
+  if (ChildTable* table = find(id)) {
+    mark_stale(*table);
+  }
   std::set<const ChildTable*> seen;
   for (std::vector<TableId> parents{id}; !parents.empty();) {
     const std::span<const Edge> edges = edges_of(parents.back());
@@ -226,6 +239,12 @@ void ChildTables::mark_reach_stale(const Edge& edge, bool deletes) {
   const bool may_move = !deletes && std::ranges::any_of(edge.key().places, [&](size_t place) {
     return place < edge.table->child.key_count;
   });
+  edge.table->has_moving_keys |= may_move && edge.table->status == Status::kFilling;
+  // The earlier run may have published rows whose entries have since been undone.
+  if (interrupted_.erase(edge.table->child.id) > 0) {
+    doubted_.push_back(edge.table->child.id);
+    has_work_ = true;
+  }
   if (may_move || !edge.table->is_followed) {
     mark_stale(*edge.table);
   }
@@ -306,53 +325,60 @@ bool ChildTables::may_change_graph(const ddl::Statement& statement) const {
   });
 }
 
-void ChildTables::follow_statement(const ddl::Statement& statement, const FilePosition& start) {
-  const bool is_behind = start < read_at_;
-  if (!is_behind && may_change_graph(statement)) {
-    read_graph();
+void ChildTables::prepare_for(const ddl::Statement& statement, const FilePosition& start) {
+  is_behind_ = start < read_at_;
+  const auto* create = std::get_if<ddl::CreateTable>(&statement.body);
+  const bool is_unlisted =
+      create != nullptr && !create->elements.cascades.empty() && find(create->id) == nullptr;
+  if ((start >= read_from_ || is_unlisted) && may_change_graph(statement)) {
+    std::vector<TableId> changed = statement.defined_tables();
+    if (const auto* alter = std::get_if<ddl::AlterTable>(&statement.body)) {
+      changed.push_back(alter->id);
+    }
+    read_graph(changed);
   }
+}
+
+void ChildTables::follow_statement(const ddl::Statement& statement) {
   if (is_dormant_) {
     return;
   }
   if (const auto* create = std::get_if<ddl::CreateTable>(&statement.body)) {
-    follow_create(*create, is_behind);
+    follow_create(*create);
   } else if (const auto* alter = std::get_if<ddl::AlterTable>(&statement.body)) {
-    follow_alter(*alter, is_behind);
+    follow_alter(*alter);
   } else if (const auto* truncate = std::get_if<ddl::TruncateTable>(&statement.body)) {
     if (ChildTable* table = find(truncate->id); table != nullptr && table->is_kept()) {
       index_.reset(*table, Status::kCurrent);
     }
   } else if (const auto* rows = std::get_if<ddl::RowStatement>(&statement.body)) {
-    for (const TableId& id : rows->tables) {
-      follow_removal(id, true);
-    }
+    std::ranges::for_each(rows->tables, std::bind_front(&ChildTables::miss_rows, this));
   } else if (statement.renames().empty()) {
     for (const TableId& id : statement.defined_tables()) {
-      follow_removal(id, is_behind);
+      follow_removal(id);
     }
   }
   const auto renames = statement.renames();
   for (const auto& [from, to] : renames) {
     // The original leaves, and the finished copy takes its name and its entries.
     if (!stream::is_cut_over(from, to) && !stream::is_working_copy(to)) {
-      follow_removal(from, is_behind);
-      follow_removal(to, is_behind);
+      follow_removal(from);
+      follow_removal(to);
     }
   }
   recount();
 }
 
 // The table's name stands for other rows from here on.
-void ChildTables::follow_removal(const TableId& id, bool is_behind) {
-  if (ChildTable* table = find(id); table != nullptr && (is_behind || table->child.is_indexed())) {
+void ChildTables::follow_removal(const TableId& id) {
+  if (is_behind_) {
+    miss_rows(id);
+  } else if (ChildTable* table = find(id); table != nullptr && table->child.is_indexed()) {
     mark_stale(*table);
-  }
-  if (is_behind) {
-    mark_descendants_stale(id);
   }
 }
 
-void ChildTables::follow_create(const ddl::CreateTable& create, bool is_behind) {
+void ChildTables::follow_create(const ddl::CreateTable& create) {
   ChildTable* table = find(create.id);
   if (table == nullptr || !table->is_followed) {
     return;
@@ -366,22 +392,22 @@ void ChildTables::follow_create(const ddl::CreateTable& create, bool is_behind) 
       index_.reset(*table, Status::kCurrent);
     }
   } else if (!create.if_not_exists) {
-    follow_removal(create.id, is_behind);
+    follow_removal(create.id);
   }
 }
 
-void ChildTables::follow_alter(const ddl::AlterTable& alter, bool is_behind) {
+void ChildTables::follow_alter(const ddl::AlterTable& alter) {
   const std::vector<ddl::Cascade>& added = alter.elements.cascades;
   // As pt-online-schema-change does, to point the children at its copy.
   const bool only_replaces = !added.empty() && has_cascades(alter.id, added);
   const bool drops = alter.drops_foreign_key && !only_replaces;
   if (drops || alter.row_move != ddl::AlterTable::RowMove::kNone ||
-      (is_behind && edits_involved_columns(alter))) {
-    follow_removal(alter.id, is_behind);
+      (is_behind_ && edits_involved_columns(alter))) {
+    follow_removal(alter.id);
   }
-  if (alter.drops_foreign_key && is_behind && find(alter.id) == nullptr &&
+  if (alter.drops_foreign_key && is_behind_ && find(alter.id) == nullptr &&
       context_.options.selection.has_table(alter.id) && !stream::is_working_copy(alter.id)) {
-    former_children_.push_back(alter.id);
+    doubted_.push_back(alter.id);
   }
 }
 

@@ -24,6 +24,8 @@ struct ChildTable : IndexedTable {
   bool is_followed = true;
   // No snapshot can make it current.
   bool is_given_up = false;
+  // A cascade has moved keys while it was being filled in chunks.
+  bool has_moving_keys = false;
   std::vector<std::weak_ptr<Window>> windows;
 
   [[nodiscard]] bool is_kept() const { return is_followed && status != Status::kStale; }
@@ -54,7 +56,9 @@ class ChildTables {
   void start_snapshot(const std::vector<TableId>& whole, const std::string& job);
   // Call after each new connection. Another server has other positions.
   void check_server();
-  void follow_statement(const ddl::Statement& statement, const FilePosition& start);
+  // May read the foreign keys again.
+  void prepare_for(const ddl::Statement& statement, const FilePosition& start);
+  void follow_statement(const ddl::Statement& statement);
   // Call after the store has been rolled back.
   void load_states();
   // The log shows a cascade without its rows, though the server logs those now.
@@ -76,24 +80,26 @@ class ChildTables {
   void recount();
 
   void mark_stale(ChildTable& table);
-  void mark_descendants_stale(const TableId& id);
+  void mark_all_stale();
+  // The table has had changes that the index has not seen.
+  void miss_rows(const TableId& id);
   // A cascade has gone through the edge into a table whose entries are incomplete.
   void mark_reach_stale(const Edge& edge, bool deletes);
   void give_up(ChildTable& table);
-  // The captured tables that have lost their foreign keys, and may have missed cascades before.
-  std::vector<TableId> take_former_children() { return std::exchange(former_children_, {}); }
+  // The captured tables that need a comparison though they are not stale, such as one that has lost
+  // its foreign keys.
+  std::vector<TableId> take_doubted() { return std::exchange(doubted_, {}); }
 
  private:
-  void read_graph();
+  void read_graph(const std::vector<TableId>& changed = {});
   void report(const ForeignKeyGraph& graph) const;
-  void mark_all_stale();
   [[nodiscard]] bool is_involved(const TableId& id) const;
   [[nodiscard]] bool may_change_graph(const ddl::Statement& statement) const;
   [[nodiscard]] bool has_cascades(const TableId& id, const std::vector<ddl::Cascade>& some) const;
   [[nodiscard]] bool edits_involved_columns(const ddl::AlterTable& alter) const;
-  void follow_create(const ddl::CreateTable& create, bool is_behind);
-  void follow_alter(const ddl::AlterTable& alter, bool is_behind);
-  void follow_removal(const TableId& id, bool is_behind);
+  void follow_create(const ddl::CreateTable& create);
+  void follow_alter(const ddl::AlterTable& alter);
+  void follow_removal(const TableId& id);
 
   const stream::Context& context_;
   CascadeIndex& index_;
@@ -101,8 +107,13 @@ class ChildTables {
   std::map<TableId, ChildTable*> by_id_;
   std::map<TableId, std::vector<Edge>> edges_;
   std::set<size_t> delete_parents_;
-  std::vector<TableId> former_children_;
+  std::vector<TableId> doubted_;
+  // The tables whose filling an earlier run has left unfinished.
+  std::set<TableId> interrupted_;
+  FilePosition read_from_;
   FilePosition read_at_;
+  // The statement at hand may be older than the graph.
+  bool is_behind_ = false;
   std::string server_uuid_;
   uint64_t revision_ = 0;
   bool is_dormant_ = false;

@@ -33,12 +33,22 @@ std::string describe_for_signature(const Column& column) {
                      column.charset, join(column.labels, ","));
 }
 
+// pt-online-schema-change points the children at its working copy for a while.
+std::string lasting_name(const TableId& id) {
+  if (!stream::is_working_copy(id)) {
+    return id.to_sql();
+  }
+  const size_t first = std::min(id.name.find_first_not_of('_'), id.name.rfind('_'));
+  return TableId{id.database, id.name.substr(first, id.name.rfind('_') - first)}.to_sql();
+}
+
 std::string signature_of(const Child& child) {
   std::string text = fmt::format("{} {};", child.key_count, child.indexed_count);
   for (const Column& column : child.columns) {
     text += describe_for_signature(column);
   }
   for (const ForeignKey& key : child.foreign_keys) {
+    text += lasting_name(key.parent) + fold_name(join(key.parent_columns, ",")) + ' ';
     text += fmt::format("{} {} {} {} {};", fold_name(join(key.columns, ",")),
                         join(key.collations, ","), static_cast<int>(key.on_delete),
                         static_cast<int>(key.on_update), key.is_indexed);
@@ -60,14 +70,17 @@ class GraphReader {
   GraphReader(const stream::Context& context, mysql::Connection& connection)
       : context_(context), connection_(connection) {}
 
-  ForeignKeyGraph run() {
+  ForeignKeyGraph run(const std::vector<TableId>& changed) {
+    std::set<TableId> ids(changed.begin(), changed.end());
     for (const auto& row :
          connection_.query("SELECT DISTINCT table_schema, table_name FROM "
                            "information_schema.key_column_usage WHERE referenced_table_name IS NOT "
-                           "NULL ORDER BY 1, 2")) {
-      const TableId id = context_.server.folds_table_names
-                             ? TableId{fold_name(row.at(0)), fold_name(row.at(1))}
-                             : TableId{row.at(0), row.at(1)};
+                           "NULL")) {
+      ids.insert(context_.server.folds_table_names
+                     ? TableId{fold_name(row.at(0)), fold_name(row.at(1))}
+                     : TableId{row.at(0), row.at(1)});
+    }
+    for (const TableId& id : ids) {
       if (context_.options.selection.has_table(id) && !stream::is_working_copy(id)) {
         need(id);
       }
@@ -209,9 +222,11 @@ bool Child::is_indexed() const {
   return std::ranges::any_of(foreign_keys, &ForeignKey::is_indexed);
 }
 
-ForeignKeyGraph ForeignKeyGraph::read(const stream::Context& context,
-                                      mysql::Connection& connection) {
-  ForeignKeyGraph graph = GraphReader(context, connection).run();
+ForeignKeyGraph ForeignKeyGraph::read(const stream::Context& context, mysql::Connection& connection,
+                                      const std::vector<TableId>& changed) {
+  const FilePosition start = mysql::read_end_of_log(connection, context.server, false).in_log;
+  ForeignKeyGraph graph = GraphReader(context, connection).run(changed);
+  graph.read_from = start;
   const auto native = connection.query("SHOW GLOBAL VARIABLES LIKE 'innodb_native_foreign_keys'");
   constexpr uint32_t kLoggedSince = 90600;
   graph.is_logged = !context.server.is_mariadb && context.server.version_number >= kLoggedSince &&

@@ -45,10 +45,14 @@ struct ForeignKeyGraph {
   std::vector<TableId> unreadable;
   // The server logs the rows of its cascades, as MySQL does from 9.6 on.
   bool is_logged = false;
-  // The end of the log afterwards. Earlier positions may have had other foreign keys.
+  // The end of the log before and after the read. The graph has all DDL before the first, and may
+  // have any before the second.
+  FilePosition read_from;
   FilePosition read_at;
 
-  static ForeignKeyGraph read(const stream::Context& context, mysql::Connection& connection);
+  // The server logs DDL before it lists the result, so name the tables of the latest as `changed`.
+  static ForeignKeyGraph read(const stream::Context& context, mysql::Connection& connection,
+                              const std::vector<TableId>& changed = {});
 };
 
 // The columns of the records' key and of the table's own, which together tell rows apart. Empty if

@@ -232,7 +232,10 @@ void VersionedStore::roll_back(uint64_t sequence) {
   const std::string kept = with_number(kUndoPrefix, sequence);
   leveldb::WriteBatch& batch = database_->batch;
   each->Seek(with_number(kUndoPrefix, sequence_));
-  for (; each->Valid() && view_of(each->key()) > kept; each->Prev()) {
+  while (sequence_ > sequence) {
+    if (!each->Valid() || view_of(each->key()) != with_number(kUndoPrefix, sequence_)) {
+      database_->check(leveldb::Status::Corruption("its undo log has a gap"));
+    }
     const std::string_view block = view_of(each->value());
     Cursor in(block);
     const uint64_t first = take_number(in);
@@ -254,17 +257,13 @@ void VersionedStore::roll_back(uint64_t sequence) {
     each->Prev();
     const bool has_more = each->Valid() && view_of(each->key()) > kept;
     sequence_ = has_more ? number_in(view_of(each->key()).substr(kUndoPrefix.size())) : sequence;
+    database_->check(each->status());
     flush();
-    if (!has_more) {
-      break;
-    }
-    each->Next();
   }
-  database_->check(each->status());
 }
 
 void VersionedStore::commit(uint64_t sequence) {
-  if (sequence == committed_.first && synced_ >= sequence && collected_until_.empty()) {
+  if (sequence == floor_ && collected_until_.empty()) {
     return;
   }
   // The last checkpoint may not have arrived, so the one before it has to stay in reach.

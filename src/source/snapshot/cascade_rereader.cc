@@ -54,6 +54,11 @@ CascadeRereader::Need CascadeRereader::advance(bool may_wait) {
   if (!batch_ && !take_batch()) {
     return Need::kNothing;
   }
+  if (!control_) {
+    control_.emplace(context_);
+    chunks_.emplace(context_, context_.options.snapshot.incremental_chunk_rows, Readers(),
+                    rows_per_second_of(context_, true));
+  }
   if (const auto error = ChunkError::of_attempt([&] { step(may_wait); })) {
     fail_batch(*error);
   }
@@ -91,11 +96,6 @@ bool CascadeRereader::take_batch() {
 }
 
 void CascadeRereader::prepare_query(cascade::ChildTable& table) {
-  if (!control_) {
-    control_.emplace(context_);
-    chunks_.emplace(context_, context_.options.snapshot.incremental_chunk_rows, Readers(),
-                    rows_per_second_of(context_, true));
-  }
   const TablePtr definition = job_context_.catalog.find(table.child.id);
   if (!definition) {
     throw UnfitTable("its definition is not known");

@@ -42,8 +42,8 @@ void FollowUps::open_comparison(std::vector<TableId> ids) {
   open({.tables = std::move(ids), .published_rows = JobRows::kChanged, .deletes_stale_keys = true});
 }
 
-void FollowUps::open_for_former_children(cascade::CascadeTracker& tracker) {
-  open_comparison(tracker.tables().take_former_children());
+void FollowUps::open_for_doubted(cascade::CascadeTracker& tracker) {
+  open_comparison(tracker.tables().take_doubted());
 }
 
 bool FollowUps::open_for_cascades(cascade::CascadeTracker& tracker,
@@ -51,8 +51,11 @@ bool FollowUps::open_for_cascades(cascade::CascadeTracker& tracker,
   constexpr Millis kPause{2000};
   cascade::ChildTables& tables = tracker.tables();
   // Jobs run one at a time, and one that is ahead may make a table current.
-  if (registry_.next() != nullptr || jobs_left_ == 0 ||
-      (!jobs_left_ && context_.clock.now() < next_comparison_)) {
+  if (registry_.next() != nullptr) {
+    next_comparison_ = context_.clock.now() + kPause;
+    return false;
+  }
+  if (jobs_left_ == 0 || (!jobs_left_ && context_.clock.now() < next_comparison_)) {
     return false;
   }
   const bool defers = context_.options.snapshot.defer_follow_up != nullptr;
@@ -76,7 +79,6 @@ bool FollowUps::open_for_cascades(cascade::CascadeTracker& tracker,
     return true;
   }
   open_comparison(std::move(ids));
-  next_comparison_ = context_.clock.now() + kPause;
   if (jobs_left_ && !defers) {
     --*jobs_left_;
   }

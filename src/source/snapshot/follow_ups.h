@@ -17,8 +17,8 @@ class FollowUps {
   void open(SnapshotJob job);
   // Returns whether it waits for the stream to advance.
   bool open_for_cascades(cascade::CascadeTracker& tracker, const stream::BinlogStreamer& streamer);
-  // Call before an offset passes the DDL that has taken their foreign keys.
-  void open_for_former_children(cascade::CascadeTracker& tracker);
+  // Call before each offset, since nothing else stores those tables.
+  void open_for_doubted(cascade::CascadeTracker& tracker);
   // The run is to end, so a steady load must not keep bringing new jobs.
   void limit() { jobs_left_ = jobs_left_.value_or(4); }
 

@@ -42,7 +42,7 @@ SnapshotCoordinator::~SnapshotCoordinator() {
 
 void SnapshotCoordinator::on_connected() {
   if (cascades_ && unstarted_) {
-    // Otherwise a full snapshot follows, and `begin` reads them.
+    // Otherwise a full snapshot follows, and `restart_cascades` reads them.
     if (*unstarted_ != Offset() || !std::holds_alternative<FromSnapshot>(context_.options.start)) {
       cascades_->tables().start(unstarted_->cascades);
     }
@@ -68,13 +68,16 @@ void SnapshotCoordinator::abandon() {
   }
 }
 
-void SnapshotCoordinator::begin(SnapshotJob job, ReadViews views, bool is_continuous) {
-  if (cascades_ && !is_continuous) {
+void SnapshotCoordinator::restart_cascades(const SnapshotJob& job) {
+  if (cascades_) {
     std::vector<TableId> whole = job.tables;
     std::erase_if(whole,
                   [&](const auto& id) { return !restriction_of(context_, job, id).empty(); });
     cascades_->tables().start_snapshot(whole, job.uid);
   }
+}
+
+void SnapshotCoordinator::begin(SnapshotJob job, ReadViews views) {
   is_unfinished_ = true;
   views_ = std::move(views);
   OpenJob& open =
@@ -151,7 +154,7 @@ bool SnapshotCoordinator::open_follow_ups() {
     follow_ups_.open(std::move(job));
   }
   if (cascades_ && cascades_->tables().has_work()) {
-    follow_ups_.open_for_former_children(*cascades_);
+    follow_ups_.open_for_doubted(*cascades_);
   }
   return registry_.jobs().size() > jobs;
 }

@@ -31,9 +31,10 @@ class SnapshotCoordinator : public stream::SnapshotScheduler, private StreamInte
   void abandon();
   // Call after each new connection, before any transaction. Reads the foreign keys if need be.
   void on_connected();
-  // Starts a full snapshot whose schema has been published. With `is_continuous`, the stream has
-  // published all changes before it.
-  void begin(SnapshotJob job, ReadViews views, bool is_continuous);
+  // Call before a full snapshot that the stream cannot come up to, and which so fills a new index.
+  void restart_cascades(const SnapshotJob& job);
+  // Starts a full snapshot whose schema has been published.
+  void begin(SnapshotJob job, ReadViews views);
   // Call once, when it is decided whether this run takes a full snapshot.
   void on_start(bool is_first_start);
   // Opens a job, unless one with its id is open or done.

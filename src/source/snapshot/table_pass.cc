@@ -40,6 +40,9 @@ bool TablePass::needs_single_pass(const TableId& id) const {
   if (!will_fill(id) || !child_of(id)->is_followed) {
     return false;
   }
+  if (child_of(id)->has_moving_keys) {
+    return true;
+  }
   const std::vector<cascade::ForeignKey>& keys = child_of(id)->child.foreign_keys;
   return std::ranges::count(keys, Action::kCascade, &cascade::ForeignKey::on_delete) > 0 &&
          std::ranges::any_of(keys, [&](const cascade::ForeignKey& key) {

@@ -20,6 +20,8 @@ class CascadeFollower : public Polymorphic {
     ChangeListener& listener;
     // Null unless the transaction is counted.
     const std::function<void()>& report_offset;
+    // The settings leave the transaction out, so it only changes the index.
+    bool is_left_out = false;
   };
 
   // Whether it needs the table's rows, captured or not. The revision grows when that may change.
@@ -35,8 +37,11 @@ class CascadeFollower : public Polymorphic {
   virtual void follow_rows(const Rows& rows) = 0;
   // The table has changes that cannot be read.
   virtual void miss_rows(const TableId& id) = 0;
+  virtual void miss_all_rows() = 0;
+  // Called before the statement has had any effect, so it may fail and be called again.
+  virtual void prepare_for(const ddl::Statement& statement, const FilePosition& start) = 0;
   // Called once the catalog has the statement.
-  virtual void follow_statement(const ddl::Statement& statement, const FilePosition& start) = 0;
+  virtual void follow_statement(const ddl::Statement& statement) = 0;
 };
 
 }  // namespace binwake::stream

@@ -143,7 +143,9 @@ void TransactionDecoder::publish_event(const Event& event, const Position& befor
   if (drops_rows_ && (event.type == EventType::kTableMap || binlog::is_rows_event(event.type))) {
     context_.log.warn_once("the rows from source {} are left out, by {}",
                            transaction_->gtid->source_name(), setting::kGtidSources);
-    return;
+    if (cascades_ == nullptr) {
+      return;
+    }
   }
   switch (event.type) {
     case EventType::kTableMap:
@@ -166,6 +168,9 @@ void TransactionDecoder::publish_event(const Event& event, const Position& befor
           Error(Fault{"incident"}, "the server logged an incident ({}), so changes are missing",
                 binlog::incident_text(event)),
           event.offset);
+      if (cascades_ != nullptr) {
+        cascades_->miss_all_rows();
+      }
       break;
     default:
       publish_rows(event, before, after);
@@ -228,6 +233,9 @@ void TransactionDecoder::map_uncaptured_table(const Event& event, const Position
   const uint64_t number = binlog::TableMapHead::parse(event.body).number;
   std::erase_if(mapped_, [&](const MappedTable& each) { return each.number == number; });
   mapped_.push_back({.number = number, .is_captured = false});
+  if (drops_rows_ && !cascades_->wants(mapped_table_id(context_, event.body))) {
+    return;
+  }
   try {
     mapped_.back().decoder = decoders_.find(event.body, before);
   } catch (const TransientError&) {
@@ -246,7 +254,7 @@ void TransactionDecoder::map_uncaptured_table(const Event& event, const Position
 
 void TransactionDecoder::map_table(const Event& event, const Position& before) {
   // Without a follower, the transaction has only captured tables.
-  if (cascades_ != nullptr && !is_captured(event)) {
+  if (cascades_ != nullptr && (drops_rows_ || !is_captured(event))) {
     map_uncaptured_table(event, before);
     return;
   }
@@ -285,7 +293,8 @@ void TransactionDecoder::publish_rows(const Event& event, const Position& before
   origin.checks_foreign_keys = rows.checks_foreign_keys;
   origin.is_counted = report_offset_ != nullptr;
   if (cascades_ != nullptr) {
-    cascades_->follow_rows({*mapped->decoder, rows, origin, listener_, report_offset_});
+    cascades_->follow_rows(
+        {*mapped->decoder, rows, origin, listener_, report_offset_, drops_rows_});
   }
   if (!mapped->is_captured) {
     return;
@@ -327,6 +336,9 @@ void TransactionDecoder::publish_statement(const Event& event, const Position& b
   const binlog::QueryEvent& query = parsed.query;
   const ddl::StatementContext& session = parsed.session;
   const ddl::Statement& statement = parsed.statement;
+  if (cascades_ != nullptr) {
+    cascades_->prepare_for(statement, transaction_->start());
+  }
   const StatementSession logged{
       session.database,
       (int64_t{event.epoch_seconds} * kMicrosPerSecond) + query.start_micros,
@@ -369,7 +381,7 @@ void TransactionDecoder::publish_statement(const Event& event, const Position& b
   publish_unlogged(std::move(unlogged), origin);
   listener_.change_schema(context_.history.filter(std::move(outcome.changes)), origin, after);
   if (cascades_ != nullptr) {
-    cascades_->follow_statement(statement, transaction_->start());
+    cascades_->follow_statement(statement);
   }
   scheduler_.on_statement(statement);
 }
