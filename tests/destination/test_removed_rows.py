@@ -83,7 +83,7 @@ def test_emptied_table_loses_its_keys(make, partitions, policy, is_exactly_once)
         "INSERT INTO t VALUES (2, 5); CREATE TABLE empty_one LIKE t; TRUNCATE empty_one",
     )
     assert replayed(made) == [(2, 5)]
-    assert records(made, "empty_one") == []
+    assert f"{made.name}.{made.name}.empty_one" not in made.kafka.topics()
     has_event = (partitions, policy) == (1, "delete")
     assert operations(made) == {"r": 3000, "c": 4} | (
         {"d": 1, "t": 2} if has_event else {"d": 3003}
@@ -185,6 +185,26 @@ def test_routed_topic_keeps_the_other_shard(make, kafka, name, mode):
     assert json.loads(deleted.value or "null") == (rewritten if mode == "rewrite" else None)
 
 
+def test_truncate_spares_another_connectors_keys(make, kafka, name):
+    topic = f"{name}_all"
+    made = make(
+        f"{TABLE}; {ROWS}",
+        {
+            "transforms": "r",
+            "transforms.r.type": "org.apache.kafka.connect.transforms.RegexRouter",
+            "transforms.r.regex": r".*\.t",
+            "transforms.r.replacement": topic,
+        },
+    )
+    publish(made, f"TRUNCATE t; {ROWS}")
+    events = [json.loads(each.value) for each in kafka.read(topic)]
+    assert "".join(event["op"] for event in events) == "rrrtccc"
+    events[-1]["source"]["name"] = "other"
+    kafka.write(topic, '{"id":3}', json.dumps(events[-1]))
+    publish(made, "TRUNCATE t")
+    assert [json.loads(each.key)["id"] for each in kafka.read(topic)[8:]] == [1, 1, 2, 2]
+
+
 def test_stops_where_deletes_are_left_out(make):
     made = make(
         f"{TABLE}; {ROWS}", UNWRAP | {"transforms.u.delete.tombstone.handling.mode": "drop"}
@@ -222,12 +242,34 @@ def test_avro_deletes_hide_what_a_new_rule_hides(make, registry, name):
     assert avro.decode(registry, records(made)[4].value)["before"]["id"] == 2
 
 
-def test_recover_repeats_a_truncate(make, kafka):
-    made = make(f"{TABLE}; {ROWS}", policy="compact")
-    publish(made, "TRUNCATE t; INSERT INTO t VALUES (4, 4)")
+def test_swap_publishes_no_row_that_snapshots_leave_out(make, name):
+    made = make(
+        f"{TABLE}; {ROWS}; CREATE TABLE x LIKE t; INSERT INTO x VALUES (2, 2), (4, 4), (9, 9)",
+        {
+            "table.include.list": f"{name}.t",
+            "snapshot.select.statement.overrides": f"{name}.t",
+            f"snapshot.select.statement.overrides.{name}.t": f"SELECT * FROM {name}.t WHERE id < 5",
+        },
+    )
+    publish(made, "RENAME TABLE t TO old, x TO t")
+    assert replayed(made) == [(2, 2), (4, 4)]
+    made.config["snapshot.mode"] = "no_data"
+    publish(made, "RENAME TABLE t TO x, old TO t")
+    assert replayed(made) == [(2, 2)]
+
+
+def test_recover_repeats_a_truncate_and_a_cascade(make, kafka):
+    made = make(
+        "CREATE TABLE p (id INT PRIMARY KEY); INSERT INTO p VALUES (1), (2), (3), (4), (5);"
+        "CREATE TABLE t (id INT PRIMARY KEY, v INT,"
+        f" FOREIGN KEY (v) REFERENCES p (id) ON DELETE CASCADE); {ROWS}",
+        policy="compact",
+    )
+    publish(made, "TRUNCATE t; INSERT INTO t VALUES (4, 4), (5, 5); DELETE FROM p WHERE id = 5")
     topic, kept = f"{made.name}.{made.name}.t", records(made)[:3]
     kafka.delete(topic)
     kafka.create(topic, settings={"cleanup.policy": "compact"})
     kafka.write_records(topic, kept)
     made.command("recover", "--yes").ends()
+    made.catch_up().ends()
     assert replayed(made) == [(4, 4)]

@@ -37,6 +37,18 @@ def test_run_names_the_missing_right_on_a_tables_topic(connector, mysql, broker,
     made.catch_up("--set", f"exactly.once.source.support={support}").ends(1, "ACL")
 
 
+def test_truncate_names_the_right_to_read_the_topic(connector, mysql, broker, name):
+    made = connector(mysql, broker)
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)")
+    broker.create(f"{name}.{name}.t", 2)
+    made.catch_up().ends()
+    broker.deny("ANONYMOUS", "READ", f"{name}.{name}.t")
+    made.snapshot("t", "--no-wait").ends()
+    made.catch_up().ends(0, "cannot compare table", "ACL Read")
+    made.sql("TRUNCATE t")
+    made.catch_up().ends(1, "TRUNCATE of table", "ACL Read", "ddl.removed.rows=keep")
+
+
 def test_doctor_names_a_topic_that_the_connector_may_not_read(connector, mysql, broker, name):
     made = connector(mysql, broker)
     made.sql("CREATE TABLE t (id INT PRIMARY KEY); CREATE TABLE u LIKE t")

@@ -156,6 +156,12 @@ void DdlFollower::remove_all_from_topics(const Statement& statement) {
     publisher_.publish_truncate(table.table, statement.origin);
     return;
   }
+  if (!takes_truncate && std::ranges::any_of(extents, &kafka::TopicExtent::is_trimmed)) {
+    log_.warn(
+        "retention has removed records of table {}, and their keys get no delete for its {} at {}. "
+        "Remove those rows downstream by hand, and make the topic compacted",
+        table.route.table.to_string(), statement.name, place_of(statement.origin));
+  }
   if (is_empty) {
     return;
   }
