@@ -61,7 +61,8 @@ class KafkaHarness : public RecordHarness {
 
     void send(RecordBatch& batch) override {
       for (Record& record : batch.records) {
-        record.topic = record.topic->name.starts_with("p.d.") ? &topic_ : record.topic;
+        // A commit sends its offset this way too.
+        record.topic = record.topic->name.ends_with("-offset") ? record.topic : &topic_;
       }
       KafkaSink::send(batch);
     }

@@ -38,7 +38,8 @@ class Simulation {
   void run() {
     for (unsigned restarts = 0; !run_process(); ++restarts) {
       if (restarts == FaultInjector::kFaultsMax) {
-        throw Violation("the pipeline does not finish, though nothing fails any more");
+        throw Violation("the pipeline does not finish, though nothing fails any more: {}",
+                        last_failure_);
       }
       if (random_.one_in(2)) {
         harness_->cut_power();
@@ -94,7 +95,8 @@ class Simulation {
       return pipeline.run([&] { source.run(); });
     } catch (const Crash&) {
       return false;
-    } catch (const DeliveryError&) {
+    } catch (const DeliveryError& error) {
+      last_failure_ = error.what();
       return false;
     }
   }
@@ -108,6 +110,7 @@ class Simulation {
   DeliveryChecker checker_;
   SimulatedClock clock_;
   Log log_;
+  std::string last_failure_;
   PipelineSpec options_;
 };
 
