@@ -91,8 +91,13 @@ def test_finds_what_was_changed_dropped_or_added(debezium, mysql, kafka, name):
     theirs = debezium(mysql)
     made, topic = theirs.made, f"{name}.{name}.t"
     made.sql("CREATE TABLE t (id INT PRIMARY KEY, v INT); INSERT INTO t VALUES (9, 9)")
+    made.sql(
+        "CREATE TABLE c (t INT PRIMARY KEY, FOREIGN KEY (t) REFERENCES t (id) ON DELETE CASCADE)"
+    )
     theirs.start()
     made.sql("INSERT INTO t VALUES (1, 10), (2, 20); UPDATE t SET v = 11 WHERE id = 1")
+    # Debezium publishes neither the TRUNCATE nor the cascade, so neither is missing.
+    made.sql("TRUNCATE c; INSERT INTO c VALUES (2)")
     made.sql("DELETE FROM t WHERE id = 2")
     theirs.new_rows()
     theirs.stop()

@@ -116,3 +116,10 @@ def test_stale_keys_after_a_gap_spare_a_row_that_has_another_key_now(new_replica
     replica.catch_up().ends()
     assert derivations(replica, "t") == {("d", "stale")}
     replica.assert_equal()
+
+    replica.sql("ALTER TABLE t CHANGE v w INT NOT NULL")
+    replica.made.config["message.key.columns"] = f"{name}.t:w"
+    replica.made.catch_up().ends()
+    replica.made.snapshot("t", "--no-wait").ends()
+    replica.catch_up().ends(0, "under an earlier key")
+    replica.assert_equal()

@@ -137,7 +137,7 @@ def test_replay_of_cascades_and_a_move_forward_are_risks(new_replica, kafka, mys
     assert replica.select("SELECT id FROM {}.parent") == [(2,)]
 
 
-def test_new_snapshot_that_cannot_remove_rows_is_a_risk(new_replica, kafka):
+def test_new_snapshot_that_may_not_remove_all_rows_is_a_risk(new_replica, kafka):
     replica = new_replica(kafka)
     replica.sql(f"{PLAIN}; INSERT INTO t VALUES (1, 0), (2, 0)")
     replica.catch_up().ends()
@@ -146,7 +146,7 @@ def test_new_snapshot_that_cannot_remove_rows_is_a_risk(new_replica, kafka):
     accepted = ("--accept", "missed-changes")
     replica.catch_up(*accepted).ends(1, "may keep rows", "--accept new-snapshot")
     replica.apply(*accepted, "--accept", "new-snapshot").ends()
-    assert replica.select("SELECT * FROM {}.t ORDER BY id") == [(1, 0), (2, 1)]
+    replica.assert_equal()
 
 
 @pytest.mark.parametrize("key", ["PRIMARY KEY", ""])

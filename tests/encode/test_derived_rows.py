@@ -42,7 +42,9 @@ def strict_fields(struct):
     return {each["field"] for each in struct["fields"] if not each["optional"] or "default" in each}
 
 
-@pytest.mark.parametrize("transforms", [{}, chain(step(KAFKA + "DropHeaders", headers=DERIVED))])
+@pytest.mark.parametrize(
+    "transforms", [{}, chain(step(KAFKA + "InsertHeader", header="h", value_literal="v"))]
+)
 def test_unknown_values_are_null_and_optional_from_then_on(connector, mysql, name, transforms):
     made = cascading(
         connector, mysql, name, transforms | {"value.converter.schemas.enable": "true"}
@@ -72,9 +74,9 @@ def test_rewritten_delete_without_schemas_takes_no_default(connector, mysql, nam
     assert made.state("""SELECT * FROM history WHERE record LIKE '%"kind":"optional"%'""") == []
 
 
-def test_schema_stays_where_a_delete_is_only_a_tombstone(connector, mysql, name):
+def test_schema_stays_where_a_delete_has_no_row(connector, mysql, name):
     settings = chain(unwrap()) | {"value.converter.schemas.enable": "true"}
     made = cascading(connector, mysql, name, settings)
     tombstone, update = records_after(made, "DELETE FROM p WHERE id = 1; UPDATE t SET n = 9")
-    assert (tombstone["value"], tombstone["headers"][DERIVED]) == (None, "cascade")
+    assert (tombstone["value"]["payload"], tombstone["headers"][DERIVED]) == (None, "cascade")
     assert strict_fields(update["value"]["schema"]) == {"id", "p", "n", "status", "card", "at"}

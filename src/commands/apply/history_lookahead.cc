@@ -1,5 +1,7 @@
 #include "commands/apply/history_lookahead.h"
 
+#include <algorithm>
+
 #include "base/json_tree.h"
 #include "state/recovery_notes.h"
 #include "state/stored_history.h"
@@ -82,9 +84,12 @@ void HistoryLookahead::read(std::string_view text, int64_t offset) {
       new_snapshot_ = Barrier{record.position, record.written_epoch_millis};
     }
     snapshot_epoch_millis_.insert(record.written_epoch_millis);
+  } else if (const auto* end = std::get_if<JobEnd>(&record.note.body)) {
+    end_epoch_millis_by_job_[end->uid] = record.written_epoch_millis;
   } else if (part != nullptr) {
     for (const TableId& id : part->job.tables) {
-      jobs_[id][record.written_epoch_millis] = part->job.is_follow_up;
+      jobs_[id].push_back({part->job.uid, record.written_epoch_millis, part->job.is_follow_up,
+                           part->job.deletes_stale_keys});
       if (!part->job.conditions.empty()) {
         partly_read_.insert(id);
       }
@@ -92,13 +97,30 @@ void HistoryLookahead::read(std::string_view text, int64_t offset) {
   }
 }
 
-bool HistoryLookahead::is_in_follow_up(const TableId& id, int64_t epoch_nanos) const {
-  const auto jobs = jobs_.find(id);
-  if (jobs == jobs_.end()) {
-    return false;
+// Those that were asked for by that time.
+std::span<const HistoryLookahead::Job> HistoryLookahead::jobs_of(const TableId& id,
+                                                                 int64_t epoch_nanos) const {
+  const auto found = jobs_.find(id);
+  std::span<const Job> jobs = found == jobs_.end() ? std::span<const Job>() : found->second;
+  while (!jobs.empty() && jobs.back().epoch_millis > epoch_nanos / kNanosPerMilli) {
+    jobs = jobs.first(jobs.size() - 1);
   }
-  const auto next = jobs->second.upper_bound(epoch_nanos / kNanosPerMilli);
-  return next != jobs->second.begin() && std::prev(next)->second;
+  return jobs;
+}
+
+bool HistoryLookahead::is_in_follow_up(const TableId& id, int64_t epoch_nanos) const {
+  const std::span<const Job> jobs = jobs_of(id, epoch_nanos);
+  return !jobs.empty() && jobs.back().is_follow_up;
+}
+
+bool HistoryLookahead::is_by_recover(const Event& event) const {
+  const auto may_be_deleting = [&](const Job& job) {
+    const auto end = end_epoch_millis_by_job_.find(job.uid);
+    return job.deletes_stale_keys && (end == end_epoch_millis_by_job_.end() ||
+                                      end->second >= event.stamp.epoch_nanos / kNanosPerMilli);
+  };
+  return !recovery_epoch_millis_.empty() &&
+         std::ranges::none_of(jobs_of(event.table, event.stamp.epoch_nanos), may_be_deleting);
 }
 
 void HistoryLookahead::read_column_note(const ColumnNote& note, std::string_view text) {

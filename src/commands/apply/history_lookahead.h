@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <span>
 
 #include "commands/apply/event.h"
 #include "commands/apply/topic_source.h"
@@ -66,8 +67,18 @@ class HistoryLookahead {
   }
   // Whether the table's last job by that time is one that nobody has asked for.
   [[nodiscard]] bool is_in_follow_up(const TableId& id, int64_t epoch_nanos) const;
+  // Whether a stale delete is from `recover`, and not from one of the connector's jobs.
+  [[nodiscard]] bool is_by_recover(const Event& event) const;
 
  private:
+  struct Job {
+    std::string uid;
+    int64_t epoch_millis = 0;
+    bool is_follow_up = false;
+    bool deletes_stale_keys = false;
+  };
+
+  [[nodiscard]] std::span<const Job> jobs_of(const TableId& id, int64_t epoch_nanos) const;
   void read(std::string_view text, int64_t offset);
   void read_column_note(const ColumnNote& note, std::string_view text);
 
@@ -82,8 +93,9 @@ class HistoryLookahead {
   std::optional<Barrier> new_snapshot_;
   std::map<int64_t, LossyForms> forms_by_epoch_millis_;
   std::set<TableId> partly_read_;
-  // For each table, SnapshotJob::is_follow_up by the time of the job, in epoch milliseconds.
-  std::map<TableId, std::map<int64_t, bool>> jobs_;
+  // In the history's order.
+  std::map<TableId, std::vector<Job>> jobs_;
+  std::map<std::string, int64_t> end_epoch_millis_by_job_;
   std::optional<HistoryOverview> overview_;
 };
 

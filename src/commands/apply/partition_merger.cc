@@ -249,9 +249,7 @@ const TablePtr& PartitionMerger::definition_of(const Event& event) const {
 bool PartitionMerger::write(PartitionCursor& partition, const Event& event) {
   ApplyWorker::TablePlan& plan = worker_.plan_of(definition_of(event));
   if (event.is_derived_delete()) {
-    if (event.is_stale_delete() || !plan.is_left_to_cascades) {
-      worker_.erase(plan, event);
-    }
+    write_derived_delete(plan, event);
     return true;
   }
   // The source's key finds the row even in a table of the target that has none.
@@ -286,6 +284,21 @@ bool PartitionMerger::write(PartitionCursor& partition, const Event& event) {
   }
   worker_.write(plan, event, event, mode);
   return true;
+}
+
+void PartitionMerger::write_derived_delete(ApplyWorker::TablePlan& plan, const Event& event) {
+  // The connector deletes only the keys that the topic still has.
+  check_new_snapshot(event);
+  if (!event.is_stale_delete()) {
+    if (!plan.is_left_to_cascades) {
+      worker_.erase(plan, event);
+    }
+  } else if (!event.before.empty() && context_.history.lookahead().is_by_recover(event)) {
+    // It stands for a lost delete. A snapshot follows, so a row that lives on comes back.
+    worker_.write(plan, event, event, {.is_replayed = true, .may_lack_rows = true});
+  } else {
+    worker_.erase(plan, event);
+  }
 }
 
 // Whether the connector has read the row of its own accord, after a cascade or DDL.

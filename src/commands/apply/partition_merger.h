@@ -27,6 +27,7 @@ class PartitionMerger {
   bool write_key_change(PartitionCursor& partition, const Event& event,
                         ApplyWorker::TablePlan& plan, replica::WriteMode mode);
 
+  void write_derived_delete(ApplyWorker::TablePlan& plan, const Event& event);
   [[nodiscard]] const TablePtr& definition_of(const Event& event) const;
   [[nodiscard]] bool shows_progress(const Event& event) const;
   [[nodiscard]] bool is_outdated(PartitionCursor& partition, const Event& event) const;

@@ -9,6 +9,9 @@
 namespace binwake::debezium {
 namespace {
 
+// The end of a null value in JsonConverter's wrapper. Any other payload adds its own closing brace.
+constexpr std::string_view kNullPayload = R"(,"payload":null})";
+
 // A transformer has its own converters, and takes every value unchanged.
 FormatOptions in_bare_json(FormatOptions options) {
   const auto nulls = [](bool are_replaced) {
@@ -95,8 +98,10 @@ void Encoder::write_derived_delete(RecordBatch& batch, const RowChange& change) 
   TablePlan& plan = plan_for_derived_delete(change.before);
   const size_t first_record = batch.records.size();
   write_by(plan, batch, change);
-  // If the transforms leave only tombstones, no consumer sees the schema.
-  const auto has_value = [](const Record& record) { return !record.value.is_null(); };
+  // If the transforms leave only null values, the schema need not change.
+  const auto has_value = [&](const Record& record) {
+    return !batch.view(record.value).value_or(kNullPayload).ends_with(kNullPayload);
+  };
   if (options_.has_value_schema &&
       std::ranges::any_of(std::span(batch.records).subspan(first_record), has_value)) {
     allow_unknown_values(plan.unknown_columns);
