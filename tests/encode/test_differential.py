@@ -1,10 +1,13 @@
 """Real Debezium and binwake read one server with the same config. Their records must be equal."""
 
+import json
+
 import pytest
 
 from lab.connect import JSON_CONVERTER
 from lab.mysql import MySql
 from lab.releases import RELEASE
+from support.departures import is_unlogged
 from support.differential import Comparison, debeziums_forms, run_both
 from support.program import Program
 
@@ -115,3 +118,17 @@ def comparisons(tmp_path_factory, kafka, connect):
 )
 def test_records_equal_debeziums(comparisons, server, variant):
     comparisons[server, variant].assert_equal()
+
+
+def test_only_the_swapped_table_has_records_that_debezium_lacks(comparisons):
+    def summary(record):
+        event = json.loads(record.value)["payload"]
+        return event["op"], (event["after"] or event["before"])["id"]
+
+    added = {
+        topic: sorted(summary(each) for each in records if each.value and is_unlogged(each))
+        for topic, records in comparisons["gtids", "defaults"].records().items()
+        if any(map(is_unlogged, records))
+    }
+    gone = [("d", id) for id in (1, 4, 5, 30)]
+    assert added == {"gtids-defaults.changing.people": [*gone, ("r", 6)]}

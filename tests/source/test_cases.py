@@ -101,8 +101,11 @@ def test_case_gives_what_select_showed(binwake, servers, case, metadata):
 
     stream = binwake.tail(mysql, database, judge.start).ends()
     judge.check_stream(stream.lines, UNLOGGED.get(case, ()))
-    for table in UNLOGGED.get(case, ()):
-        assert re.search(rf"warning: .*table {database}\.{table}\b", stream.log)
+    if case == "fk-cascade":
+        assert stream.log.count("warning: some foreign keys cascade") == 1
+    else:
+        for table in UNLOGGED.get(case, ()):
+            assert re.search(rf"warning: .*table {database}\.{table}\b", stream.log)
     judge.check_snapshot(binwake.tail(mysql, database, "snapshot").ends().lines)
 
     run = made.catch_up().ends()

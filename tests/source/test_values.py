@@ -44,9 +44,10 @@ def snapshot_and_stream(connector, mysql, **settings):
     made.sql(DEPARTURES)
     snapshot = made.printed(made.catch_up().ends(), "departures")
     made.sql("DROP TABLE departures;" + DEPARTURES)
-    run = made.catch_up().ends()
+    emptied, *streamed = made.printed(made.catch_up().ends(), "departures")
+    assert emptied["op"] == "t"
     images = [event["after"] for event in snapshot]
-    assert images == [event["after"] for event in made.printed(run, "departures")]
+    assert images == [event["after"] for event in streamed]
     return images
 
 

@@ -19,6 +19,12 @@ def is_snapshot(value):
     return re.search(rb'"snapshot":"(true|first|last)', value)
 
 
+def is_unlogged(record):
+    """Whether it is for a row that DDL has removed or brought. Debezium gives no such record."""
+    is_derived = "__binwake.derived" in dict(record.headers)
+    return is_derived or b'"snapshot":"incremental"' in (record.value or b"")
+
+
 def without_run_details(record):
     headers = [(name, None if "runId" in name else text) for name, text in record.headers]
     return replace(record, value=value_without_run_details(record.value), headers=headers)

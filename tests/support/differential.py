@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from lab.connect import JSON_CONVERTER, connector_config, worker_config
 from lab.process import wait_for, write_properties
-from support.departures import keyless_last, with_departures, without_run_details
+from support.departures import is_unlogged, keyless_last, with_departures, without_run_details
 from support.sql import script
 
 # Debezium's topics get this in front, so that both programs can have the same topic.prefix.
@@ -20,6 +20,7 @@ def debeziums_forms(settings):
         "enable.time.adjuster": "true",
         "boolean.handling.mode": "nonzero",
         "zero.date.handling.mode": "epoch",
+        "skipped.operations": "t",
     }
     for part in ("key.converter", "value.converter"):
         converter = settings.get(part, JSON_CONVERTER)
@@ -76,7 +77,7 @@ class Comparison:
             theirs = self.records(THEIRS)
             return all(len(theirs.get(topic, [])) >= len(each) for topic, each in ours.items())
 
-        ours = self.records()
+        ours = self.logged_records()
         with suppress(TimeoutError):
             self.await_theirs("last records", has_as_many, 60)
 
@@ -86,8 +87,16 @@ class Comparison:
         found = self.kafka.read_many([name for name in names if not name.endswith("-history")])
         return {name.removeprefix(lead): records for name, records in found.items()}
 
+    def logged_records(self):
+        """binwake's, without those that test_topic_equals_table.py has SELECT judge."""
+        logged = {
+            topic: [record for record in records if not is_unlogged(record)]
+            for topic, records in self.records().items()
+        }
+        return {topic: records for topic, records in logged.items() if records}
+
     def assert_equal(self, departures=with_departures, alike=lambda record: record, topics_min=3):
-        ours, theirs = self.records(), self.records(THEIRS)
+        ours, theirs = self.logged_records(), self.records(THEIRS)
         assert ours.keys() == theirs.keys()
         assert len(ours) >= topics_min
         for topic, records in theirs.items():
