@@ -9,6 +9,7 @@ from lab.connect import JSON_CONVERTER
 from lab.mysql import MySql
 from lab.releases import RELEASE
 from support.connector import Connector
+from support.consumer import in_order, replay_lines, selected
 from support.judge import Judge
 
 FOLDER = ROOT / "tests/cases"
@@ -85,8 +86,10 @@ def prepare(servers, case, metadata):
 
 
 def images(run):
-    values = [line["value"] for line in run.lines if line["value"]]
-    return [(value["source"]["table"], value["after"]) for value in values if value["after"]]
+    """Of the rows that the log holds."""
+    values = [line["value"] for line in run.lines if "__binwake.derived" not in line["headers"]]
+    logged = [value for value in values if value and value["op"] in ("c", "u")]
+    return [(value["source"]["table"], value["after"]) for value in logged]
 
 
 @pytest.mark.parametrize("metadata", METADATA)
@@ -110,6 +113,8 @@ def test_case_gives_what_select_showed(binwake, servers, case, metadata):
 
     run = made.catch_up().ends()
     assert len(images(run)) == len([event for event in stream.lines if event["after"]])
+    for table in UNLOGGED[case] if case == "fk-cascade" else ():
+        assert in_order(replay_lines(made, run.lines, table)) == in_order(selected(made, table))
     assert "cannot follow" not in run.log + stream.log
     assert "differs from" not in run.log + stream.log
     assert made.catch_up().ends().lines == []

@@ -60,6 +60,11 @@ void DdlFollower::truncate(const TablePtr& table, const Origin& origin) {
 void DdlFollower::change_rows(const UnloggedChange& change, const Origin& origin) {
   using enum UnloggedChange::Kind;
   if (spec_.removed_rows == RemovedRows::kUnfollowed) {
+    if (spec_.source.cascades.mode == CascadeOptions::Mode::kWarn && change.kind != kArrive &&
+        change.kind != kRecreate) {
+      log_.warn("the {} of table {} at {} changes its rows, but the binlog has none of them",
+                name_of(change.kind), change.table->id.to_string(), place_of(origin));
+    }
     return;
   }
   if (change.kind == kArrive) {
