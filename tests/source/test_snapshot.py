@@ -63,6 +63,7 @@ def test_ddl_gives_no_row_of_the_wrong_shape(connector, mysql, locking):
 @BOTH_WAYS
 def test_table_swapped_meanwhile_is_read(connector, mysql, locking):
     made = connector(mysql, snapshot_locking_mode=locking, table_exclude_list=r".*\.shadow")
+    made.config["snapshot.new.tables"] = "off"
     made.sql(f"{TWO_TABLES}; INSERT INTO b VALUES (2); CREATE TABLE shadow LIKE b")
     run = start_and_stall(made)
     made.sql(
@@ -73,7 +74,7 @@ def test_table_swapped_meanwhile_is_read(connector, mysql, locking):
 
 @BOTH_WAYS
 def test_table_renamed_meanwhile_is_read_under_its_new_name(connector, mysql, locking):
-    made = connector(mysql, snapshot_locking_mode=locking)
+    made = connector(mysql, snapshot_locking_mode=locking, snapshot_new_tables="off")
     made.sql(TWO_TABLES)
     run = start_and_stall(made)
     made.sql("RENAME TABLE a TO c; DROP TABLE b")

@@ -44,14 +44,16 @@ def change_roots_during(run, made, change, pause):
             time.sleep(pause)
 
 
+@pytest.mark.parametrize("cascades", ["ignore", "publish"])
 @pytest.mark.parametrize(
     "change", ["DELETE FROM root WHERE id = {0}", "UPDATE root SET id = -id WHERE id = {0}"]
 )
 def test_no_row_is_older_than_a_cascade_from_a_table_that_is_not_captured(
-    connector, mysql, name, change
+    connector, mysql, name, change, cascades
 ):
     made = connector(
         mysql,
+        foreign_key_cascades=cascades,
         table_include_list=rf"{name}\.(child|changed)",
         snapshot_mode="no_data",
         snapshot_max_rows_per_second="5000",
@@ -65,7 +67,8 @@ def test_no_row_is_older_than_a_cascade_from_a_table_that_is_not_captured(
 
     changed, read, outdated = set(), set(), []
     for line in run.ends().lines:
-        row = line["value"].get("after")
+        if not (row := (line["value"] or {}).get("after")):
+            continue
         if line["topic"].endswith(".changed"):
             changed.add(row["id"])
         elif line["topic"].endswith(".child"):
@@ -74,7 +77,7 @@ def test_no_row_is_older_than_a_cascade_from_a_table_that_is_not_captured(
     assert outdated == []
     assert read >= {id for (id,) in mysql.query(f"SELECT id FROM {name}.child")}
     assert 0 < len(changed) < ROOTS
-    assert "share mode" in run.log
+    assert "share mode" in run.log or cascades == "publish"
 
 
 def test_changes_that_cannot_cascade_take_no_lock(connector, mysql, name):

@@ -48,7 +48,7 @@ def test_never_reads_the_whole_log_and_when_needed_survives_a_purge(connector, o
     made.sql("INSERT INTO t VALUES (3)")
     own_mysql.purge()
     made.catch_up().ends(1, "cannot read the binlog")
-    run = made.catch_up("--set", "snapshot.mode=when_needed").ends(0, "get no delete event")
+    run = made.catch_up("--set", "snapshot.mode=when_needed").ends(0, "Taking a new snapshot")
     assert changes(made.printed(run, "t")) == [("r", 1), ("r", 2), ("r", 3)]
 
 

@@ -354,7 +354,9 @@ def test_procedure_with_a_temporary_table_changes_real_ones_after_a_purge(purgin
         "DELIMITER ;\nCALL p()"
     )
     events = [line.get("value", line) or {} for line in purging.catch_up().ends().lines]
-    assert [event["source"]["table"] for event in events if event.get("op") == "t"] == ["t", "m"]
+    emptied = [event["source"]["table"] for event in events if event.get("op") == "t"]
+    # The last is for the new table with the old one's name.
+    assert emptied == ["t", "m", "t"]
     published = [event["ddl"] for event in events if "ddl" in event]
     assert [ddl for ddl in published if not ddl.startswith("TRUNCATE")] == statements
 

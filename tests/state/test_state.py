@@ -142,7 +142,8 @@ def test_table_added_to_the_filter_is_read_from_the_server(started, mysql, name)
     started.catch_up().ends()
     mysql.script(f"INSERT INTO {name}_x.t VALUES (1, 2)")
     run = started.catch_up("--set", f"database.include.list={name}.*").ends()
-    assert [line["value"]["after"] for line in run.lines] == [{"id": 1, "v": 2}]
+    events = [(line["value"]["op"], line["value"]["after"]) for line in run.lines]
+    assert events == [(op, {"id": 1, "v": 2}) for op in "cr"]
 
 
 def test_connectors_own_converter_drops_the_workers_settings(started):

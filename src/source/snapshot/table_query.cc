@@ -7,6 +7,7 @@
 #include "source/cascade/cascade_tracker.h"
 #include "source/snapshot/chunk.h"
 #include "source/snapshot/result_set_decoder.h"
+#include "source/stream/unlogged_changes.h"
 
 namespace binwake::snapshot {
 namespace {
@@ -178,9 +179,7 @@ std::string restriction_of(const stream::Context& context, const SnapshotJob& jo
   if (condition != job.conditions.end()) {
     sql = condition->filter;
   } else if (job.kind == SnapshotKind::kInitial) {
-    for (const auto& [name, statement] : context.options.snapshot.overrides) {
-      sql = without_quotes(name) == id.to_string() ? statement : sql;
-    }
+    sql = stream::override_of(context.options.snapshot, id);
   }
   sql.erase(sql.find_last_not_of("; \t\r\n") + 1);
   // A condition may start with a subquery too.

@@ -358,7 +358,8 @@ void TransactionDecoder::publish_statement(const Event& event, const Position& b
     publish_truncate(truncate->id, origin);
   }
   warn_of_cascades(context_, statement);
-  std::vector<UnloggedChange> unlogged = find_unlogged_changes(statement, session, catalog_);
+  std::vector<UnloggedChange> unlogged =
+      find_unlogged_changes(context_, statement, session, catalog_);
   follow_lineage(statement, session);
 
   decoders_.prepare_for(statement, before);

@@ -37,6 +37,20 @@ std::vector<UnloggedChange> effects_of_move(const ddl::AlterTable& alter,
   return {};
 }
 
+// A snapshot under the new name would publish the rows that the override leaves out.
+bool escapes_override(const Context& context, const TableId& from, const TableId& to) {
+  const SnapshotOptions& snapshot = context.options.snapshot;
+  if (!snapshot.backfills_new_tables || !context.options.selection.has_table(to) ||
+      override_of(snapshot, from).empty() || !override_of(snapshot, to).empty()) {
+    return false;
+  }
+  context.log.warn(
+      "table {} is now {}, and its SELECT override holds only for the old name. So its rows are "
+      "not published again; binwake snapshot --where reads them",
+      from.to_string(), to.to_string());
+  return true;
+}
+
 }  // namespace
 
 bool is_working_copy(const TableId& id) {
@@ -55,7 +69,19 @@ bool is_cut_over(const TableId& from, const TableId& to) {
   return false;
 }
 
-std::vector<UnloggedChange> find_unlogged_changes(const ddl::Statement& statement,
+std::string override_of(const SnapshotOptions& options, const TableId& id) {
+  for (const auto& [quoted, statement] : options.overrides) {
+    std::string name = quoted;
+    std::erase_if(name, [](char c) { return c == '`' || c == '"'; });
+    if (name == id.to_string()) {
+      return statement;
+    }
+  }
+  return "";
+}
+
+std::vector<UnloggedChange> find_unlogged_changes(const Context& context,
+                                                  const ddl::Statement& statement,
                                                   const ddl::StatementContext& session,
                                                   const ddl::Catalog& catalog) {
   std::vector<UnloggedChange> changes;
@@ -76,8 +102,13 @@ std::vector<UnloggedChange> find_unlogged_changes(const ddl::Statement& statemen
     first_names[to] = earlier ? earlier.mapped() : from;
   }
   for (const auto& [to, from] : first_names) {
-    if (from != to && !is_cut_over(from, to) && !is_working_copy(to)) {
+    if (from == to || is_cut_over(from, to) || is_working_copy(to)) {
+      continue;
+    }
+    if (!escapes_override(context, from, to)) {
       changes.push_back(arrival(catalog, to));
+    } else if (catalog.has_held(to)) {
+      changes.push_back(unlogged(Effect::kRecreate, to));
     }
   }
   return changes;
