@@ -59,7 +59,9 @@ void RecordDestination::restore(const HistoryRecord& record) {
   for (const TableChange& change : record.table_changes) {
     if (change.table && record.role == HistoryRole::kChange) {
       published_.restore_table(change.id);
-      topics_.add_table(change.id);
+    }
+    if (change.table) {
+      topics_.add_table(*change.table);
     }
   }
 }
@@ -68,6 +70,7 @@ void RecordDestination::restore_note(const ColumnNote& note) {
   has_history_ = true;
   published_.restore(note);
   removal_policy_.restore(note);
+  topics_.restore(note);
 }
 
 std::vector<ColumnNote> RecordDestination::take_column_notes() {
@@ -104,7 +107,7 @@ void RecordDestination::check_tables(const engine::Tables& tables) {
     if (!selection.has_table(id)) {
       continue;
     }
-    topics_.add_table(id);
+    topics_.add_table(*table);
     if (selection.lineage) {
       debezium::plan_key(*table, selection, options_.format);
     }
@@ -327,7 +330,7 @@ void RecordDestination::publish_schema(std::span<const SchemaChange> changes,
                                        const Origin& origin) {
   for (const SchemaChange& change : changes) {
     if (change.table_change && change.table_change->table) {
-      topics_.add_table(change.table_change->id);
+      topics_.add_table(*change.table_change->table);
     }
     encoder_.schema_change(batch_, change, origin);
     flush_if_full();

@@ -207,11 +207,47 @@ def test_truncate_spares_another_connectors_keys(make, kafka, name):
 
 def test_stops_where_deletes_are_left_out(make):
     made = make(
-        f"{TABLE}; {ROWS}", UNWRAP | {"transforms.u.delete.tombstone.handling.mode": "drop"}
+        f"{TABLE} {PARTITIONS}; {ROWS}",
+        UNWRAP | {"transforms.u.delete.tombstone.handling.mode": "drop"},
     )
-    made.sql("TRUNCATE t")
-    made.catch_up().ends(1, "its deletes are left out", f"{SETTING}=keep")
+    made.sql("ALTER TABLE t TRUNCATE PARTITION a; TRUNCATE t")
+    made.catch_up().ends(1, "TRUNCATE PARTITION of", "its deletes are left out", f"{SETTING}=keep")
+    made.config["skipped.operations"] = "d"
+    made.catch_up().ends(1, "TRUNCATE of", "its deletes are left out", f"{SETTING}=keep")
     assert len(records(made)) == 3
+
+
+def test_row_under_an_earlier_spelling_keeps_its_key(make):
+    made = make(
+        f"{TABLE} {PARTITIONS}; CREATE TABLE d (id INT, v DECIMAL(9, 1), PRIMARY KEY (id, v))"
+        f" {PARTITIONS}; INSERT INTO t VALUES (9, 9)",
+        {"snapshot.mode": "no_data", "decimal.handling.mode": "string"},
+    )
+    publish(
+        made,
+        f"{ROWS}; INSERT INTO d VALUES (1, 1), (2, 2);"
+        "ALTER TABLE t MODIFY id BIGINT; ALTER TABLE d MODIFY v DECIMAL(9, 2)",
+    )
+    made.sql("ALTER TABLE t TRUNCATE PARTITION a; ALTER TABLE d TRUNCATE PARTITION a")
+    made.catch_up().ends(0, "earlier spelling", f"binwake snapshot --table {made.name}.d")
+    assert (operations(made), operations(made, "d")) == ({"c": 3, "d": 1}, {"c": 2})
+    made.snapshot("d", "--no-wait").ends()
+    made.catch_up().ends()
+    assert operations(made, "d") == {"c": 2, "r": 1, "d": 2}
+
+
+def test_recover_deletes_under_transforms(make, kafka):
+    made = make(
+        f"{TABLE}; {ROWS}", UNWRAP | {"transforms.u.delete.tombstone.handling.mode": "tombstone"}
+    )
+    publish(made, "DELETE FROM t WHERE id = 2")
+    topic, kept = f"{made.name}.{made.name}.t", records(made)[:3]
+    kafka.delete(topic)
+    kafka.create(topic)
+    kafka.write_records(topic, kept)
+    made.command("recover", "--yes", "--snapshot").ends()
+    last = {json.loads(each.key)["id"]: each.value for each in records(made)}
+    assert [key for key, value in last.items() if value] == [1, 3]
 
 
 def test_avro_deletes_hide_what_a_new_rule_hides(make, registry, name):

@@ -265,7 +265,7 @@ def test_recover_reads_the_table_behind_a_routed_topic(make, kafka, name):
     kafka.delete(f"{name}-all")
     kafka.create(f"{name}-all")
     made.catch_up().ends(1, "binwake recover")
-    assert "gets no delete" in made.command("recover", "--yes").ends().out
+    made.command("recover", "--yes").ends()
     made.catch_up().ends()
     assert [json.loads(each.value)["id"] for each in kafka.read(f"{name}-all")] == [1, 2]
     made.command("compare").ends(2, "takes no transforms")

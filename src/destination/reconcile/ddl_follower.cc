@@ -31,10 +31,14 @@ constexpr std::string_view kKeyless =
     "its records have no key, and a truncate event needs a topic of its own with one partition and "
     "no compaction, and transforms that pass the event on";
 
+constexpr std::string_view kRoutedByRow = "the names of its topics depend on its rows";
+constexpr std::string_view kOwnerless =
+    "the records in its topic do not tell which table they are of";
+
 // Empty if each of the table's rows can get a delete.
 std::string_view obstacle_to_deletes(const PublishedTable& table, const StaleKeys::Counts& counts) {
   if (counts.of_unknown_owner > 0) {
-    return "the records in its topic do not tell which table they are of";
+    return kOwnerless;
   }
   if (counts.keyless > 0) {
     return kKeyless;
@@ -137,7 +141,7 @@ bool DdlFollower::decides_to_delete(const Statement& statement) {
 void DdlFollower::remove_all(const Statement& statement) {
   const PublishedTable& table = statement.table;
   if (table.route.kind == TableRoute::Kind::kByRow) {
-    refuse(statement, "the names of its topics depend on its rows");
+    refuse(statement, kRoutedByRow);
   } else if (topics_.are_readable()) {
     try {
       remove_all_from_topics(statement);
@@ -193,13 +197,19 @@ void DdlFollower::remove_some(const Statement& statement, bool gains_rows) {
   const PublishedTable& table = statement.table;
   const TableId& id = table.route.table;
   const bool deletes = topics_.are_readable() && table.takes_deletes();
-  if (!deletes) {
-    log_.warn("the rows that the {} of table {} at {} has removed get no deletes, since {}",
-              statement.name, id.to_string(), place_of(statement.origin),
-              topics_.are_readable() ? "the settings leave deletes out, or route them by row"
-                                     : "stdout cannot be read back");
-  } else if (!table.forms.has_key) {
-    replace_keyless_rows(statement);
+  if (!topics_.are_readable()) {
+    log_.warn(
+        "the rows that the {} of table {} at {} has removed get no deletes, since stdout cannot be "
+        "read back",
+        statement.name, id.to_string(), place_of(statement.origin));
+  } else if (table.route.kind == TableRoute::Kind::kByRow) {
+    refuse(statement, kRoutedByRow);
+  } else {
+    try {
+      require_deletes(statement);
+    } catch (const kafka::ReadRefused& refusal) {
+      refuse(statement, refusal.what());
+    }
   }
   if (gains_rows) {
     publish_gained_rows(id, deletes);
@@ -208,24 +218,45 @@ void DdlFollower::remove_some(const Statement& statement, bool gains_rows) {
   }
 }
 
-void DdlFollower::replace_keyless_rows(const Statement& statement) {
+// The deletes come later, beside the stream, when it is too late to stop at the statement.
+void DdlFollower::require_deletes(const Statement& statement) {
+  const PublishedTable& table = statement.table;
+  const TableRoute& route = table.route;
+  const bool is_settled = publisher_.settle();
+  std::vector<kafka::TopicExtent> extents = topics_.extents_of(table);
+  if (std::ranges::all_of(extents, &kafka::TopicExtent::is_empty)) {
+    return;
+  }
+  if (!table.takes_deletes()) {
+    refuse(statement, "its deletes are left out");
+  } else if (!table.forms.has_key) {
+    replace_keyless_rows(statement, extents);
+  } else if (route.is_unwrapped && route.is_shared &&
+             (route.key_tag.name.empty() || route.is_tag_shared)) {
+    refuse(statement, kOwnerless);
+  } else if (is_settled) {
+    // Only a fetch shows whether the ACLs allow one.
+    for (kafka::TopicExtent& topic : extents) {
+      for (size_t i = 0; i < topic.partitions(); ++i) {
+        topic.ends[i] = std::min(topic.ends[i], topic.starts[i] + 1);
+      }
+    }
+    const std::unique_ptr<Sweep> probe =
+        topics_.start_sweep(table, std::move(extents), {}, kDerivedByDdl);
+    repeat([&] { return probe->keys->load(); });
+  }
+}
+
+void DdlFollower::replace_keyless_rows(const Statement& statement,
+                                       const std::vector<kafka::TopicExtent>& extents) {
   const TableId& id = statement.table.route.table;
-  publisher_.settle();
-  try {
-    const std::vector<kafka::TopicExtent> extents = topics_.extents_of(statement.table);
-    if (std::ranges::all_of(extents, &kafka::TopicExtent::is_empty)) {
-      return;
-    }
-    if (!topics_.takes_truncate(statement.table, extents)) {
-      refuse(statement, kKeyless);
-    } else if (!publishes_existing_rows(spec_.source, id) || policy_.kept_until(id)) {
-      refuse(statement,
-             "its records have no key, and the rows that stay cannot all be published again");
-    } else {
-      request(id, JobRows::kAll, true);
-    }
-  } catch (const kafka::ReadRefused& refusal) {
-    refuse(statement, refusal.what());
+  if (!topics_.takes_truncate(statement.table, extents)) {
+    refuse(statement, kKeyless);
+  } else if (!publishes_existing_rows(spec_.source, id) || policy_.kept_until(id)) {
+    refuse(statement,
+           "its records have no key, and the rows that stay cannot all be published again");
+  } else {
+    request(id, JobRows::kAll, true);
   }
 }
 

@@ -43,7 +43,9 @@ class DdlFollower {
   void remove_all(const Statement& statement);
   void remove_all_from_topics(const Statement& statement);
   void remove_some(const Statement& statement, bool gains_rows);
-  void replace_keyless_rows(const Statement& statement);
+  void require_deletes(const Statement& statement);
+  void replace_keyless_rows(const Statement& statement,
+                            const std::vector<kafka::TopicExtent>& extents);
   void publish_gained_rows(const TableId& id, bool deletes);
   void request(const TableId& id, JobRows rows, bool deletes,
                std::vector<RowCondition> conditions = {});

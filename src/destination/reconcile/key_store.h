@@ -19,7 +19,7 @@ class KeyStore {
     int64_t offset = 0;
     int64_t epoch_millis = 0;
     Owner owner = Owner::kUnknown;
-    // A hash of the key's field names and kinds.
+    // A hash of the key's field names, kinds and declared types.
     int64_t shape = 0;
     std::string field_hashes;
   };

@@ -42,7 +42,7 @@ void RemovalPolicy::start(bool is_new, int64_t epoch_millis, Log& log) {
   if (spec_.removed_rows == RemovedRows::kKeep && !is_new_ && !kept_until_.contains(std::nullopt)) {
     keep(std::nullopt, epoch_millis);
   }
-  if (spec_.removed_rows == RemovedRows::kUnset) {
+  if (verdict_on(Removal::kDropPartition) == Verdict::kAsk) {
     log.info("the connector will stop and ask at {}. Set {} to delete or keep to answer beforehand",
              is_new_ ? "DROP PARTITION" : "DDL that removes rows", setting::kRemovedRows);
   }
@@ -50,9 +50,9 @@ void RemovalPolicy::start(bool is_new, int64_t epoch_millis, Log& log) {
 
 RemovalPolicy::Verdict RemovalPolicy::verdict_on(Removal removal) const {
   const bool is_set_truncate = removal == Removal::kTruncate && spec_.has_truncate_setting;
+  const char operation = removal == Removal::kTruncate ? 't' : 'd';
   if (spec_.removed_rows == RemovedRows::kKeep ||
-      (removal == Removal::kTruncate &&
-       spec_.format.skipped_operations.find('t') != std::string::npos)) {
+      spec_.format.skipped_operations.find(operation) != std::string::npos) {
     return Verdict::kKeep;
   }
   return spec_.removed_rows == RemovedRows::kDelete || is_set_truncate ||

@@ -4,6 +4,7 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
+#include "encode/avro/binary.h"
 
 namespace binwake::reconcile {
 namespace {
@@ -17,13 +18,32 @@ int64_t slot_of(const kafka::TopicScan::Item& record) {
   return static_cast<int64_t>(record.topic << kPartitionBits) + record.partition;
 }
 
-int64_t shape_of(std::string_view key_text) {
+// What a key's own schema says of its spelling: Avro's schema id, or the fields' logical types.
+std::string declared_types_of(std::string_view key) {
+  if (avro::schema_id_of(key)) {
+    return std::string(key.substr(0, avro::kFrameBytes));
+  }
+  std::string types;
+  const std::vector<Member> schema = members_of(member_of(members_of(key), "schema"));
+  for (const std::string_view field : items_of(member_of(schema, "fields"))) {
+    const std::vector<Member> members = members_of(field);
+    types.append(member_of(members, "name")).append(member_of(members, "parameters"));
+    types.append(member_of(members, "type") == R"("bytes")" ? "b" : "");
+  }
+  return types;
+}
+
+int64_t shape_of(RecordParser& parser, std::string_view key) {
+  const std::string_view key_text = parser.key_text(key);
   const auto kind_of = [](std::string_view json) {
     return json.empty() || is_digit(json[0]) || json[0] == '-' ? '0' : json[0];
   };
   std::string shape(1, kind_of(key_text));
   for (const Member& field : members_of(key_text)) {
     shape.append(field.name).push_back(kind_of(field.text));
+  }
+  if (key_text.size() != key.size() || avro::schema_id_of(key)) {
+    shape.append(declared_types_of(key));
   }
   return static_cast<int64_t>(std::hash<std::string>()(shape));
 }
@@ -91,7 +111,7 @@ void StaleKeys::add(const kafka::TopicScan::Item& record) {
     tools_.store.put(
         scope_, parser.digest_of(*record.key),
         {slot_of(record), record.offset, record.epoch_millis, value.owner,
-         shape_of(parser.key_text(*record.key)), options_.compares_values ? hashes_of(value) : ""});
+         shape_of(parser, *record.key), options_.compares_values ? hashes_of(value) : ""});
   } else {
     tools_.store.erase(scope_, parser.digest_of(*record.key), slot_of(record));
   }
@@ -125,7 +145,7 @@ StaleKeys::Match StaleKeys::compare(std::string_view key, RecordParser::Bytes va
 
 void StaleKeys::restrict_to_shape_of(std::string_view key) {
   if (!shape_) {
-    shape_ = shape_of(tools_.parser.key_text(key));
+    shape_ = shape_of(tools_.parser, key);
   }
 }
 

@@ -49,6 +49,10 @@ class StaleKeys {
   // The topics lack the row of this key, and will not get it. It may be there under an earlier kind
   // of key, so only keys of this one's shape can be stale.
   void restrict_to_shape_of(std::string_view key);
+  // Replaces that option.
+  void keep_until(std::optional<int64_t> epoch_millis) {
+    options_.kept_until_epoch_millis = epoch_millis;
+  }
 
   Counts count();
   // Visits the last records of the stale keys. Call it until it returns true.

@@ -14,11 +14,13 @@ TableTopics::TableTopics(const PipelineSpec& spec, const plan::TransformChain* c
       publisher_(publisher),
       clock_(clock),
       log_(log),
-      stop_(std::move(stop)) {}
+      stop_(std::move(stop)),
+      spellings_(spec.source.selection) {}
 
-void TableTopics::add_table(const TableId& id) {
-  if (spec_.source.selection.has_table(id)) {
-    tables_.insert(id);
+void TableTopics::add_table(const Table& table) {
+  if (spec_.source.selection.has_table(table.id)) {
+    tables_.insert(table.id);
+    spellings_.add(table);
   }
 }
 
@@ -38,8 +40,10 @@ void TableTopics::close_if_idle() {
 }
 
 PublishedTable TableTopics::describe(const TablePtr& table) {
+  spellings_.add(*table);
+  const debezium::TablePlan& plan = publisher_.plan_of(table);
   return {table, route_of(table->id, tables_, spec_.format, chain_),
-          forms_of(publisher_.plan_of(table), spec_.format, chain_)};
+          forms_of(plan, spec_.format, chain_), spellings_.may_differ_by_settings(plan)};
 }
 
 bool TableTopics::is_left_out(const PublishedTable& table) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "destination/reconcile/delete_writer.h"
+#include "destination/reconcile/key_spellings.h"
 #include "destination/reconcile/publisher.h"
 #include "destination/reconcile/stale_keys.h"
 #include "destination/reconcile/topic_access.h"
@@ -12,6 +13,8 @@ struct PublishedTable {
   TablePtr table;
   TableRoute route;
   RecordForms forms;
+  // See KeySpellings::may_differ_by_settings.
+  bool may_have_other_keys = false;
 
   [[nodiscard]] bool takes_deletes() const {
     return route.kind == TableRoute::Kind::kFixed && forms.has_deletes();
@@ -40,12 +43,17 @@ class TableTopics {
   // Null for a sink that cannot be read back.
   void set_access(std::shared_ptr<const TopicAccess> access) { access_ = std::move(access); }
   [[nodiscard]] bool are_readable() const { return access_ != nullptr; }
-  // The table has, or has had, a definition.
-  void add_table(const TableId& id);
+  // A definition that the table has, or has had.
+  void add_table(const Table& table);
+  void restore(const ColumnNote& note) { spellings_.restore(note); }
   // Closes the connections to Kafka if they have not been used for a while.
   void close_if_idle();
 
   PublishedTable describe(const TablePtr& table);
+  // Whether a row may be in the topics under another spelling of its key.
+  [[nodiscard]] bool may_have_other_keys(const PublishedTable& table) const {
+    return table.may_have_other_keys || spellings_.differ_by_ddl(table.route.table);
+  }
   // Whether the sink drops the table's records.
   [[nodiscard]] bool is_left_out(const PublishedTable& table) const;
   std::vector<kafka::TopicExtent> extents_of(const PublishedTable& table);
@@ -71,6 +79,7 @@ class TableTopics {
   std::stop_token stop_;
   std::shared_ptr<const TopicAccess> access_;
   std::set<TableId> tables_;
+  KeySpellings spellings_;
   std::optional<RecordParser> parser_;
   std::shared_ptr<kafka::Fetcher> fetcher_;
   Instant last_use_;

@@ -33,7 +33,8 @@ bool TopicReconciler::begin(const TablePtr& table, const SnapshotJob& job) {
     return false;
   }
   // Such a job is for a table that has joined the capture. Its topic may be kept on purpose.
-  const bool is_unasked = job.is_follow_up && pass.rows == JobRows::kAll && policy_.is_undecided();
+  const bool is_unasked = job.is_follow_up && pass.rows == JobRows::kAll &&
+                          (policy_.is_undecided() || spec_.removed_rows == RemovedRows::kKeep);
   pass.deletes = job.deletes_stale_keys && !is_unasked;
   std::vector<kafka::TopicExtent> extents = topics_.extents_of(pass.table);
   const bool is_empty = std::ranges::all_of(extents, &kafka::TopicExtent::is_empty);
@@ -124,6 +125,7 @@ bool TopicReconciler::admits_row(const RecordBatch& batch, size_t first) {
   }
   if (match == StaleKeys::Match::kLacking) {
     keys.restrict_to_shape_of(*key);
+    pass.leaves_out_rows = true;
   } else if (pass.deletes) {
     keys.see(*key, value);
   }
@@ -138,14 +140,12 @@ bool TopicReconciler::delete_stale_keys(const Origin& origin) {
     return true;
   }
   Pass& pass = *pass_;
-  if (pass.has_unknown_key) {
-    log_.warn(
-        "stale keys of table {0} get no delete, since one of its rows has given no record. Once "
-        "each row can be published, run {1} {0}",
-        pass.table.table->id.to_string(), setting::kSnapshotTable);
+  // DDL whose rows are kept may have passed since the read began.
+  pass.sweep->keys->keep_until(policy_.kept_until(pass.table.table->id));
+  publisher_.flush();
+  if (warn_if_keys_are_unsure()) {
     return true;
   }
-  publisher_.flush();
   bool is_done = true;
   pass.is_deleting = true;
   try {
@@ -160,6 +160,29 @@ bool TopicReconciler::delete_stale_keys(const Origin& origin) {
     pass.deletes = false;
   }
   return is_done;
+}
+
+// Whether a key that looks stale may be that of a row which the table still has.
+bool TopicReconciler::warn_if_keys_are_unsure() {
+  const Pass& pass = *pass_;
+  const std::string table = pass.table.table->id.to_string();
+  if (pass.has_unknown_key) {
+    log_.warn(
+        "stale keys of table {0} get no delete, since one of its rows has given no record. Once "
+        "each row can be published, run {1} {0}",
+        table, setting::kSnapshotTable);
+    return true;
+  }
+  if (!pass.leaves_out_rows || !topics_.may_have_other_keys(pass.table)) {
+    return false;
+  }
+  if (const StaleKeys::Counts counts = pass.sweep->keys->count(); counts.stale + counts.kept > 0) {
+    log_.warn(
+        "stale keys of table {0} get no delete, since its rows may be in the topic under an "
+        "earlier spelling of their keys. To publish all rows and delete those keys, run {1} {0}",
+        table, setting::kSnapshotTable);
+  }
+  return true;
 }
 
 void TopicReconciler::report() {

@@ -38,6 +38,8 @@ class TopicReconciler final : public engine::Reconciler {
     bool owes_truncate = false;
     // A row has been skipped.
     bool has_unknown_key = false;
+    // The topics lack a row's key, and do not get it.
+    bool leaves_out_rows = false;
     // The records being sent are the sweep's own deletes.
     bool is_deleting = false;
     std::unique_ptr<Sweep> sweep;
@@ -47,6 +49,7 @@ class TopicReconciler final : public engine::Reconciler {
   bool begin(const TablePtr& table, const SnapshotJob& job);
   bool plan_keyless(const std::vector<kafka::TopicExtent>& extents, const SnapshotJob& job);
   Readiness load();
+  bool warn_if_keys_are_unsure();
   void report();
   void warn_of_refusal(const kafka::ReadRefused& refusal, const TableId& id);
 

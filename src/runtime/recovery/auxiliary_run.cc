@@ -207,7 +207,7 @@ FieldVisibility read_keys(const RecoveryContext& context, const rewind::Connecto
       rewind::execute(scratch, *plan.restart, Clock());
     }
     store_scratch_offset(scratch, plan.offset.stored->offset);
-    request_snapshot(scratch, *plan.offset.position(), tables, {});
+    request_snapshot(scratch, *plan.offset.position(), {.tables = tables});
     source.start = FromNow();
     source.until_caught_up = true;
     source.snapshot.incremental_chunk_rows = source.snapshot.chunk_rows;
@@ -226,9 +226,10 @@ FieldVisibility read_keys(const RecoveryContext& context, const rewind::Connecto
 }
 
 void request_snapshot(const rewind::ConnectorStores& state, const Position& position,
-                      std::vector<TableId> tables, std::vector<RowCondition> conditions) {
-  const SnapshotJob job{new_uuid(Clock().epoch_millis()), std::string(snapshot::kRecoverySignal),
-                        SnapshotKind::kIncremental, std::move(tables), std::move(conditions)};
+                      SnapshotJob job) {
+  job.uid = new_uuid(Clock().epoch_millis());
+  job.signal_id = snapshot::kRecoverySignal;
+  job.kind = SnapshotKind::kIncremental;
   state::append_notes(*state.history, notes_of(job), position,
                       {state.topic_prefix, Clock().epoch_millis()});
 }

@@ -47,6 +47,6 @@ FieldVisibility read_keys(const RecoveryContext& context, const rewind::Connecto
 
 // Appends a request to the history, for an incremental snapshot that skips no table.
 void request_snapshot(const rewind::ConnectorStores& state, const Position& position,
-                      std::vector<TableId> tables, std::vector<RowCondition> conditions);
+                      SnapshotJob job);
 
 }  // namespace binwake::recovery

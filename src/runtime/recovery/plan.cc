@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "destination/reconcile/removal_policy.h"
 #include "runtime/pipeline/routes.h"
 #include "runtime/recovery/auxiliary_run.h"
 #include "runtime/recovery/publication_history.h"
@@ -219,12 +220,32 @@ class Planner {
   std::map<size_t, bool> is_in_log_;
 };
 
-bool has_plain_events(const EncodingSpec& encoding) {
-  const auto is_parsed = [](const ConverterSpec& converter) {
-    return converter.kind == ConverterSpec::Kind::kJson ||
-           converter.kind == ConverterSpec::Kind::kAvro;
-  };
-  return encoding.transforms.empty() && is_parsed(encoding.key) && is_parsed(encoding.value);
+bool is_parsed(const ConverterSpec& converter) {
+  return converter.kind == ConverterSpec::Kind::kJson ||
+         converter.kind == ConverterSpec::Kind::kAvro;
+}
+
+void plan_deletes(Plan& plan, const PipelineSpec& options) {
+  const EncodingSpec& encoding = options.encoding;
+  const bool is_plain = encoding.transforms.empty() && is_parsed(encoding.key);
+  const bool streams = plan.offset.text.has_value();
+  if (plan.tables_to_snapshot.empty() ||
+      options.format.skipped_operations.find('d') != std::string::npos) {
+    return;
+  }
+  plan.deletes_stale_keys = is_parsed(encoding.value) && (is_plain || streams);
+  if (!plan.deletes_stale_keys) {
+    plan.warnings.emplace_back(
+        "the records are not plain events in JSON or Avro, so a row that was deleted where the log "
+        "does not reach gets no delete, and its earlier records stay");
+    return;
+  }
+  // A row that an override leaves out may be in the topic under an earlier key, which has to stay.
+  for (const TableId& id : plan.tables_to_snapshot) {
+    if (streams && (!is_plain || !reconcile::overrides_of(options.source.snapshot, id).empty())) {
+      plan.tables_to_sweep.push_back(id);
+    }
+  }
 }
 
 // The published rows of an unfinished transaction may be among the lost records.
@@ -262,15 +283,7 @@ Plan Plan::make(const RecoveryContext& context, const rewind::ConnectorStores& s
     repeat_unfinished_transaction(plan);
     planner.plan_topic_repair(uses_log);
   }
-  plan.deletes_stale_keys =
-      has_plain_events(context.options().encoding) &&
-      context.options().format.skipped_operations.find('d') == std::string::npos;
-  if (!has_plain_events(context.options().encoding) && !plan.tables_to_snapshot.empty()) {
-    plan.warnings.emplace_back(
-        "the records are not plain events in JSON or Avro, so a row that was deleted where the log "
-        "does "
-        "not reach gets no delete, and its earlier records stay");
-  }
+  plan_deletes(plan, context.options());
   return plan;
 }
 

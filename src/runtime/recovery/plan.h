@@ -31,6 +31,8 @@ struct Plan {
   // Tables to snapshot again, because the binlog cannot replay what their topics lost.
   std::vector<TableId> tables_to_snapshot;
   bool deletes_stale_keys = false;
+  // Those of them whose stale keys the connector deletes, in place of the repair.
+  std::vector<TableId> tables_to_sweep;
   std::vector<std::string> warnings;
 
   [[nodiscard]] bool is_empty() const { return loss_report.losses.empty() && !purge; }

@@ -134,8 +134,11 @@ RepairTotals execute(const RecoveryContext& context, const rewind::ConnectorStor
   save_losses(context, plan.loss_report);
   RepairTotals repaired{.history_records = restore_state(context, state, plan)};
 
-  StaleKeyCleaner cleaner(
-      context, state, plan.deletes_stale_keys ? plan.tables_to_snapshot : std::vector<TableId>());
+  std::vector<TableId> cleaned = plan.tables_to_snapshot;
+  std::erase_if(cleaned, [&](const TableId& id) {
+    return !plan.deletes_stale_keys || std::ranges::count(plan.tables_to_sweep, id) > 0;
+  });
+  StaleKeyCleaner cleaner(context, state, cleaned);
   kafka::AckedOffsets acked_offsets;
   std::vector<LocalCopy::Update> checkpoints;
   if (plan.replay) {
@@ -145,8 +148,15 @@ RepairTotals execute(const RecoveryContext& context, const rewind::ConnectorStor
   }
   repaired.deleted_keys = cleaner.delete_stale_keys(plan, acked_offsets);
   if (!plan.tables_to_snapshot.empty() && plan.offset.text) {
-    request_snapshot(state, *plan.offset.position(), plan.tables_to_snapshot,
-                     reconcile::overrides_of(context.options().source.snapshot));
+    request_snapshot(state, *plan.offset.position(),
+                     {.tables = plan.tables_to_snapshot,
+                      .conditions = reconcile::overrides_of(context.options().source.snapshot)});
+  }
+  if (!plan.tables_to_sweep.empty()) {
+    request_snapshot(state, *plan.offset.position(),
+                     {.tables = plan.tables_to_sweep,
+                      .published_rows = JobRows::kNone,
+                      .deletes_stale_keys = true});
   }
   if (plan.restart) {
     rewind::execute(state, *plan.restart, Clock());

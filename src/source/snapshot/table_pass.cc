@@ -19,6 +19,17 @@ bool visit_child_rows(const TableQuery& query, const RowBlock& block, const auto
   return true;
 }
 
+// The destination may spare a topic from this job, and a sweep in its place must not undo that.
+bool would_have_deleted(engine::Reconciler* reconciler, const TablePtr& table,
+                        const SnapshotJob& job) {
+  if (reconciler == nullptr) {
+    return false;
+  }
+  const auto readiness = reconciler->prepare(table, job);
+  reconciler->reset();
+  return readiness != engine::Reconciler::Readiness::kUnneeded;
+}
+
 }  // namespace
 
 cascade::ChildTable* TablePass::child_of(const TableId& id) const {
@@ -63,7 +74,8 @@ TablePass::Start TablePass::start(const TablePtr& table) {
     const bool deletes =
         job.deletes_stale_keys && is_captured && restriction_of(context, job, table->id).empty();
     will_delete_ = deletes && open_.progress.after.empty();
-    if (deletes && !will_delete_) {
+    if (deletes && !will_delete_ &&
+        would_have_deleted(job_context_.listener.reconciler(), table, job)) {
       job_context_.request_sweep(table->id);
     }
     table_ = open_.progress.table;
