@@ -83,7 +83,7 @@ def test_truncate_does_not_cascade_and_removes_rows_that_the_topic_has_lost(
 
 
 def test_tables_that_are_created_again_renamed_or_swapped(new_replica, kafka):
-    replica = new_replica(kafka, ddl_removed_rows="delete").exactly_once()
+    replica = new_replica(kafka).exactly_once()
     kafka.create(f"{replica.name}.{replica.name}.loose", 1)
     replica.sql(f"""
         CREATE TABLE t (id INT PRIMARY KEY, v INT); INSERT INTO t SELECT n, n FROM {numbers(9)};

@@ -12,6 +12,7 @@ LOSSLESS = {
     "time.precision.mode": "structured",
     "value.converter.replace.null.with.default": "false",
     "skipped.operations": "none",
+    "ddl.removed.rows": "delete",
     "topic.creation.default.partitions": "3",
     "topic.creation.default.replication.factor": "1",
     "offset.flush.interval.ms": "100",

@@ -97,30 +97,26 @@ void HistoryLookahead::read(std::string_view text, int64_t offset) {
   }
 }
 
-// Those that were asked for by that time.
-std::span<const HistoryLookahead::Job> HistoryLookahead::jobs_of(const TableId& id,
-                                                                 int64_t epoch_nanos) const {
+std::span<const HistoryLookahead::Job> HistoryLookahead::jobs_of(const TableId& id) const {
   const auto found = jobs_.find(id);
-  std::span<const Job> jobs = found == jobs_.end() ? std::span<const Job>() : found->second;
-  while (!jobs.empty() && jobs.back().epoch_millis > epoch_nanos / kNanosPerMilli) {
-    jobs = jobs.first(jobs.size() - 1);
-  }
-  return jobs;
+  return found == jobs_.end() ? std::span<const Job>() : found->second;
 }
 
 bool HistoryLookahead::is_in_follow_up(const TableId& id, int64_t epoch_nanos) const {
-  const std::span<const Job> jobs = jobs_of(id, epoch_nanos);
-  return !jobs.empty() && jobs.back().is_follow_up;
+  const std::span<const Job> jobs = jobs_of(id);
+  const auto last = std::find_if(jobs.rbegin(), jobs.rend(), [&](const Job& job) {
+    return job.epoch_millis <= epoch_nanos / kNanosPerMilli;
+  });
+  return last != jobs.rend() && last->is_follow_up;
 }
 
+// A job's start may be by another machine's clock, so only its end is compared.
 bool HistoryLookahead::is_by_recover(const Event& event) const {
-  const auto may_be_deleting = [&](const Job& job) {
+  return std::ranges::none_of(jobs_of(event.table), [&](const Job& job) {
     const auto end = end_epoch_millis_by_job_.find(job.uid);
     return job.deletes_stale_keys && (end == end_epoch_millis_by_job_.end() ||
                                       end->second >= event.stamp.epoch_nanos / kNanosPerMilli);
-  };
-  return !recovery_epoch_millis_.empty() &&
-         std::ranges::none_of(jobs_of(event.table, event.stamp.epoch_nanos), may_be_deleting);
+  });
 }
 
 void HistoryLookahead::read_column_note(const ColumnNote& note, std::string_view text) {

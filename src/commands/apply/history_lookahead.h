@@ -78,7 +78,7 @@ class HistoryLookahead {
     bool deletes_stale_keys = false;
   };
 
-  [[nodiscard]] std::span<const Job> jobs_of(const TableId& id, int64_t epoch_nanos) const;
+  [[nodiscard]] std::span<const Job> jobs_of(const TableId& id) const;
   void read(std::string_view text, int64_t offset);
   void read_column_note(const ColumnNote& note, std::string_view text);
 
