@@ -332,7 +332,8 @@ def test_cut_over_of_an_online_schema_change_brings_no_snapshot(connector, mysql
 @pytest.mark.short
 def test_table_that_joins_brings_its_rows_and_its_cascades(connector, mysql, name):
     made = connector(mysql, table_include_list=rf"{name}\.(parent|t)")
-    made.sql(f"{family()}{ROWS} CREATE TABLE staged (id INT PRIMARY KEY) SELECT 5 AS id")
+    made.sql(f"{family()}{ROWS} CREATE TABLE staged (id INT PRIMARY KEY)")
+    made.sql("INSERT INTO staged VALUES (5)")
     made.catch_up().ends()
     made.sql("RENAME TABLE staged TO t")
     assert changes(made.printed(made.catch_up().ends(), "t")) == [("r", 5)]
