@@ -37,7 +37,8 @@ GENERATORS = {
 def test_random_statements_with_kills(new_replica, request, way):
     replica = new_replica(None if way == "direct" else request.getfixturevalue("kafka"))
     if way == "exactly_once":
-        replica.exactly_once()
+        # Only there can a table with no key be truncated.
+        replica.exactly_once().made.config["topic.creation.default.partitions"] = "1"
     generator = GENERATORS[way](SEED, RELEASE)
     moments = random.Random(SEED)
     replica.catch_up().ends()
