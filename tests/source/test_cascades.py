@@ -204,7 +204,7 @@ def test_keys_match_as_their_collation_says(connector, mysql):
         for_each(change)
         lines += made.catch_up().ends().lines
         for kind, suffix in zip(kinds, suffixes, strict=True):
-            left = sorted(row["id"] for row in replay_lines(made, lines, f"child{suffix}"))
+            left = sorted(row["id"] for row in replay_lines(lines, f"child{suffix}"))
             assert left == sorted(row["id"] for row in selected(made, f"child{suffix}")), kind
 
 
@@ -290,7 +290,7 @@ def test_kill_during_a_large_cascade_loses_no_child(connector, mysql, action):
         lines += map(json.loads, pipe.read().split(b"\n")[:-1])
     rest = made.catch_up().ends().lines
     assert rest
-    assert in_order(replay_lines(made, lines + rest, "child")) == in_order(selected(made, "child"))
+    assert in_order(replay_lines(lines + rest, "child")) == in_order(selected(made, "child"))
 
 
 def test_rewind_brings_no_child_back(connector, mysql, kafka):

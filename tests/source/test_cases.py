@@ -39,6 +39,7 @@ LOSSLESS = {
     "value.converter": JSON_CONVERTER,
     "value.converter.replace.null.with.default": "false",
     "skipped.operations": "none",
+    "ddl.removed.rows": "delete",
     "include.schema.changes": "false",
     "topic.naming.strategy": "io.debezium.schema.DefaultUnicodeTopicNamingStrategy",
 }
@@ -114,7 +115,7 @@ def test_case_gives_what_select_showed(binwake, servers, case, metadata):
     run = made.catch_up().ends()
     assert len(images(run)) == len([event for event in stream.lines if event["after"]])
     for table in UNLOGGED[case] if case == "fk-cascade" else ():
-        assert in_order(replay_lines(made, run.lines, table)) == in_order(selected(made, table))
+        assert in_order(replay_lines(run.lines, table)) == in_order(selected(made, table))
     assert "cannot follow" not in run.log + stream.log
     assert "differs from" not in run.log + stream.log
     assert made.catch_up().ends().lines == []

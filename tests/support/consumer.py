@@ -28,9 +28,9 @@ def replay_topics(made, tables):
     }
 
 
-def replay_lines(made, lines, table):
-    topic = f"{made.name}.{made.name}.{table}"
-    return replay((str(line["key"]), line["value"]) for line in lines if line["topic"] == topic)
+def replay_lines(lines, table):
+    own = [line for line in lines if line["topic"].endswith(f".{table}")]
+    return replay((str(line["key"]), line["value"]) for line in own)
 
 
 def selected(made, table):
