@@ -344,6 +344,24 @@ def test_table_that_joins_brings_its_rows_and_its_cascades(connector, mysql, nam
     assert child_changes(made) == [("d", 21)]
 
 
+def test_table_that_joins_keeps_to_its_override(connector, mysql, name):
+    made = connector(mysql, table_include_list=rf"{name}\.parent")
+    made.sql(family() + ROWS + "CREATE TABLE unread (id INT PRIMARY KEY) SELECT 1 AS id")
+    made.catch_up().ends()
+    overrides = "snapshot.select.statement.overrides"
+    made.config |= {
+        "table.include.list": rf"{name}\..*",
+        "snapshot.include.collection.list": rf"{name}\.(parent|child)",
+        overrides: f"{name}.child",
+        f"{overrides}.{name}.child": f"SELECT * FROM {name}.child WHERE p = 2",
+    }
+    run = made.catch_up().ends()
+    assert changes(made.printed(run, "child")) == [("r", 21)]
+    assert made.printed(run, "unread") == []
+    made.sql("DELETE FROM parent WHERE id = 2")
+    assert child_changes(made) == [("d", 21)]
+
+
 @pytest.mark.only_if(not LOGS_CASCADES)
 def test_start_says_in_one_line_what_is_done(connector, binwake, mysql, name):
     made = connector(mysql)

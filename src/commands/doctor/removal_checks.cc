@@ -103,6 +103,8 @@ void check_removed_rows(const config::DoctorConfig& config, bool is_inherited,
     add(true, "rows that DDL removes are kept downstream");
   } else if (config.removed_rows == RemovedRows::kDelete) {
     add(true, "ddl.removed.rows is delete, so the connector will not ask");
+  } else if (skips(config, Operation::kDelete)) {
+    add(true, "deletes are skipped, so DDL other than TRUNCATE removes no rows downstream");
   } else if (is_inherited) {
     add(false,
         fmt::format(

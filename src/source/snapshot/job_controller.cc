@@ -305,8 +305,10 @@ void JobController::check_new_tables(bool is_all_new) {
   if (registry_.scope() && !is_all_new) {
     Selection before = selection_of(*registry_.scope());
     before.signal_tables = context_.options.selection.signal_tables;
-    std::ranges::copy_if(list_captured_tables(), std::back_inserter(added),
-                         [&](const TableId& id) { return !before.has_table(id); });
+    const std::vector<Pattern>& readable = context_.options.snapshot.tables;
+    std::ranges::copy_if(list_captured_tables(), std::back_inserter(added), [&](const TableId& id) {
+      return !before.has_table(id) && (readable.empty() || matches_any(readable, id.to_string()));
+    });
     sort_parents_first(context_, added);
   }
   if (OpenJob* unfinished = registry_.initial(); unfinished != nullptr && !added.empty()) {

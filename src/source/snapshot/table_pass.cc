@@ -41,8 +41,8 @@ bool TablePass::will_fill(const TableId& id) const {
   const SnapshotJob& job = open_.job;
   // Only such a job also closes the gap before it.
   return table != nullptr && table->needs_snapshot() && job.kind == SnapshotKind::kIncremental &&
-         job.deletes_stale_keys && job.published_rows != JobRows::kNone && job.conditions.empty() &&
-         job.surrogate_key.empty();
+         job.deletes_stale_keys && job.published_rows != JobRows::kNone &&
+         job.surrogate_key.empty() && restriction_of(job_context_.context, job, id).empty();
 }
 
 // A chunk cannot show that a row of a later chunk, whose delete has cascaded, was its parent.

@@ -178,7 +178,8 @@ std::string restriction_of(const stream::Context& context, const SnapshotJob& jo
       job.conditions, [&](const RowCondition& each) { return matches_table(each.tables, id); });
   if (condition != job.conditions.end()) {
     sql = condition->filter;
-  } else if (job.kind == SnapshotKind::kInitial) {
+  } else if (job.kind == SnapshotKind::kInitial ||
+             (job.is_follow_up && job.published_rows == JobRows::kAll)) {
     sql = stream::override_of(context.options.snapshot, id);
   }
   sql.erase(sql.find_last_not_of("; \t\r\n") + 1);
