@@ -58,7 +58,8 @@ class Wording {
  private:
   template <typename T>
   static const T& spell(FrontEnd /*front_end*/, const T& plain) {
-    return plain;
+    // The constructor's arguments outlive the result.
+    return plain;  // NOLINT(bugprone-return-const-ref-from-parameter)
   }
   std::string_view spell(FrontEnd front_end, const SettingId& setting);
   std::string_view spell(FrontEnd front_end, const UserMessage& message);
