@@ -344,6 +344,20 @@ def test_table_that_joins_brings_its_rows_and_its_cascades(connector, mysql, nam
     assert child_changes(made) == [("d", 21)]
 
 
+def test_alter_of_the_key_gives_a_warning_and_no_rows(connector, mysql):
+    made = connector(mysql)
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY, v INT) SELECT 1 AS id, 1 AS v")
+    made.catch_up().ends()
+    for change, warns in [
+        ("MODIFY v BIGINT", False),
+        ("MODIFY id BIGINT", True),
+        ("DROP PRIMARY KEY, ADD PRIMARY KEY (id, v)", True),
+    ]:
+        made.sql(f"ALTER TABLE t {change}")
+        run = made.catch_up().ends()
+        assert ("the key of table" in run.log, made.printed(run, "t")) == (warns, []), change
+
+
 def test_table_that_joins_keeps_to_its_override(connector, mysql, name):
     made = connector(mysql, table_include_list=rf"{name}\.parent")
     made.sql(family() + ROWS + "CREATE TABLE unread (id INT PRIMARY KEY) SELECT 1 AS id")

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/ranges.h"
 #include "source/cascade/foreign_key_graph.h"
 
 namespace binwake::doctor {
@@ -69,10 +70,7 @@ void check_followed_cascades(const cascade::ForeignKeyGraph& graph, mysql::Conne
                        list_some(keyless));
   }
   if (!graph.unreadable.empty()) {
-    std::vector<std::string> names;
-    for (const TableId& id : graph.unreadable) {
-      names.push_back(id.to_string());
-    }
+    const std::vector<std::string> names = map_to_vector(graph.unreadable, &TableId::to_string);
     findings.push_back(
         "cascades from or through a table that this user may not read cannot be followed: " +
         list_some(names));

@@ -106,11 +106,10 @@ void check_removed_rows(const config::DoctorConfig& config, bool is_inherited,
   } else if (skips(config, Operation::kDelete)) {
     add(true, "deletes are skipped, so DDL other than TRUNCATE removes no rows downstream");
   } else if (is_inherited) {
-    add(false,
-        fmt::format(
-            "the connector was taken over, so it will stop and ask when DDL removes rows: at {}a "
-            "re-created or swapped table, or a partition's removal",
-            config.has_truncate_setting ? "" : "a TRUNCATE, "));
+    add(false, fmt::format("Debezium or an earlier binwake has run this connector, so it will stop "
+                           "and ask when DDL removes rows: at {}a "
+                           "re-created or swapped table, or a partition's removal",
+                           config.has_truncate_setting ? "" : "a TRUNCATE, "));
   } else if (const auto partitioned = list_partitioned(context, connection); !partitioned.empty()) {
     add(false, "the connector will stop and ask at a DROP PARTITION of " + list_some(partitioned));
   } else {

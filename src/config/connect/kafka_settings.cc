@@ -182,7 +182,7 @@ std::optional<StateTopics> read_state_topics(Reader& reader, bool to_stdout) {
   if (settings.history || settings.offsets || !reader.keys_under("producer.").empty()) {
     reader.required("bootstrap.servers",
                     "Kafka's address, since the config has settings for Kafka. Pass the worker's "
-                    "properties file too, or --stdout to print the records");
+                    "properties file too, or give run --stdout to print the records");
   }
   if (!reader.text("bootstrap.servers")) {
     return std::nullopt;

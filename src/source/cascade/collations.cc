@@ -20,7 +20,7 @@ std::string in_collation(const std::string& expression, std::string_view text) {
 std::string concatenated(const std::array<std::string, 128>& weights, std::string_view text) {
   std::string key;
   for (const char c : text) {
-    key += weights[static_cast<size_t>(c)];
+    key += weights[static_cast<uint8_t>(c)];
   }
   return key;
 }
@@ -55,7 +55,7 @@ Collations::Weights Collations::load(const std::string& charset, const std::stri
   const std::vector<std::string> keys = ask(weights, texts);
   std::array<std::string, 128> ascii;
   for (size_t i = 0; i < texts.size(); i += 2) {
-    ascii.at(static_cast<size_t>(texts[i][0])) = keys.at(i);
+    ascii.at(static_cast<uint8_t>(texts[i][0])) = keys.at(i);
   }
   if (std::ranges::equal(texts, keys, {},
                          [&](const std::string& text) { return concatenated(ascii, text); })) {

@@ -297,7 +297,8 @@ void VersionedStore::collect_garbage() {
     for (const Entry& entry : entries) {
       database_->batch.Delete(entry.key);
     }
-    if ((budget -= entries.size()) == 0) {
+    budget -= entries.size();
+    if (budget == 0) {
       collected_until_ = entries.back().key;
       return;
     }

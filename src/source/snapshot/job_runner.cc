@@ -157,8 +157,10 @@ void JobRunner::start_reading(const TablePtr& table) {
     request_chunk(std::move(query), open_.progress.table, open_.progress.after);
   } else {
     context_.log.warn_once(
-        "table {} cannot be cut into chunks, so the stream waits while it is read in one pass",
-        id.to_string());
+        "table {} cannot be cut into chunks{}, so the stream waits while it is read in one pass",
+        id.to_string(),
+        pass_.needs_single_pass(id) ? " while cascades pass between its rows or move their keys"
+                                    : "");
     const bool is_exact = context_.options.snapshot.needs_exact_passes || withholds(*table) ||
                           open_.job.is_follow_up || !query->child_columns.empty();
     single_pass_.emplace(context_, job_context_.streamer, std::move(query), is_exact,

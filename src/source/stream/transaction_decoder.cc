@@ -363,7 +363,10 @@ void TransactionDecoder::publish_statement(const Event& event, const Position& b
   follow_lineage(statement, session);
 
   decoders_.prepare_for(statement, before);
+  const auto* alter = std::get_if<ddl::AlterTable>(&statement.body);
+  const TablePtr altered = alter != nullptr ? catalog_.find(alter->id) : nullptr;
   ddl::Catalog::Outcome outcome = catalog_.apply(statement, session);
+  warn_of_new_keys(context_, altered, altered ? catalog_.find(altered->id) : nullptr);
   for (const TableId& id : outcome.lost_tables) {
     if (context_.options.selection.has_table(id)) {
       context_.log.warn(

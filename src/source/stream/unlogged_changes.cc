@@ -1,6 +1,7 @@
 #include "source/stream/unlogged_changes.h"
 
 #include "base/pattern.h"
+#include "base/ranges.h"
 
 namespace binwake::stream {
 namespace {
@@ -78,6 +79,26 @@ std::string override_of(const SnapshotOptions& options, const TableId& id) {
     }
   }
   return "";
+}
+
+void warn_of_new_keys(const Context& context, const TablePtr& before, const TablePtr& after) {
+  const Selection& selection = context.options.selection;
+  if (!before || !after || !selection.has_table(after->id) ||
+      context.options.cascades.mode != CascadeOptions::Mode::kPublish) {
+    return;
+  }
+  const auto key_of = [&](const Table& table) {
+    return map_to_vector(selection.key_columns_of(table), [&](size_t index) {
+      const Column& column = table.columns[index];
+      return std::tuple(column.name, column.type, column.is_unsigned, column.scale.value_or(0));
+    });
+  };
+  if (key_of(*before) != key_of(*after)) {
+    context.log.warn(
+        "the key of table {} has changed, so later records may not replace the earlier ones. "
+        "binwake verify shows whether any are left over, and names the repair",
+        after->id.to_string());
+  }
 }
 
 std::vector<UnloggedChange> find_unlogged_changes(const Context& context,

@@ -15,6 +15,9 @@ bool is_cut_over(const TableId& from, const TableId& to);
 // The table's own SELECT for a full snapshot. Empty if it has none.
 std::string override_of(const SnapshotOptions& options, const TableId& id);
 
+// Warns if an ALTER gives the table's records other keys. Either definition may be null.
+void warn_of_new_keys(const Context& context, const TablePtr& before, const TablePtr& after);
+
 // The tables whose rows the statement changes, other than by TRUNCATE. Call it before the catalog
 // has the statement. Each table has only its id.
 std::vector<UnloggedChange> find_unlogged_changes(const Context& context,
