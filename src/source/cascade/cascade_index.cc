@@ -212,28 +212,32 @@ void CascadeIndex::visit_entries(IndexedTable& table, Row row, const auto& visit
   for (size_t i = 0; i < child.foreign_keys.size(); ++i) {
     if (const auto match =
             child.foreign_keys[i].is_indexed ? match_in(child, i, row) : std::nullopt) {
-      visit(match_key(table, 'e', i, *match) + identity, others);
+      std::string key = match_key(table, 'e', i, *match);
+      const size_t group_size = key.size();
+      visit(key.append(identity), group_size, others);
     }
   }
   ++table.version;
 }
 
 void CascadeIndex::add(IndexedTable& table, Row row, bool may_exist) {
-  visit_entries(table, row, [&](const std::string& key, const std::string& value) {
-    store_->put(key, value, may_exist ? store_->get(key) : std::nullopt);
-  });
+  visit_entries(table, row,
+                [&](const std::string& key, size_t group_size, const std::string& value) {
+                  store_->put(key, value, may_exist ? store_->get(key) : std::nullopt, group_size);
+                });
 }
 
 void CascadeIndex::remove(IndexedTable& table, Row row) {
-  visit_entries(table, row, [&](const std::string& key, const std::string& value) {
-    store_->erase(key, value);
-  });
+  visit_entries(table, row,
+                [&](const std::string& key, size_t group_size, const std::string& value) {
+                  store_->erase(key, value, group_size);
+                });
 }
 
 std::vector<VersionedStore::Entry> CascadeIndex::find(const IndexedTable& table, size_t foreign_key,
                                                       const std::string& match,
                                                       std::string_view after) {
-  return store_->scan(match_key(table, 'e', foreign_key, match), after, kEntriesPerScan);
+  return store_->scan_group(match_key(table, 'e', foreign_key, match), after, kEntriesPerScan);
 }
 
 std::string CascadeIndex::cells_of(const IndexedTable& table, const VersionedStore::Entry& entry,

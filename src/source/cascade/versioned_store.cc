@@ -44,7 +44,7 @@ leveldb::Options store_options() {
   leveldb::Options options;
   options.env = &leveldb_files();
   options.paranoid_checks = true;
-  options.write_buffer_size = size_t{16} << 20;
+  options.write_buffer_size = size_t{32} << 20;
   options.max_file_size = size_t{16} << 20;
   options.max_open_files = 100;
   return options;
@@ -146,13 +146,13 @@ bool VersionedStore::remove_all(const std::filesystem::path& folder) {
 }
 
 void VersionedStore::put(std::string_view key, std::string_view value,
-                         std::optional<std::string_view> old) {
-  database_->batch.Put(slice_of(key), slice_of(value));
+                         std::optional<std::string_view> old, size_t group_size) {
+  unwritten_.add(key, group_size, value);
   log_undo(key, old);
 }
 
-void VersionedStore::erase(std::string_view key, std::string_view old) {
-  database_->batch.Delete(slice_of(key));
+void VersionedStore::erase(std::string_view key, std::string_view old, size_t group_size) {
+  unwritten_.add(key, group_size, std::nullopt);
   log_undo(key, old);
 }
 
@@ -161,7 +161,7 @@ void VersionedStore::discard_prefix(std::string_view prefix) {
 }
 
 void VersionedStore::log_undo(std::string_view key, std::optional<std::string_view> old) {
-  constexpr size_t kBatchBytes = size_t{128} << 10;
+  constexpr size_t kBatchBytes = size_t{4} << 20;
   if (undo_count_++ == 0) {
     append_number(undo_, next_);
   }
@@ -171,13 +171,16 @@ void VersionedStore::log_undo(std::string_view key, std::optional<std::string_vi
     append_sized(undo_, *old);
   }
   sequence_ = next_++;
-  if (database_->batch.ApproximateSize() >= kBatchBytes) {
+  if (unwritten_.byte_count() >= kBatchBytes) {
     flush();
   }
 }
 
 void VersionedStore::flush(bool syncs) {
   leveldb::WriteBatch& batch = database_->batch;
+  unwritten_.drain([&](std::string_view key, std::optional<std::string_view> value) {
+    value ? batch.Put(slice_of(key), slice_of(*value)) : batch.Delete(slice_of(key));
+  });
   if (std::exchange(undo_count_, 0) > 0) {
     batch.Put(with_number(kUndoPrefix, sequence_), undo_);
     undo_.clear();
@@ -211,6 +214,18 @@ std::vector<VersionedStore::Entry> VersionedStore::scan(std::string_view prefix,
   if (undo_count_ > 0) {
     flush();
   }
+  return scan_written(prefix, after, limit);
+}
+
+std::vector<VersionedStore::Entry> VersionedStore::scan_group(std::string_view group,
+                                                              std::string_view after,
+                                                              size_t limit) {
+  return unwritten_.may_have(group) ? scan(group, after, limit) : scan_written(group, after, limit);
+}
+
+std::vector<VersionedStore::Entry> VersionedStore::scan_written(std::string_view prefix,
+                                                                std::string_view after,
+                                                                size_t limit) {
   const std::unique_ptr<leveldb::Iterator> each(database_->handle->NewIterator(database_->reading));
   std::vector<Entry> entries;
   each->Seek(slice_of(std::max(prefix, after)));

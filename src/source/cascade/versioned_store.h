@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/noncopyable.h"
+#include "source/cascade/write_buffer.h"
 
 namespace binwake::cascade {
 
@@ -36,16 +37,19 @@ class VersionedStore : NonCopyable {
   // No earlier call has returned it, provided that a change follows each call.
   [[nodiscard]] uint64_t unique_number() const { return next_; }
 
-  // These two read nothing, so the caller says what the key has held.
+  // These two read nothing, so the caller says what the key has held. For `scan_group`, the
+  // key's first `group_size` bytes are its group.
   void put(std::string_view key, std::string_view value,
-           std::optional<std::string_view> old = std::nullopt);
-  void erase(std::string_view key, std::string_view old);
+           std::optional<std::string_view> old = std::nullopt, size_t group_size = 0);
+  void erase(std::string_view key, std::string_view old, size_t group_size = 0);
   // Removes keys that will never be read again, once no checkpoint needs them.
   void discard_prefix(std::string_view prefix);
 
   std::optional<std::string> get(std::string_view key);
   // Up to `limit` entries with the prefix, past the key `after`.
   std::vector<Entry> scan(std::string_view prefix, std::string_view after, size_t limit);
+  // The same, and quicker, where each key with the prefix is written with that as its group.
+  std::vector<Entry> scan_group(std::string_view group, std::string_view after, size_t limit);
 
   void roll_back(uint64_t sequence);
   // Call before a checkpoint with this sequence number is stored.
@@ -57,6 +61,7 @@ class VersionedStore : NonCopyable {
   VersionedStore(std::filesystem::path path, uint64_t id);
   [[nodiscard]] bool try_open(bool creates);
   void log_undo(std::string_view key, std::optional<std::string_view> old);
+  std::vector<Entry> scan_written(std::string_view prefix, std::string_view after, size_t limit);
   void flush(bool syncs = false);
   void trim_undo_log(uint64_t floor);
   void collect_garbage();
@@ -72,6 +77,7 @@ class VersionedStore : NonCopyable {
   uint64_t synced_ = 0;
   // The sequence numbers of the last two checkpoints, the older first.
   std::pair<uint64_t, uint64_t> committed_;
+  WriteBuffer unwritten_;
   // The undo entries that are not yet written, and how many they are.
   std::string undo_;
   uint64_t undo_count_ = 0;

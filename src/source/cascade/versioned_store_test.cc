@@ -31,11 +31,12 @@ void change_at_random(VersionedStore& store, Contents& model) {
   const std::string key = 'k' + std::to_string(*rc::gen::inRange(0, 8));
   const auto old = model.extract(key);
   if (old && *rc::gen::arbitrary<bool>()) {
-    store.erase(key, old.mapped());
+    store.erase(key, old.mapped(), key.size());
     return;
   }
   model[key] = std::to_string(store.unique_number());
-  store.put(key, model[key], old ? std::optional<std::string_view>(old.mapped()) : std::nullopt);
+  store.put(key, model[key], old ? std::optional<std::string_view>(old.mapped()) : std::nullopt,
+            key.size());
 }
 
 TEST_F(VersionedStoreTest, GoesBackToTheLastCheckpointsAndToAnyLaterChange) {
@@ -64,6 +65,8 @@ TEST_F(VersionedStoreTest, GoesBackToTheLastCheckpointsAndToAnyLaterChange) {
         model = states.rbegin()->second;
         change_at_random(*store, model);
         states[store->sequence()] = model;
+        const std::string group = 'k' + std::to_string(*rc::gen::inRange(0, 8));
+        RC_ASSERT(store->scan_group(group, "", 2).size() == model.count(group));
       }
       if (choice % 2 == 0 || choice == 1) {
         RC_ASSERT(contents_of(*store) == states.rbegin()->second);
