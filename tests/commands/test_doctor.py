@@ -139,7 +139,7 @@ def test_names_a_parent_that_cannot_be_read_and_a_takeover(connector, mysql, nam
     made.catch_up("--stdout").ends()
     made.state("""DELETE FROM history WHERE record LIKE '%"kind":"new_connector"%'""")
     found = findings(made.command("doctor", "--json"), 0)
-    assert "taken over" in found["tables.removed_rows"]["finding"]
+    assert "it will stop and ask" in found["tables.removed_rows"]["finding"]
     if RELEASE.name != "9":
         assert f"GRANT SELECT ON `{name}`.`p`" in found["tables.cascades"]["fix"]
 

@@ -25,7 +25,9 @@ FORMATS = {
         unwrap(add_fields="op,source.pos", delete_tombstone_handling_mode="rewrite"),
         step(DEBEZIUM + "ByLogicalTableRouter", topic_regex=r".*\.(.*)", topic_replacement="r.$1"),
         step(KAFKA + "InsertHeader", header="from", value_literal="test"),
-    ),
+    )
+    # Unwrapping drops a truncate.
+    | {"ddl.removed.rows": "keep"},
 }
 
 

@@ -165,8 +165,10 @@ def test_definition_outdated_while_uncaptured_is_not_trusted(started, name, scop
     left_out = {"tables": f"table.exclude.list={name}.t", "databases": "database.include.list=none"}
     started.catch_up("--set", left_out[scope]).ends()
     started.sql("INSERT INTO t (id, a, b) VALUES (1, 10, 20)")
-    (event,) = started.printed(started.catch_up().ends(), "t")
-    assert event["after"] == {"id": 1, "a": 10, "b": 20}
+    # The table joins the capture again, so a snapshot may repeat its row.
+    event, *repeats = started.printed(started.catch_up().ends(), "t")
+    assert (event["op"], event["after"]) == ("c", {"id": 1, "a": 10, "b": 20})
+    assert [(each["op"], each["after"]) for each in repeats] in ([], [("r", event["after"])])
 
 
 def test_snapshot_left_unread_in_a_pipe_is_taken_again(connector, mysql):

@@ -271,6 +271,7 @@ void SnapshotCoordinator::interrupt() {
   rereader_.reset();
   if (cascades_) {
     cascades_->roll_back();
+    cascades_->index().idle();
   }
 }
 

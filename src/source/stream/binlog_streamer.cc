@@ -64,6 +64,8 @@ bool BinlogStreamer::follow(StreamLimit limit, const std::function<void()>& on_d
     is_server_slow_ = position_.in_log == start && age >= mysql::kShortHeartbeatGrace &&
                       age < 2 * mysql::kLongHeartbeatGrace;
     reader_ = nullptr;
+    // A kept connection must not hold the place that each new attempt lacks.
+    transaction_decoder_.idle();
     throw;
   }
 }
