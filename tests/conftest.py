@@ -14,6 +14,7 @@ from lab.registry import Registry
 from lab.releases import RELEASE
 from support.connector import Connector
 from support.debezium import Debezium
+from support.pipeline import Pipeline
 from support.program import Program
 from support.serving import Workers
 
@@ -105,6 +106,17 @@ def connector(binwake, name):
     def make(mysql, kafka=None, **settings):
         mysql.script(f"CREATE DATABASE {name}")
         return Connector(binwake, mysql, kafka, name, settings)
+
+    return make
+
+
+@pytest.fixture
+def pipeline(binwake, name):
+    """Makes a pipeline that reads a new database, named like the test."""
+
+    def make(mysql, kafka=None, in_file=False, **options):
+        mysql.script(f"CREATE DATABASE {name}")
+        return Pipeline(binwake, mysql, kafka, name, options, in_file)
 
     return make
 

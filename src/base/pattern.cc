@@ -51,6 +51,12 @@ Pattern Pattern::literal(std::string_view text, bool ignore_case) {
   return Pattern(expression, ignore_case);
 }
 
+Pattern Pattern::written_as(std::string text) const {
+  Pattern copy = *this;
+  copy.written_ = std::move(text);
+  return copy;
+}
+
 bool Pattern::matches(std::string_view name) const {
   return groups(name).has_value();
 }

@@ -19,9 +19,15 @@ class Pattern {
   // What each group matched, from the first on, or nothing if the name does not match.
   [[nodiscard]] std::optional<std::vector<std::string>> groups(std::string_view name) const;
   [[nodiscard]] const std::string& expression() const { return expression_; }
+  // For messages: the user's own text, where the expression was made from that.
+  [[nodiscard]] const std::string& written() const {
+    return written_.empty() ? expression_ : written_;
+  }
+  [[nodiscard]] Pattern written_as(std::string text) const;
 
  private:
   std::string expression_;
+  std::string written_;
   std::shared_ptr<void> code_;
 };
 

@@ -104,6 +104,16 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   return current.back();
 }
 
+std::string nearest_word(std::string_view typed, std::span<const std::string> words) {
+  const std::string lower = to_lower(typed);
+  return *std::ranges::min_element(words, {}, [&](const std::string& word) {
+    const size_t distance = edit_distance(lower, word);
+    // After a small slip, a part of the word is the most likely mistake.
+    const bool is_part = word.find(lower) != std::string::npos || lower.starts_with(word);
+    return std::pair(is_part ? std::min<size_t>(distance, 2) : distance, distance);
+  });
+}
+
 std::string with_commas(uint64_t number) {
   std::string text = std::to_string(number);
   for (size_t i = text.size(); i > 3; i -= 3) {

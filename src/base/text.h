@@ -39,6 +39,8 @@ std::string quote(std::string_view text, char mark);
 
 // How many insertions, deletions, changes and swaps of neighbours turn one into the other.
 size_t edit_distance(std::string_view a, std::string_view b);
+// The one of `words` that `typed` is most likely a mistake for. `words` is not empty.
+std::string nearest_word(std::string_view typed, std::span<const std::string> words);
 
 // The number that all of `text` spells.
 template <typename Number>

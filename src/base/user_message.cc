@@ -6,7 +6,7 @@ namespace binwake {
 
 std::string_view SettingId::spelling(FrontEnd front_end) const {
   // In the order of FrontEnd.
-  return std::array{connect, api, tail, apply}.at(static_cast<size_t>(front_end));
+  return std::array{connect, api, pipeline, tail, apply}.at(static_cast<size_t>(front_end));
 }
 
 std::string_view Wording::spell(FrontEnd front_end, const SettingId& setting) {

@@ -14,16 +14,18 @@ namespace binwake {
 
 // The interface that the user came through.
 enum class FrontEnd : uint8_t {
-  kConnect,  // a connector's config files, and the commands that take them
-  kApi,      // a connector's config, through the REST API
-  kTail,     // a source's URL alone
-  kApply,    // a source's URL and a target
+  kConnect,   // a connector's config files, and the commands that take them
+  kApi,       // a connector's config, through the REST API
+  kPipeline,  // flags or a pipeline file, for Kafka or stdout
+  kTail,      // a source's URL alone
+  kApply,     // a source's URL and a target
 };
 
 // A setting, as each front end spells it. Empty where a front end has no such setting. The ids are
 // the constants of model/setting_ids.h.
 struct SettingId {
   std::string_view connect;
+  std::string_view pipeline;
   std::string_view tail;
   std::string_view apply;
   std::string_view api = connect;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -98,14 +100,23 @@ struct TopicSourceConfig {
   ConverterSpec value;
 };
 
-// The config files of a command, and the options that affect how they are read.
+namespace native {
+struct Pipeline;
+}
+
+// A command's operands, and the options that affect how they are read.
 struct ConfigRequest {
+  // Kafka Connect's files, or one pipeline file, or URLs.
   std::vector<std::string> paths;
   std::vector<std::string> overrides;
   bool strict = false;
   bool to_stdout = false;
   bool needs_consumer = false;
   std::optional<std::string> listen;
+  // The values of a pipeline's flags, by the options' names.
+  std::map<std::string, std::vector<std::string>> flags;
+  // Set once the operands have been read as a pipeline.
+  std::shared_ptr<const native::Pipeline> pipeline;
 };
 
 }  // namespace binwake::config

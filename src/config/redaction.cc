@@ -90,6 +90,12 @@ std::string without_secrets(std::string_view text) {
   return safe;
 }
 
+bool is_url(const std::string& text) {
+  std::error_code error;
+  return text.find("://") != std::string::npos ||
+         (text.find('@') != std::string::npos && !std::filesystem::exists(text, error));
+}
+
 bool has_url_password(std::string_view text) {
   return text.find("://") != std::string_view::npos && !delimited_password(text).empty();
 }

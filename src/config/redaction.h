@@ -15,6 +15,9 @@ namespace binwake::config {
 // such as `database.password=`.
 std::string without_secrets(std::string_view text);
 
+// Whether an operand is meant as a URL, even if it lacks its scheme, and not as a file.
+bool is_url(const std::string& text);
+
 // Whether `text` is, or holds, a URL of the form `scheme://user:password@host`.
 bool has_url_password(std::string_view text);
 

@@ -76,6 +76,8 @@ struct TopicCreation {
   // The first group that admits a topic says how to create it. With no group, a topic gets the
   // broker's defaults, and enough replicas.
   std::vector<TopicGroup> groups;
+  // The topic of a table that has a key is compacted.
+  bool compacts_keyed_tables = false;
   // Absent if the producer's own login creates the topics.
   std::optional<ClientSettings> admin;
 };

@@ -47,18 +47,20 @@ void read_parameter(std::string_view name, Endpoint& endpoint) {
   }
 }
 
-void read_address(std::string_view text, Endpoint& endpoint) {
+Address read_address(std::string_view text) {
+  Address address{.port = Endpoint().port};
   const bool is_ipv6 = text.starts_with('[') && text.find(']') != kNone;
   if (const auto port = cut(text, ':', is_ipv6 ? text.find(']') : 0)) {
-    endpoint.port = parse_number<uint16_t>(*port).value_or(0);
-    if (endpoint.port == 0) {
+    address.port = parse_number<uint16_t>(*port).value_or(0);
+    if (address.port == 0) {
       refuse("has a port that is not a number from 1 to 65535");
     }
   }
-  endpoint.host = is_ipv6 ? text.substr(1, text.size() - 2) : text;
-  if (endpoint.host.empty()) {
+  address.host = is_ipv6 ? text.substr(1, text.size() - 2) : text;
+  if (address.host.empty()) {
     refuse("names no host");
   }
+  return address;
 }
 
 std::string option_value(std::string_view text) {
@@ -99,7 +101,13 @@ MySqlUrl MySqlUrl::parse(std::string_view text) {
   }
   const std::string_view parameters = cut(text, '?').value_or("");
   url.database = percent_decoded(cut(text, '/').value_or(""));
-  read_address(text, url.endpoint);
+  for (std::optional rest = text; rest;) {
+    std::string_view address = *rest;
+    rest = cut(address, ',');
+    url.addresses.push_back(read_address(address));
+  }
+  url.endpoint.host = url.addresses[0].host;
+  url.endpoint.port = url.addresses[0].port;
   for (const std::string& parameter : split(parameters, '&')) {
     read_parameter(parameter, url.endpoint);
   }

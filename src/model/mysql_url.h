@@ -3,14 +3,17 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/endpoint.h"
 
 namespace binwake {
 
-// mysql://user:password@host:port/database?ssl-mode=...&ssl-ca=...&ssl-cert=...&ssl-key=...
+// mysql://user:password@host:port[,host:port...]/database?ssl-mode=...&ssl-ca=...&ssl-cert=...&ssl-key=...
 struct MySqlUrl {
   Endpoint endpoint;
+  // The servers to fail over between. The first is `endpoint`'s.
+  std::vector<Address> addresses;
   bool has_password = false;
   std::string database;
 

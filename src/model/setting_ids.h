@@ -3,19 +3,22 @@
 #include "base/user_message.h"
 
 // The settings and commands that messages name below the front ends. Each has its words for a
-// connector, and then those for `tail` and `apply` if they have it.
+// connector, and then those for a pipeline, `tail` and `apply` if they have it.
 namespace binwake::setting {
 
 // The source.
-inline constexpr SettingId kServers{"database.hostname", "the URL", "the source's URL"};
+inline constexpr SettingId kServers{"database.hostname", "the source's URL", "the URL",
+                                    "the source's URL"};
 inline constexpr SettingId kTlsModeAndTrust{
     "database.ssl.mode and database.ssl.truststore (ssl-mode and ssl-ca in a URL)",
-    "ssl-mode and ssl-ca in the URL", "ssl-mode and ssl-ca in its URL"};
-inline constexpr SettingId kReplicaId{"database.server.id"};
+    "ssl-mode and ssl-ca in its URL", "ssl-mode and ssl-ca in the URL",
+    "ssl-mode and ssl-ca in its URL"};
+inline constexpr SettingId kReplicaId{"database.server.id", "--replica-id"};
 inline constexpr SettingId kRetriesMax{"errors.max.retries"};
 inline constexpr SettingId kGtidSources{"gtid.source.includes or .excludes"};
 inline constexpr SettingId kHeartbeatQuery{"heartbeat.action.query"};
-inline constexpr SettingId kTimeZone{"--timezone ZONE", "--timezone ZONE", "", "a timezone"};
+inline constexpr SettingId kTimeZone{"--timezone ZONE", "--timezone ZONE", "--timezone ZONE", "",
+                                     "a timezone"};
 
 // Snapshots.
 inline constexpr SettingId kSnapshotMode{"snapshot.mode"};
@@ -26,14 +29,15 @@ inline constexpr SettingId kLockingMode{"snapshot.locking.mode"};
 inline constexpr SettingId kLockTimeout{"snapshot.lock.timeout.ms"};
 
 // Rows that the log does not hold.
-inline constexpr SettingId kCascades{"foreign.key.cascades"};
-inline constexpr SettingId kRemovedRows{"ddl.removed.rows"};
+inline constexpr SettingId kCascades{"foreign.key.cascades", "--cascades"};
+inline constexpr SettingId kRemovedRows{"ddl.removed.rows", "--removed-rows"};
 inline constexpr SettingId kSkippedOperations{"skipped.operations"};
 
 // Columns and keys.
-inline constexpr SettingId kExcludeColumns{"column.exclude.list", "", "--skip-column"};
+inline constexpr SettingId kExcludeColumns{"column.exclude.list", "--skip-column", "--skip-column",
+                                           "--skip-column"};
 inline constexpr SettingId kExcludeColumnsOrFlag{"column.exclude.list (--skip-column for apply)",
-                                                 "", "--skip-column"};
+                                                 "--skip-column", "--skip-column", "--skip-column"};
 inline constexpr SettingId kHashColumns{"column.mask.hash.v2.SHA-256.with.salt."};
 inline constexpr SettingId kPendingRules{"column.rules.pending"};
 inline constexpr SettingId kLabelMode{"enum.label.handling.mode"};
@@ -46,14 +50,16 @@ inline constexpr SettingId kBatchSize{"producer.override.batch.size"};
 inline constexpr SettingId kOutboxPlacement{"table.fields.additional.placement"};
 
 // The stored state, and the ways to change it.
-inline constexpr SettingId kOffsetKey{"name and topic.prefix"};
-inline constexpr SettingId kNewSnapshot{"binwake offsets reset", "--from snapshot",
+inline constexpr SettingId kOffsetKey{"name and topic.prefix", "--name"};
+inline constexpr SettingId kNewSnapshot{"binwake offsets reset", "binwake offsets reset",
+                                        "--from snapshot",
                                         "another --name and emptied target tables"};
-inline constexpr SettingId kStartAtEarliest{"binwake offsets set --to earliest", "--from earliest"};
-inline constexpr SettingId kSetOffset{"binwake offsets set"};
-inline constexpr SettingId kSnapshotTable{"binwake snapshot --table", "",
-                                          "binwake snapshot --table"};
-inline constexpr SettingId kRecover{"binwake recover"};
+inline constexpr SettingId kStartAtEarliest{"binwake offsets set --to earliest",
+                                            "binwake offsets set --to earliest", "--from earliest"};
+inline constexpr SettingId kSetOffset{"binwake offsets set", "binwake offsets set"};
+inline constexpr SettingId kSnapshotTable{"binwake snapshot --table", "binwake snapshot --table",
+                                          "", "binwake snapshot --table"};
+inline constexpr SettingId kRecover{"binwake recover", "binwake recover"};
 
 inline bool is_offsets_command(const SettingId* id) {
   return id == &kNewSnapshot || id == &kStartAtEarliest || id == &kSetOffset;

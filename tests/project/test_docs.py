@@ -139,7 +139,7 @@ def test_each_commands_flags_are_in_the_docs():
         ("`binwake tail URL --form now`", "no flag --form"),
         ("`offsets show --yes`", "no flag --yes"),
         ("`--dry`", "no flag --dry"),
-        ("```sh\nbuild/binwake run a.json \\\n  --to=now  # a flag of rewind\n```", "no flag --to"),
+        ("```sh\nbuild/binwake run a.json \\\n  --yes=1  # a flag of rewind\n```", "no flag --yes"),
         ("1. So:\n\n   ```\n   $ cat a | A=1 binwake inspect - --sum\n   ```", "no flag --sum"),
         ("```sh\nmake && sudo make JOBS=2 tests\n```", "no target tests"),
         ("`src/base/nothing.h`", "no file src/base/nothing.h"),

@@ -149,6 +149,8 @@ def test_memory_table_is_emptied_by_a_restart(connector, mysql_without_gtids):
 
 @pytest.mark.only_if(RELEASE.name == "5.7")
 def test_late_delete_of_a_restart_removes_no_newer_row(started):
+    # Reading the foreign keys opens the table, at which the server would log its DELETE early.
+    started.config["foreign.key.cascades"] = "ignore"
     started.sql("CREATE TABLE m (id INT PRIMARY KEY) ENGINE = MEMORY")
     started.mysql.stop()
     started.mysql.start()

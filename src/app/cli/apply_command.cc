@@ -6,6 +6,8 @@
 #include "config/connect/config_files.h"
 #include "config/connect/sections.h"
 #include "config/connector_config.h"
+#include "config/native/capture.h"
+#include "config/native/pipeline.h"
 #include "config/redaction.h"
 #include "encode/avro/registry.h"
 #include "engine/supervisor.h"
@@ -122,9 +124,9 @@ void apply_from_url(const ApplyArguments& arguments, replica::Spec options, Log&
   }
   const MySqlUrl url = resolve_url(arguments.config.paths[0], arguments.target.option_file);
   options.name = arguments.target.name_for(url);
-  options.selection = operations::select_tables(arguments.tables, url.database);
+  options.selection = config::native::select_tables(arguments.tables, url.database);
   add_lineage(options);
-  SourceOptions source{.replica_id = random_replica_id(),
+  SourceOptions source{.replica_id = config::native::random_replica_id(),
                        .selection = options.selection,
                        .until_caught_up = arguments.until_caught_up,
                        .only_captured_table_ddl = true,
@@ -186,7 +188,7 @@ void apply_from_topics(const ApplyArguments& arguments, replica::Spec options, L
   options.name = options.name.empty() ? config.name : options.name;
   options.selection = pipeline::with_column_rules(config.selection, config.format);
   add_lineage(options);
-  options.only_tables = operations::select_tables(arguments.tables, "").tables;
+  options.only_tables = config::native::select_tables(arguments.tables, "").tables;
   options.skip_command = arguments.target.skip_command(arguments.config.paths, options.name);
   const auto target = open_target(arguments.target, options, stop);
   std::optional<monitor::MonitorServer> server;
@@ -199,7 +201,7 @@ void apply_from_topics(const ApplyArguments& arguments, replica::Spec options, L
 }
 
 void apply_command(const ApplyArguments& arguments, Log& log, const std::stop_token& stop) {
-  const bool has_url = std::ranges::any_of(arguments.config.paths, is_url);
+  const bool has_url = std::ranges::any_of(arguments.config.paths, config::is_url);
   (has_url ? apply_from_url : apply_from_topics)(arguments, read_replica_spec(arguments), log,
                                                  stop);
 }

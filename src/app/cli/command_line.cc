@@ -10,6 +10,7 @@
 #include "base/version.h"
 #include "config/connect/key_table.h"
 #include "config/redaction.h"
+#include "runtime/setup/load_pipeline.h"
 
 namespace binwake::cli {
 namespace {
@@ -86,6 +87,9 @@ CommandInfo describe_command(const CLI::App& app, std::vector<std::string> words
   words.push_back(app.get_name());
   CommandInfo info{.words = words, .summary = app.get_description(), .footer = app.get_footer()};
   for (const CLI::Option* option : app.get_options()) {
+    if (option->get_group().empty()) {
+      continue;  // hidden
+    }
     (option->get_positional() ? info.operands : info.options)
         .push_back(describe_parameter(*option));
   }
@@ -108,8 +112,14 @@ void add_all_commands(CLI::App& app, Command& chosen) {
         add_doctor_command, add_verify_command}) {
     add(app, chosen);
   }
-  app.add_subcommand("keys", "List every config key, and what becomes of it")->callback([&] {
-    chosen = print(config::write_key_reference());
+  CLI::App* keys =
+      app.add_subcommand("keys", "List the keys of a Debezium config that binwake takes");
+  const CLI::Option* schema =
+      keys->add_flag("--schema")->description("Print the JSON Schema of a pipeline file instead");
+  keys->callback([&chosen, schema] {
+    chosen =
+        print(schema->count() > 0 ? config::native::write_json_schema(setup::pipeline_options())
+                                  : config::write_key_reference());
   });
 }
 

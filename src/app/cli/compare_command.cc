@@ -3,6 +3,7 @@
 #include "base/json_tree.h"
 #include "base/text.h"
 #include "commands/compare/comparison.h"
+#include "config/native/pipeline.h"
 #include "config/time_parser.h"
 #include "runtime/operations/options.h"
 #include "runtime/operations/stores.h"
@@ -117,7 +118,7 @@ compare::Request read_request(const CompareArguments& arguments, Log& log,
         "value.converter. Run a second Debezium connector without them, and compare with that");
   }
   request.connector = config.pipeline;
-  request.connector.source.replica_id = random_replica_id();
+  request.connector.source.replica_id = config::native::random_replica_id();
   request.connector.source.spill_folder = operations::spill_folder();
   request.consumer = config.consumer;
   const PipelineSpec& options = config.pipeline;

@@ -4,8 +4,9 @@
 #include "app/cli/terminal.h"
 #include "base/text.h"
 #include "commands/doctor/examination.h"
+#include "config/native/capture.h"
+#include "config/redaction.h"
 #include "config/time_parser.h"
-#include "runtime/operations/options.h"
 #include "runtime/setup/load_config.h"
 
 namespace binwake::cli {
@@ -23,12 +24,12 @@ using doctor::Check;
 
 doctor::Checks run_checks(const DoctorArguments& arguments, Log& log, const std::stop_token& stop) {
   const std::vector<std::string>& paths = arguments.state.config.paths;
-  if (!arguments.target.url.empty() && std::ranges::none_of(paths, is_url)) {
+  if (!arguments.target.url.empty() && std::ranges::none_of(paths, config::is_url)) {
     throw UsageError("doctor --to takes the source's URL, in place of config files");
   }
   const std::chrono::seconds outage =
       config::parse_duration("--longest-outage", arguments.longest_outage);
-  if (std::ranges::none_of(paths, is_url)) {
+  if (std::ranges::none_of(paths, config::is_url)) {
     return doctor::examine(setup::load_doctor_config(arguments.state.config, log),
                            arguments.state.state_folder, outage, log, stop);
   }
@@ -38,7 +39,7 @@ doctor::Checks run_checks(const DoctorArguments& arguments, Log& log, const std:
   const MySqlUrl url = resolve_url(paths[0], arguments.target.option_file);
   const SourceOptions source{
       .endpoint = with_password(url, stop),
-      .selection = operations::select_tables(arguments.tables, url.database)};
+      .selection = config::native::select_tables(arguments.tables, url.database)};
   std::unique_ptr<replica::Target> target;
   if (!arguments.target.url.empty()) {
     replica::Spec spec = arguments.target.read_spec();

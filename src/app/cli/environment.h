@@ -9,11 +9,6 @@ namespace binwake::cli {
 
 // What the commands take from the user's environment.
 
-// A random server id, in a high range that people do not use for their replicas.
-uint32_t random_replica_id();
-
-// Also true for a URL without a scheme, so that its password is never quoted as a file name.
-bool is_url(const std::string& text);
 // Completes the URL from `option_file` (or else ~/.my.cnf) and MYSQL_PWD.
 MySqlUrl resolve_url(const std::string& text, const std::string& option_file);
 // Asks on the terminal if the URL has no password and the server wants one.

@@ -3,10 +3,10 @@
 #include "app/cli/terminal.h"
 #include "base/json_tree.h"
 #include "base/text.h"
+#include "config/native/capture.h"
 #include "config/time_parser.h"
 #include "model/table_description.h"
 #include "runtime/operations/history_listing.h"
-#include "runtime/operations/options.h"
 #include "runtime/rewind/definitions.h"
 #include "state/stored_history.h"
 
@@ -33,7 +33,7 @@ void print_entry(const operations::HistoryEntry& entry, bool as_json,
 
 void list_records(const HistoryArguments& arguments, const rewind::ConnectorStores& state,
                   const PositionPrinter& printer) {
-  const Selection wanted = operations::select_tables(arguments.tables, "");
+  const Selection wanted = config::native::select_tables(arguments.tables, "");
   const auto is_wanted = [&](const TableId& id) { return wanted.has_table(id); };
   std::optional<operations::HistoryEntry> last;
   operations::list_history(state, [&](const operations::HistoryEntry& entry) {
@@ -141,7 +141,7 @@ void history_command(const HistoryArguments& arguments, Log& log, const std::sto
   }
   const Selection wanted = arguments.tables.empty()
                                ? connector.source().selection
-                               : operations::select_tables(arguments.tables, "");
+                               : config::native::select_tables(arguments.tables, "");
   print_definitions(find_catalog(connector, at->point, log, stop), wanted, arguments.json);
 }
 

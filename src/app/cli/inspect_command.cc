@@ -8,9 +8,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "commands/inspect/inspector.h"
+#include "config/native/capture.h"
 #include "config/redaction.h"
 #include "config/time_parser.h"
-#include "runtime/operations/options.h"
 
 namespace binwake::cli {
 namespace {
@@ -31,7 +31,7 @@ inspect::Options read_inspect_options(const InspectArguments& arguments) {
   inspect::Options options{arguments.json, arguments.summary, arguments.table_metadata};
   const auto times = config::TimeContext::current(arguments.zone);
   if (!arguments.tables.empty()) {
-    options.tables = operations::select_tables(arguments.tables, "");
+    options.tables = config::native::select_tables(arguments.tables, "");
   }
   if (!arguments.since.empty()) {
     options.since_micros = config::parse_time(arguments.since, times).epoch_micros;

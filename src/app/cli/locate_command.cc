@@ -3,6 +3,7 @@
 #include "app/cli/position_printer.h"
 #include "app/cli/syntax.h"
 #include "app/cli/terminal.h"
+#include "config/redaction.h"
 #include "config/time_parser.h"
 #include "runtime/operations/options.h"
 #include "source/locate/archive.h"
@@ -22,7 +23,7 @@ struct LocateArguments {
 
 locate::Located find(const LocateArguments& arguments, const locate::Point& point, Log& log,
                      const std::stop_token& stop) {
-  if (std::ranges::none_of(arguments.sources, is_url)) {
+  if (std::ranges::none_of(arguments.sources, config::is_url)) {
     locate::FileArchive files(arguments.sources, stop);
     const Clock clock;
     return locate::Locator(files, clock, log, operations::spill_folder()).locate(point);

@@ -9,8 +9,9 @@
 #include "base/process.h"
 #include "commands/doctor/examination.h"
 #include "commands/verify/verifier.h"
+#include "config/native/capture.h"
+#include "config/native/pipeline.h"
 #include "destination/verify/reader.h"
-#include "runtime/operations/options.h"
 #include "runtime/pipeline/connector.h"
 
 namespace binwake::cli {
@@ -302,8 +303,8 @@ class RegistryWithSource : public Registry, public testing::WithParamInterface<b
 TEST_P(RegistryWithSource, ChecksFillsAndVerifiesAnotherKindOfTarget) {
   const SourceOptions source{
       .endpoint = MySqlUrl::parse(environment_variable("BINWAKE_TEST_TARGET")).endpoint,
-      .replica_id = random_replica_id(),
-      .selection = operations::select_tables({}, "types"),
+      .replica_id = config::native::random_replica_id(),
+      .selection = config::native::select_tables({}, "types"),
       .start = FromSnapshot{.then_stream = false}};
   load_types(source.endpoint);
   const auto target =

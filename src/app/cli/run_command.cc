@@ -1,4 +1,4 @@
-#include "app/cli/syntax.h"
+#include "app/cli/pipeline_flags.h"
 #include "runtime/monitor/backlog_monitor.h"
 #include "runtime/monitor/monitor_server.h"
 #include "runtime/operations/connector_run.h"
@@ -15,7 +15,23 @@ struct RunArguments {
   bool logs_json = false;
 };
 
-void run_command(const RunArguments& arguments, Log& log, const std::stop_token& stop) {
+// The flags that a Debezium connector has too are also keys of a pipeline file.
+RunArguments with_pipeline(RunArguments arguments, Log& log, const std::stop_token& stop) {
+  config::ConfigRequest& request = arguments.config;
+  read_pipeline(request, arguments.state_folder, log, stop);
+  if (request.pipeline) {
+    arguments.until_caught_up |= request.pipeline->until_caught_up;
+    arguments.logs_json |= request.pipeline->logs_json;
+    request.listen = request.listen ? request.listen : request.pipeline->listen;
+  }
+  return arguments;
+}
+
+void run_command(const RunArguments& given, Log& log, const std::stop_token& stop) {
+  if (given.logs_json) {
+    log.use_json();
+  }
+  const RunArguments arguments = with_pipeline(given, log, stop);
   if (arguments.logs_json) {
     log.use_json();
   }
@@ -27,6 +43,9 @@ void run_command(const RunArguments& arguments, Log& log, const std::stop_token&
   std::optional<monitor::MonitorServer> server;
   std::optional<monitor::BacklogMonitor> watch;
   if (arguments.config.listen) {
+    if (arguments.config.pipeline) {
+      config.http = setup::read_listen_address(*arguments.config.listen, log);
+    }
     server.emplace(config.http, config.pipeline.name, *metrics, log);
     watch.emplace(config.pipeline.source, metrics, nullptr, log);
   }
@@ -38,9 +57,12 @@ void run_command(const RunArguments& arguments, Log& log, const std::stop_token&
 
 void add_run_command(CLI::App& app, Command& chosen) {
   CLI::App& run =
-      *app.add_subcommand("run", "Run a Debezium MySQL connector from its config files");
+      *app.add_subcommand("run", "Stream a database's changes to Kafka, to a replica or to stdout");
   auto& arguments = bind_command(run, chosen, run_command, OnStop::kEnd);
-  add_config(run, arguments.config, arguments.state_folder)->required();
+  add_config(run, arguments.config, arguments.state_folder)
+      ->description(
+          "mysql://user@host:port/database, or a pipeline file, or a Debezium connector's files")
+      ->required();
   run.add_flag("--until-caught-up", arguments.until_caught_up, kCaughtUpHelp);
   run.add_flag("--stdout", arguments.config.to_stdout,
                "Print the records and leave Kafka alone, whatever the config says");
@@ -48,8 +70,14 @@ void add_run_command(CLI::App& app, Command& chosen) {
   add_optional(run, "--listen", arguments.config.listen, "[HOST:]PORT",
                "Serve /metrics, /health/live and /health/ready there");
   add_log_format(run, arguments.logs_json);
+  add_pipeline_flags(run, arguments.config, InHelp::kListed);
   run.footer(
+      "The first start reads the rows that the tables already have. The same line, run again, "
+      "goes\n"
+      "on where it stopped. Passwords may come from MYSQL_PWD and KAFKA_PASSWORD.\n\n"
       "Examples:\n"
+      "  binwake run mysql://cdc@db1/shop --to kafka://broker:9092 --mask shop.customers.email\n"
+      "  binwake run shop.yaml\n"
       "  binwake run worker.properties connector.json\n"
       "  binwake run connector.json --stdout --set snapshot.mode=no_data");
 }

@@ -4,6 +4,7 @@
 #include "app/cli/terminal.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "config/redaction.h"
 #include "runtime/operations/snapshot_requester.h"
 #include "state/stored_history.h"
 
@@ -102,7 +103,8 @@ void snapshot_command(const SnapshotArguments& arguments, Log& log, const std::s
   if (arguments.where && trim(*arguments.where).empty()) {
     throw UsageError("--where is empty. Give a condition, or leave the option out");
   }
-  if (!arguments.target.url.empty() && std::ranges::none_of(arguments.state.config.paths, is_url)) {
+  if (!arguments.target.url.empty() &&
+      std::ranges::none_of(arguments.state.config.paths, config::is_url)) {
     throw UsageError(
         "an apply from Kafka takes a snapshot's rows from the connector's topics. Leave out --to, "
         "to ask the connector");

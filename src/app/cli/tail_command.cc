@@ -2,6 +2,8 @@
 
 #include "app/cli/syntax.h"
 #include "base/text.h"
+#include "config/native/capture.h"
+#include "config/native/pipeline.h"
 #include "config/time_parser.h"
 #include "destination/sink.h"
 #include "destination/stdout/line_sink.h"
@@ -95,10 +97,10 @@ void tail_command(const TailArguments& arguments, Log& log, const std::stop_toke
   const MySqlUrl url = resolve_url(arguments.url, arguments.option_file);
   PipelineSpec options{.format = readable_format()};
 
-  options.source.replica_id = random_replica_id();
+  options.source.replica_id = config::native::random_replica_id();
   options.source.shows_json_diffs = true;
   options.source.cascades.mode = CascadeOptions::Mode::kWarn;
-  options.source.selection = operations::select_tables(arguments.tables, url.database);
+  options.source.selection = config::native::select_tables(arguments.tables, url.database);
   const auto times = config::TimeContext::current(arguments.zone);
   std::optional<locate::Point> from;
   if (!equal_ignoring_case(trim(arguments.from), "snapshot")) {

@@ -5,9 +5,9 @@
 #include "app/cli/terminal.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "config/native/capture.h"
 #include "config/redaction.h"
 #include "config/settings.h"
-#include "runtime/operations/options.h"
 #include "runtime/setup/load_config.h"
 
 namespace binwake::cli {
@@ -148,7 +148,7 @@ operations::StoredConnector open_state(const operations::StateArguments& argumen
                                        const TargetArguments& to, Log& log,
                                        const std::stop_token& stop) {
   const std::vector<std::string>& paths = arguments.config.paths;
-  const bool has_url = std::ranges::any_of(paths, is_url);
+  const bool has_url = std::ranges::any_of(paths, config::is_url);
   if (!has_url && to.url.empty()) {
     return {arguments, log, stop};
   }
@@ -175,7 +175,7 @@ operations::StoredConnector open_state(const operations::StateArguments& argumen
           client->place());
     }
     source = {.endpoint = with_password(*url, stop),
-              .selection = operations::select_tables({}, url->database)};
+              .selection = config::native::select_tables({}, url->database)};
   }
   return {{.name = spec.name,
            .topic_prefix = std::string(replica::kHistoryName),

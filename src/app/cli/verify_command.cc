@@ -6,6 +6,8 @@
 #include "commands/verify/repair_script.h"
 #include "commands/verify/verifier.h"
 #include "commands/verify_topics/topic_verifier.h"
+#include "config/native/capture.h"
+#include "config/native/pipeline.h"
 #include "config/redaction.h"
 #include "config/time_parser.h"
 #include "runtime/operations/options.h"
@@ -319,7 +321,7 @@ void verify_replica(VerifyArguments arguments, const MySqlUrl& source, Log& log,
   }
   arguments.target.url = connector.config.paths[0];
   replica::Spec spec = arguments.target.read_spec();
-  spec.selection = operations::select_tables(arguments.tables, source.database);
+  spec.selection = config::native::select_tables(arguments.tables, source.database);
   const auto target = parse_operand("TARGET_URL", [&] { return arguments.target.parse(spec); });
   if (!connector.config.overrides.empty() || !connector.state_folder.empty()) {
     throw UsageError("--set and --state-dir are for a connector's files, not for a TARGET_URL");
@@ -343,8 +345,8 @@ void verify_replica(VerifyArguments arguments, const MySqlUrl& source, Log& log,
 
 verify::TopicOptions read_topic_options(const VerifyArguments& arguments, const MySqlUrl& source,
                                         Log& log) {
-  verify::TopicOptions options{.tables =
-                                   operations::select_tables(arguments.tables, source.database)};
+  verify::TopicOptions options{
+      .tables = config::native::select_tables(arguments.tables, source.database)};
   options.tables.system_databases = true;
   for (const std::string& name : arguments.tables) {
     options.table_names.push_back(config::without_secrets(name));
@@ -362,7 +364,7 @@ verify::TopicOptions read_topic_options(const VerifyArguments& arguments, const 
   options.connector = std::move(loaded.pipeline);
   options.consumer = std::move(loaded.consumer);
   options.connector.source.addresses.clear();
-  options.connector.source.replica_id = random_replica_id();
+  options.connector.source.replica_id = config::native::random_replica_id();
   options.connector.source.spill_folder = operations::spill_folder();
   return options;
 }
@@ -408,7 +410,7 @@ void verify_command(const VerifyArguments& arguments, Log& log, const std::stop_
     return resolve_url(arguments.source_url, arguments.target.option_file);
   });
   std::error_code error;
-  if (std::ranges::any_of(operands, is_url)) {
+  if (std::ranges::any_of(operands, config::is_url)) {
     verify_replica(arguments, source, log, stop);
   } else if (operands.size() > 1 || std::filesystem::exists(operands[0], error)) {
     verify_topics(arguments, source, log, stop);

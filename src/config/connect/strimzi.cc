@@ -1,11 +1,7 @@
-#include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/yaml.h>
-
-#include <sstream>
-
 #include "base/error.h"
 #include "base/text.h"
 #include "config/connect/config_files.h"
+#include "config/yaml.h"
 
 namespace binwake::config {
 namespace {
@@ -158,38 +154,6 @@ class ResourceReader {
   Settings settings_;
 };
 
-// Guard against a yaml-cpp loop: at a token that cannot start a document, such as a comma after the
-// last brace, the parser returns empty documents forever. This handler throws there.
-class StallCheck : public YAML::EventHandler {
- public:
-  static void run(const std::string& text) {
-    std::istringstream in(text);
-    YAML::Parser parser(in);
-    for (StallCheck check; parser.HandleNextDocument(check);) {
-    }
-  }
-
-  void OnDocumentStart(const YAML::Mark& mark) override {
-    if (std::exchange(last_start_, mark.pos) == mark.pos) {
-      throw YAML::ParserException(mark, "no document starts here");
-    }
-  }
-  void OnDocumentEnd() override {}
-  void OnNull(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
-  void OnAlias(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
-  void OnScalar(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
-                const std::string& /*value*/) override {}
-  void OnSequenceStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/,
-                       YAML::anchor_t /*anchor*/, YAML::EmitterStyle::value /*style*/) override {}
-  void OnSequenceEnd() override {}
-  void OnMapStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
-                  YAML::EmitterStyle::value /*style*/) override {}
-  void OnMapEnd() override {}
-
- private:
-  int last_start_ = -1;
-};
-
 std::vector<YAML::Node> of_kind(const std::vector<YAML::Node>& documents, std::string_view kind) {
   std::vector<YAML::Node> found;
   for (const YAML::Node& document : documents) {
@@ -226,8 +190,7 @@ std::vector<Settings> read_strimzi(const std::string& text, const std::string& p
                                    const std::string& name, Diagnostics& diagnostics) {
   std::vector<Settings> parts;
   try {
-    StallCheck::run(text);
-    const std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    const std::vector<YAML::Node> documents = parse_yaml(text);
     const auto connector =
         pick(of_kind(documents, "KafkaConnector"), name, path, "choose one with --set name=NAME");
     const std::string cluster =
@@ -244,7 +207,7 @@ std::vector<Settings> read_strimzi(const std::string& text, const std::string& p
     throw UsageError(
         "{}:{}: this is not valid YAML, or not Strimzi's layout. Check the indents, the quotes and "
         "the commas",
-        path, std::max(error.mark.line, 0) + 1);
+        path, line_of(error));
   }
   if (parts.empty()) {
     throw UsageError(

@@ -31,24 +31,29 @@ void complete_from_file(MySqlUrl& url, const std::string& path, const ReadFile& 
 
 }  // namespace
 
-MySqlUrl resolve_url(const std::string& text, const std::string& option_file,
-                     const ReadFile& read_file) {
-  MySqlUrl url = MySqlUrl::parse(text);
+void complete_login(MySqlUrl& url, const std::string& option_file, const ReadFile& read_file,
+                    bool may_borrow) {
   if (!option_file.empty()) {
     complete_from_file(url, option_file, read_file);
   }
-  if (!url.has_password) {
+  if (may_borrow && !url.has_password) {
     url.endpoint.password = environment_variable("MYSQL_PWD");
     url.has_password = !url.endpoint.password.empty();
   }
   const std::string own_file = environment_variable("HOME") + "/.my.cnf";
-  if (option_file.empty() && (!url.has_password || url.endpoint.user.empty()) &&
+  if (may_borrow && option_file.empty() && (!url.has_password || url.endpoint.user.empty()) &&
       access(own_file.c_str(), R_OK) == 0) {
     complete_from_file(url, own_file, read_file);
   }
   if (url.endpoint.user.empty()) {
     throw UsageError("the URL names no user. Its form is mysql://user:password@host:port/database");
   }
+}
+
+MySqlUrl resolve_url(const std::string& text, const std::string& option_file,
+                     const ReadFile& read_file) {
+  MySqlUrl url = MySqlUrl::parse(text);
+  complete_login(url, option_file, read_file);
   return url;
 }
 
@@ -62,6 +67,16 @@ Endpoint with_password(const MySqlUrl& url, const AskForPassword& ask,
       if (refusal.is_denial()) {
         endpoint.password = ask(endpoint.user + " at " + endpoint.address()).value_or("");
       }
+    } catch (const TransientError&) {
+      // Another of the servers may be up.
+      if (url.addresses.size() < 2) {
+        throw;
+      }
+      MySqlUrl rest = url;
+      rest.addresses.erase(rest.addresses.begin());
+      rest.endpoint.host = rest.addresses[0].host;
+      rest.endpoint.port = rest.addresses[0].port;
+      endpoint.password = with_password(rest, ask, stop).password;
     }
   }
   return endpoint;

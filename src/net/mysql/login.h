@@ -12,7 +12,10 @@ namespace binwake::mysql {
 using ReadFile = std::function<std::string(const std::string& path)>;
 using AskForPassword = std::function<std::optional<std::string>(const std::string& account)>;
 
-// Completes the URL from `option_file` (or else ~/.my.cnf) and MYSQL_PWD.
+// Completes the URL from `option_file` and, if it `may_borrow`, from MYSQL_PWD and ~/.my.cnf.
+void complete_login(MySqlUrl& url, const std::string& option_file, const ReadFile& read_file,
+                    bool may_borrow = true);
+// Parses the URL, and completes it.
 MySqlUrl resolve_url(const std::string& text, const std::string& option_file,
                      const ReadFile& read_file);
 // Asks if the URL has no password and the server wants one.

@@ -4,9 +4,9 @@
 
 #include "base/binary_text.h"
 #include "base/text.h"
+#include "config/native/capture.h"
 #include "encode/debezium/topics.h"
 #include "net/mysql/connection.h"
-#include "runtime/operations/options.h"
 #include "source/snapshot/job_registry.h"
 #include "source/stream/context.h"
 #include "source/stream/definitions.h"
@@ -53,7 +53,7 @@ std::vector<stream::ListedTable> choose_tables(const stream::Context& context,
   std::vector<stream::ListedTable> chosen;
   std::set<TableId> ids;
   for (const std::string& name : names) {
-    const Selection named = select_tables({name}, "");
+    const Selection named = config::native::select_tables({name}, "");
     bool exists = false;
     bool is_captured = false;
     for (const stream::ListedTable& table : listed) {
@@ -127,7 +127,7 @@ size_t SnapshotRequester::cancel(const std::vector<std::string>& tables) {
   for (const SnapshotNote& note : state::read_notes(*state.history, state.topic_prefix)) {
     registry.add(note);
   }
-  const Selection named = select_tables(tables, "");
+  const Selection named = config::native::select_tables(tables, "");
   std::vector<SnapshotNote> ends;
   for (const snapshot::OpenJob& open : registry.jobs()) {
     const bool is_named =

@@ -5,6 +5,7 @@
 #include "config/connect/config_files.h"
 #include "config/connect/key_table.h"
 #include "config/connect/sections.h"
+#include "config/native/pipeline.h"
 #include "encode/transforms/catalog.h"
 
 namespace binwake::setup {
@@ -34,7 +35,46 @@ std::optional<kafka::StateTopicOptions> read_usable_history(const Settings& sett
   return is_usable ? topic : std::nullopt;
 }
 
+StateConfig state_config_of(const ConnectorConfig& whole) {
+  StateConfig stored{.name = whole.pipeline.name,
+                     .topic_prefix = whole.pipeline.format.topic_prefix,
+                     .source = whole.pipeline.source};
+  if (whole.kafka) {
+    stored.topics = whole.kafka->state;
+    stored.workers = whole.kafka->workers;
+  }
+  return stored;
+}
+
+TopicSourceConfig topic_source_of(const ConnectorConfig& whole) {
+  if (!whole.kafka) {
+    throw UsageError("the pipeline has no topics to read. Give it to: kafka://HOST:PORT");
+  }
+  const PipelineSpec& spec = whole.pipeline;
+  return {.name = spec.name,
+          .format = spec.format,
+          .selection = spec.source.selection,
+          .state = whole.kafka->state,
+          .consumer = whole.consumer,
+          .is_exactly_once = spec.transaction_timeout.has_value(),
+          .removed_rows = spec.removed_rows,
+          .key = spec.encoding.key,
+          .value = spec.encoding.value};
+}
+
 }  // namespace
+
+http::Options read_listen_address(const std::string& address, Log& log) {
+  if (to_lower(address).starts_with("https:")) {
+    throw UsageError("a pipeline has no settings for a certificate. Give --listen HOST:PORT");
+  }
+  const Settings none;
+  Diagnostics diagnostics;
+  Reader reader(none, diagnostics);
+  http::Options options = read_listener_settings(reader, address);
+  diagnostics.report(log);
+  return options;
+}
 
 ConnectorConfig read_checked_config(Reader& reader, bool to_stdout) {
   ConnectorConfig connector = read_connector_config(reader, to_stdout);
@@ -71,6 +111,9 @@ DoctorConfig doctor_config_of(StateConfig stored, const ConnectorConfig& whole) 
 }
 
 ConnectorConfig load_connector_config(const ConfigRequest& request, Log& log) {
+  if (request.pipeline) {
+    return request.pipeline->stream_config();
+  }
   Input input(request);
   refuse_masked_salts(input.settings, input.diagnostics);
   ConnectorConfig connector = read_checked_config(input.reader, request.to_stdout);
@@ -95,6 +138,9 @@ ConnectorConfig load_connector_config(const ConfigRequest& request, Log& log) {
 }
 
 StateConfig load_state_config(const ConfigRequest& request, Log& log) {
+  if (request.pipeline) {
+    return state_config_of(request.pipeline->stream_config());
+  }
   Input input(request);
   StateConfig stored = read_state_config(input.reader, request.to_stdout);
   input.diagnostics.report(log);
@@ -102,6 +148,9 @@ StateConfig load_state_config(const ConfigRequest& request, Log& log) {
 }
 
 TopicSourceConfig load_topic_source_config(const ConfigRequest& request, Log& log) {
+  if (request.pipeline) {
+    return topic_source_of(request.pipeline->stream_config());
+  }
   Input input(request);
   TopicSourceConfig source = read_topic_source_config(input.reader);
   // Nothing connects to the source, so its address and login are optional.
@@ -127,6 +176,10 @@ WorkerConfig load_worker_config(const ConfigRequest& request, Log& log) {
 }
 
 DoctorConfig load_doctor_config(const ConfigRequest& request, Log& log) {
+  if (request.pipeline) {
+    const ConnectorConfig whole = request.pipeline->stream_config();
+    return doctor_config_of(state_config_of(whole), whole);
+  }
   StateConfig stored = load_state_config(request, log);
   Input input(request);
   refuse_masked_salts(input.settings, input.diagnostics);
@@ -159,6 +212,9 @@ StateConfig load_cluster_config(const ConfigRequest& request, const std::string&
 }
 
 std::string load_connector_name(const ConfigRequest& request, Log& log) {
+  if (request.pipeline) {
+    return request.pipeline->name;
+  }
   Input input(request);
   std::string name = input.reader.text("name", "");
   input.diagnostics.warnings.clear();

@@ -8,7 +8,7 @@
 #include "config/connector_config.h"
 
 // From a command's files to a checked config. Each `load_` function logs its warnings, and throws
-// one UsageError that lists every error.
+// one UsageError that lists every error. A request that has a pipeline needs no files.
 namespace binwake::setup {
 
 config::ConnectorConfig load_connector_config(const config::ConfigRequest& request, Log& log);
@@ -27,6 +27,9 @@ config::StateConfig load_cluster_config(const config::ConfigRequest& request,
                                         Log& log);
 // Empty if the config has no `name`.
 std::string load_connector_name(const config::ConfigRequest& request, Log& log);
+
+// For --listen where there are no files with a login or a certificate.
+http::Options read_listen_address(const std::string& address, Log& log);
 
 // Reads a connector's config, and checks its transforms against the catalog. Problems stay in
 // `reader`.

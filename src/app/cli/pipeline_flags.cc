@@ -1,0 +1,78 @@
+#include "app/cli/pipeline_flags.h"
+
+#include "runtime/setup/load_pipeline.h"
+
+namespace binwake::cli {
+namespace {
+
+namespace native = config::native;
+
+std::string help_group_of(const native::Option& option) {
+  // In the order of Scope.
+  constexpr std::array kGroups = {"Options for any pipeline", "Options for Kafka or stdout",
+                                  "Options for Kafka", "Options for a replica"};
+  return kGroups.at(static_cast<size_t>(option.scope));
+}
+
+CLI::Option* add_pipeline_flag(CLI::App& app, const native::Option& option,
+                               config::ConfigRequest& request) {
+  using Texts = std::vector<std::string>;
+  const std::string flag = "--" + option.name;
+  const auto keep = [&request, name = option.name](const Texts& texts) {
+    request.flags[name] = texts;
+  };
+  if (option.kind == native::Option::Kind::kFlag) {
+    return app.add_flag_function(
+        flag, [keep](int64_t count) { keep({count > 0 ? "true" : "false"}); }, option.help);
+  }
+  if (option.kind == native::Option::Kind::kList) {
+    return app.add_option_function<Texts>(flag, keep, option.help + "; repeatable")
+        ->type_name(option.value_name)
+        ->allow_extra_args(false);
+  }
+  return app
+      .add_option_function<std::string>(
+          flag, [keep](const std::string& text) { keep({text}); }, option.help)
+      ->type_name(option.value_name);
+}
+
+}  // namespace
+
+void add_pipeline_flags(CLI::App& app, config::ConfigRequest& request, InHelp in_help,
+                        const std::set<std::string>& only) {
+  for (const native::Option& option : setup::pipeline_options()) {
+    if (!option.has_flag || app.get_option_no_throw("--" + option.name) != nullptr ||
+        (!only.empty() && !only.contains(option.name))) {
+      continue;
+    }
+    CLI::Option* flag = add_pipeline_flag(app, option, request);
+    if (in_help == InHelp::kHidden) {
+      flag->group("");
+    } else if (only.empty()) {
+      flag->group(help_group_of(option));
+    }
+  }
+}
+
+void read_pipeline(config::ConfigRequest& request, std::string& state_folder, Log& log,
+                   const std::stop_token& stop) {
+  if (!setup::names_pipeline(request)) {
+    if (!request.flags.empty()) {
+      throw UsageError(
+          "--{} is for a source's URL or a pipeline file. With a Debezium connector's files, use "
+          "--set KEY=VALUE; binwake keys lists the keys",
+          request.flags.begin()->first);
+    }
+    return;
+  }
+  log.set_front_end(FrontEnd::kPipeline);
+  native::Pipeline pipeline = setup::load_pipeline(request, log);
+  if (pipeline.destination == native::Destination::kReplica) {
+    log.set_front_end(FrontEnd::kApply);
+  }
+  pipeline.source.endpoint = with_password(pipeline.source, stop);
+  state_folder = state_folder.empty() ? pipeline.state_folder : state_folder;
+  request.pipeline = std::make_shared<const native::Pipeline>(std::move(pipeline));
+}
+
+}  // namespace binwake::cli
