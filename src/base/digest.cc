@@ -44,4 +44,16 @@ std::string hmac_sha256(std::string_view key, std::string_view bytes) {
   return out;
 }
 
+std::string pbkdf2_sha256(std::string_view secret, std::string_view nonce, int iterations) {
+  std::string out(static_cast<size_t>(EVP_MD_get_size(EVP_sha256())), '\0');
+  if (PKCS5_PBKDF2_HMAC(secret.data(), static_cast<int>(secret.size()),
+                        reinterpret_cast<const unsigned char*>(nonce.data()),
+                        static_cast<int>(nonce.size()), iterations, EVP_sha256(),
+                        static_cast<int>(out.size()),
+                        reinterpret_cast<unsigned char*>(out.data())) != 1) {
+    throw Error("OpenSSL does not compute PBKDF2. Check its configuration");
+  }
+  return out;
+}
+
 }  // namespace binwake

@@ -82,7 +82,41 @@ struct KeptRowsNote {
   int64_t epoch_millis = 0;
 };
 
+// The options with which a pipeline has chosen its tables, and hidden and keyed their columns.
+struct CaptureNote {
+  struct Name {
+    enum class Option : uint8_t {
+      kDatabase,
+      kTable,
+      kExcludeTable,
+      kMask,
+      kHash,
+      kSkipColumn,
+      kUnmask,
+      kKey,
+    };
+
+    Option option = Option::kTable;
+    std::string written;
+    std::string expression;
+    // At some start. A table or a column that was dropped since is no typo.
+    bool has_matched = false;
+
+    bool operator==(const Name&) const = default;
+  };
+
+  std::vector<Name> names;
+  // Tells one salt from another. Both are empty if no column is hashed.
+  std::string salt_nonce;
+  std::string salt_check;
+  // The latest snapshot that a changed key or salt has called for.
+  std::string job_uid;
+  std::vector<TableId> job_tables;
+
+  bool operator==(const CaptureNote&) const = default;
+};
+
 using ColumnNote = std::variant<FormsNote, RepublishedNote, OptionalNote, LineageNote, RulesNote,
-                                NewConnectorNote, KeptRowsNote>;
+                                NewConnectorNote, KeptRowsNote, CaptureNote>;
 
 }  // namespace binwake

@@ -134,6 +134,8 @@ struct FormatOptions {
   std::vector<Pattern> pending_rules;
   std::vector<Pattern> uninheriting_columns;
   std::vector<Pattern> republished_tables;
+  // Flags or a pipeline file describe the capture, so a mistyped or forgotten one stops the start.
+  bool guards_capture = false;
   JsonStyle key;
   JsonStyle value;
   // A schema goes with each value: in its JSON, or in a registry.

@@ -39,10 +39,14 @@ inline constexpr SettingId kExcludeColumns{"column.exclude.list", "--skip-column
 inline constexpr SettingId kExcludeColumnsOrFlag{"column.exclude.list (--skip-column for apply)",
                                                  "--skip-column", "--skip-column", "--skip-column"};
 inline constexpr SettingId kHashColumns{"column.mask.hash.v2.SHA-256.with.salt."};
-inline constexpr SettingId kPendingRules{"column.rules.pending"};
+inline constexpr SettingId kMask{"", "--mask", "--mask", "--mask"};
+inline constexpr SettingId kUnmask{"column.rules.not.inherited", "--unmask", "--unmask",
+                                   "--unmask"};
+inline constexpr SettingId kPendingRules{"column.rules.pending", "--pending", "--pending",
+                                         "--pending"};
 inline constexpr SettingId kLabelMode{"enum.label.handling.mode"};
-inline constexpr SettingId kKeyColumns{"message.key.columns"};
-inline constexpr SettingId kRepublishTables{"key.republish.tables"};
+inline constexpr SettingId kKeyColumns{"message.key.columns", "--key"};
+inline constexpr SettingId kRepublishTables{"key.republish.tables", "--republish-table"};
 
 // Kafka.
 inline constexpr SettingId kRequestSize{"producer.override.max.request.size"};

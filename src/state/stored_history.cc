@@ -42,6 +42,9 @@ constexpr auto kLossyFormNames = std::to_array<std::pair<bool LossyForms::*, std
     {&LossyForms::epoch_dates, "epoch_dates"},
 });
 
+constexpr auto kCaptureOptionNames = std::to_array<std::string_view>(
+    {"database", "table", "exclude-table", "mask", "hash", "skip-column", "unmask", "key"});
+
 Json encodings_tree(const Encodings& encodings) {
   return {{"decimal", kDecimalModeNames.at(static_cast<size_t>(encodings.decimal))},
           {"binary", kBinaryModeNames.at(static_cast<size_t>(encodings.binary))},
@@ -95,7 +98,41 @@ struct NoteWriter {
             {"table", note.table ? Json::array({note.table->database, note.table->name}) : Json()},
             {"ts_ms", note.epoch_millis}};
   }
+  Json operator()(const CaptureNote& note) const {
+    Json names = Json::array();
+    for (const CaptureNote::Name& name : note.names) {
+      names.push_back({{"option", kCaptureOptionNames.at(static_cast<size_t>(name.option))},
+                       {"written", name.written},
+                       {"expression", name.expression},
+                       {"matched", name.has_matched}});
+    }
+    Json tables = Json::array();
+    for (const TableId& id : note.job_tables) {
+      tables.push_back(Json::array({id.database, id.name}));
+    }
+    return {{"kind", "capture"},
+            {"names", std::move(names)},
+            {"salt_nonce", note.salt_nonce},
+            {"salt_check", note.salt_check},
+            {"job_uid", note.job_uid},
+            {"job_tables", std::move(tables)}};
+  }
 };
+
+CaptureNote read_capture_note(const Json& tree) {
+  CaptureNote note{.salt_nonce = tree.at("salt_nonce"),
+                   .salt_check = tree.at("salt_check"),
+                   .job_uid = tree.at("job_uid")};
+  for (const Json& name : tree.at("names")) {
+    note.names.push_back(
+        {enum_named<CaptureNote::Name::Option>(kCaptureOptionNames, name.at("option"), "option"),
+         name.at("written"), name.at("expression"), name.at("matched")});
+  }
+  for (const Json& table : tree.at("job_tables")) {
+    note.job_tables.push_back(TableId{table.at(0), table.at(1)});
+  }
+  return note;
+}
 
 FormsNote read_forms_note(const Json& tree) {
   FormsNote note{.hidden = tree.at("hidden"), .debezium_offset = tree.at("debezium_offset")};
@@ -126,6 +163,9 @@ ColumnNote read_note_body(const Json& tree) {
   }
   if (kind == "rules") {
     return RulesNote{tree.at("rules"), tree.at("matched")};
+  }
+  if (kind == "capture") {
+    return read_capture_note(tree);
   }
   if (kind == "new_connector") {
     return NewConnectorNote();

@@ -117,6 +117,7 @@ void Capture::add_to(FormatOptions& format) const {
   format.column_rules = masks;
   format.pending_rules = pending;
   format.uninheriting_columns = unmasked;
+  format.guards_capture = true;
 }
 
 Capture read_capture(OptionReader& reader, const std::string& database,
