@@ -20,8 +20,10 @@ struct PluginSpec {
   std::map<std::string, std::string> settings;
 };
 
-// A schema registry with Confluent's API.
+// A schema registry, and how to use it.
 struct RegistryOptions {
+  enum class Api : uint8_t { kConfluent, kApicurio2, kApicurio3 };
+
   // Tried in turn. No URL holds a password.
   std::vector<std::string> urls;
   // `user:password`, or empty. An Authorization in `headers` overrides it.
@@ -38,6 +40,12 @@ struct RegistryOptions {
   // Applies only if `registers` is false.
   bool uses_latest = false;
   bool normalizes = false;
+
+  Api api = Api::kConfluent;
+  // Only for Apicurio, where a subject is an artifact in a group, and each version has two ids:
+  // its own `globalId`, and the `contentId` of its text.
+  std::string group = "default";
+  bool uses_content_ids = false;
 };
 
 struct AvroOptions {
@@ -52,16 +60,19 @@ struct AvroOptions {
   // Confluent's converter writes a key or a value of the type `bytes` with no length prefix.
   // Apicurio's writes the prefix.
   bool writes_bare_bytes = true;
+  // The schema's id goes in a header, or else in this many bytes after a zero byte.
+  bool has_id_in_header = false;
+  size_t id_bytes = 4;
 };
 
 // The format of a record's key, value or headers.
 struct ConverterSpec {
-  enum class Kind : uint8_t { kJson, kAvro, kString, kBytes };
+  enum class Kind : uint8_t { kJson, kApicurioJson, kAvro, kString, kBytes };
 
   Kind kind = Kind::kJson;
   // The style of the JSON output. For Avro, the style of the equivalent JSON.
   JsonStyle style;
-  // Only for kAvro.
+  // For kAvro. kApicurioJson uses only its registry and its subjects.
   AvroOptions avro;
   // Only for kBytes: at most one converter, for all that is not bytes.
   std::vector<ConverterSpec> delegate;

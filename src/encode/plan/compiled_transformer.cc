@@ -11,11 +11,6 @@
 namespace binwake::plan {
 namespace {
 
-Slice write_part(RecordBatch& batch, const PartWriter& write, EvalContext& context) {
-  const size_t begin = batch.bytes.size();
-  return write && write(batch.bytes, context) ? batch.since(begin) : Slice();
-}
-
 // An empty value is not a null one, so even an empty buffer needs an address.
 std::optional<std::string_view> write_header(Buffer& out, const PartWriter& write,
                                              EvalContext& context) {
@@ -24,14 +19,42 @@ std::optional<std::string_view> write_header(Buffer& out, const PartWriter& writ
   return write(out, context) ? std::optional(out.view()) : std::nullopt;
 }
 
+// A key or a value, compiled by its converter.
+class PartPlan {
+ public:
+  PartPlan(const Part& part, const Converter& converter, const Target& target) {
+    target.headers.clear();
+    write_ = part ? converter(*part, target) : nullptr;
+    for (const Header& header : target.headers) {
+      append_header(headers_, header.name, header.value);
+    }
+  }
+
+  Slice write(RecordBatch& batch, EvalContext& context) const {
+    const size_t begin = batch.bytes.size();
+    return write_ && write_(batch.bytes, context) ? batch.since(begin) : Slice();
+  }
+
+  void append_headers(Buffer& out, Slice written) const {
+    if (!written.is_null() && headers_.size() > 0) {
+      out.append(headers_.view());
+    }
+  }
+
+ private:
+  PartWriter write_;
+  // The converter's own, already packed for a record.
+  Buffer headers_;
+};
+
 // A finished template, compiled by the converters.
 class RecordPlan {
  public:
   RecordPlan(const RecordTemplate& record, const Topic& topic, const TransformChain& chain,
              const Target& target, EvalContext& context)
       : topic_(topic),
-        key_(record.key ? chain.key(*record.key, target) : nullptr),
-        value_(record.value ? chain.value(*record.value, target) : nullptr),
+        key_(record.key, chain.key, target),
+        value_(record.value, chain.value, target),
         headers_(1),
         partition_(record.partition ? record.partition->get : nullptr),
         epoch_millis_(record.epoch_millis ? record.epoch_millis->get : nullptr) {
@@ -51,8 +74,8 @@ class RecordPlan {
   void write(RecordBatch& batch, EvalContext& context) {
     batch.bytes.reserve(1);
     Record record{.topic = &topic_};
-    record.key = write_part(batch, key_, context);
-    record.value = write_part(batch, value_, context);
+    record.key = key_.write(batch, context);
+    record.value = value_.write(batch, context);
     const size_t begin = batch.bytes.size();
     for (const HeaderRun& run : headers_) {
       batch.bytes.append(run.constants.view());
@@ -60,6 +83,8 @@ class RecordPlan {
         append_header(batch.bytes, run.name, write_header(header_value_, run.write, context));
       }
     }
+    key_.append_headers(batch.bytes, record.key);
+    value_.append_headers(batch.bytes, record.value);
     record.headers = batch.since(begin);
     if (const Datum number = partition_ ? partition_(context) : Datum(); !number.is_null) {
       if (number.integer < 0) {
@@ -87,8 +112,8 @@ class RecordPlan {
   };
 
   const Topic& topic_;
-  PartWriter key_;
-  PartWriter value_;
+  PartPlan key_;
+  PartPlan value_;
   std::vector<HeaderRun> headers_;
   Getter partition_;
   Getter epoch_millis_;
@@ -233,8 +258,9 @@ class CompiledTransformer : public debezium::RecordTransformer {
       chain_.apply(record);
       PlanCache::Leaf plan;
       if (!record.is_dropped) {
+        std::vector<Header> headers;
         plan = std::make_unique<RecordPlan>(record, routed_topic(record.topic), chain_,
-                                            Target{record.topic, log_, stop}, context);
+                                            Target{record.topic, log_, stop, headers}, context);
       }
       leaf = &cache.add(record.guards(), std::move(plan));
     }

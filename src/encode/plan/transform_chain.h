@@ -45,6 +45,8 @@ struct Target {
   Log& log;
   // A converter may have to wait for a registry.
   const std::stop_token& stop;
+  // A converter adds here the headers that go with its part, wherever that is not null.
+  std::vector<Header>& headers;
 };
 
 // Compiles a node into a writer of one format.

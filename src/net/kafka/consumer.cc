@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "net/kafka/handles.h"
+#include "net/kafka/partition_reader.h"
 #include "net/kafka/topic_admin.h"
 
 namespace binwake::kafka {
@@ -36,8 +37,16 @@ bool waits_briefly(const ClientSettings& settings) {
 }  // namespace
 
 Message Message::of(const rd_kafka_message_t& message) {
-  return {text_of(message.key, message.key_len), text_of(message.payload, message.len),
-          message.offset, rd_kafka_message_timestamp(&message, nullptr), message.partition};
+  return {text_of(message.key, message.key_len),
+          text_of(message.payload, message.len),
+          message.offset,
+          rd_kafka_message_timestamp(&message, nullptr),
+          message.partition,
+          &message};
+}
+
+std::vector<Header> Message::headers() const {
+  return headers_of(*raw);
 }
 
 Consumer::Consumer(Client& client)

@@ -6,8 +6,10 @@
 #include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "base/noncopyable.h"
+#include "model/record.h"
 #include "net/kafka/acked_offsets.h"
 #include "net/kafka/client.h"
 
@@ -22,8 +24,10 @@ struct Message {
   int64_t offset = 0;
   int64_t epoch_millis = 0;
   int32_t partition = 0;
+  const rd_kafka_message_s* raw = nullptr;
 
   static Message of(const rd_kafka_message_s& message);
+  [[nodiscard]] std::vector<Header> headers() const;
   [[nodiscard]] LastRecord last_record() const {
     return {offset, checksum_of(value.value_or(key.value_or("")))};
   }

@@ -89,7 +89,7 @@ void TopicScan::take(const rd_kafka_message_t& message, const Visitor& visit) {
   const auto topic = std::ranges::find(topics_, name, &TopicExtent::name);
   const int64_t end = topic->ends.at(message.partition);
   if (is_record && message.offset < end) {
-    visit({Message::of(message), static_cast<size_t>(topic - topics_.begin()), &message});
+    visit({Message::of(message), static_cast<size_t>(topic - topics_.begin())});
   }
   if (message.offset + (is_record ? 1 : 0) >= end) {
     consumer_.stop_partition_of(message);

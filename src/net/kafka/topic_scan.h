@@ -36,9 +36,6 @@ class TopicScan {
   struct Item : Message {
     // An index into the scan's topics.
     size_t topic = 0;
-    const rd_kafka_message_s* raw = nullptr;
-
-    [[nodiscard]] std::vector<Header> headers() const { return headers_of(*raw); }
   };
   using Visitor = std::function<void(const Item&)>;
 
