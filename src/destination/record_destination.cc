@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/ranges.h"
 #include "destination/record_preparer.h"
 #include "model/setting_ids.h"
 #include "state/debezium_state_store.h"
@@ -16,7 +17,35 @@ FormsNote forms_of(const PipelineSpec& options) {
   for (const auto* patterns : {&selection.masked_columns, &selection.columns.exclude}) {
     std::ranges::transform(*patterns, std::back_inserter(note.hidden), &Pattern::expression);
   }
+  note.republished = map_to_vector(options.format.republished_tables, &Pattern::expression);
   return note;
+}
+
+// Appends records whose slices lie in `bytes` of `from`.
+void copy_records(const RecordBatch& from, std::span<const Record> records, Slice bytes,
+                  RecordBatch& to) {
+  const size_t begin = to.bytes.size();
+  to.bytes.append(from.bytes.view(bytes.begin).substr(0, bytes.size));
+  for (Record record : records) {
+    for (Slice* slice : {&record.key, &record.value, &record.headers}) {
+      slice->begin = slice->is_null() ? Slice::kNull : slice->begin - bytes.begin + begin;
+    }
+    to.records.push_back(record);
+  }
+}
+
+size_t largest_column(const debezium::StructPlan& plan, const RowChange& change) {
+  const auto bytes_in = [](Row row, size_t index) {
+    return row.empty() ? 0 : row[index].bytes.size();
+  };
+  std::pair<size_t, size_t> largest;
+  for (size_t i = 0; i < plan.field_schemas().size(); ++i) {
+    const size_t index = plan.column_of(i);
+    const size_t bytes = bytes_in(change.before, index) + bytes_in(change.after, index);
+    // A masked value's size says nothing of its field's.
+    largest = std::max(largest, {plan.is_rewritten(i) ? 0 : bytes, index});
+  }
+  return largest.second;
 }
 
 }  // namespace
@@ -44,6 +73,7 @@ engine::Destination::Connections RecordDestination::open(engine::DestinationCont
   context_ = &context;
   Outputs outputs = open_outputs_();
   sink_ = std::move(outputs.sink);
+  sink_topics_ = sink_->topics();
   topics_.set_access(outputs.topics);
   if (outputs.offsets) {
     auto store = std::make_shared<state::DebeziumStateStore>(options_, outputs.offsets,
@@ -68,6 +98,9 @@ void RecordDestination::restore(const HistoryRecord& record) {
 
 void RecordDestination::restore_note(const ColumnNote& note) {
   has_history_ = true;
+  if (const auto* forms = std::get_if<FormsNote>(&note)) {
+    was_readable_ = forms->is_readable();
+  }
   published_.restore(note);
   removal_policy_.restore(note);
   topics_.restore(note);
@@ -89,6 +122,10 @@ void RecordDestination::start(const std::optional<engine::Checkpoint>& checkpoin
   published_.start(
       forms_of(options_), options_.format.debezium_lossy,
       checkpoint && !checkpoint->is_binwakes ? latest_offset_.resume.in_log.to_string() : "");
+  // `apply` goes by the note's time to tell how a record's values are spelled.
+  if (was_readable_ && *was_readable_ != options_.format.types.readable) {
+    context_->store_column_notes();
+  }
   if (!options_.transaction_timeout) {
     checkpointer_.emplace(*sink_, *state_, clock_, options_.checkpoint_interval);
     return;
@@ -126,6 +163,9 @@ std::vector<SnapshotJob> RecordDestination::plan_snapshots(const engine::Tables&
 }
 
 bool RecordDestination::commit() {
+  if (is_transaction_lost_) {
+    return true;
+  }
   if (committer_) {
     const bool has_news = options_.keeps_lease || !committer_->is_settled(records_made());
     if (has_news && committer_->can_commit(records_made())) {
@@ -164,6 +204,7 @@ void RecordDestination::begin_rows(const TablePtr& table, const Origin& origin) 
   encoder_.begin_rows(table, origin);
   if (table != table_) {
     table_ = table;
+    table_keys_ = encoder_.plan_for(table)->topic_keys;
   }
   rows_place_.file = origin.file;
   rows_place_.offset = origin.offset;
@@ -192,6 +233,7 @@ size_t RecordDestination::write(const RowChange& change) {
     batch_.records.resize(records);
     batch_.bytes.truncate(bytes);
   };
+  std::optional<RecordBatch> doubtful;
   try {
     if (!encode(change) || change.is_repeat) [[unlikely]] {
       take_back();
@@ -199,12 +241,20 @@ size_t RecordDestination::write(const RowChange& change) {
     if (is_compared && !reconciler_.admits_row(batch_, records)) {
       take_back();
     }
+    if (const std::span own = std::span(batch_.records).subspan(records);
+        !are_within_limits(batch_, own, table_keys_)) [[unlikely]] {
+      copy_records(batch_, own, batch_.since(bytes), doubtful.emplace());
+      take_back();
+    }
   } catch (...) {
     take_back();
     throw;
   }
-  const size_t size =
+  size_t size =
       batch_.records.size() > records ? std::max<size_t>(batch_.bytes.size() - bytes, 1) : 0;
+  if (doubtful && send_each_alone(change, *doubtful)) [[unlikely]] {
+    size = doubtful->bytes.size();
+  }
   finish_row(change.operation);
   return size;
 }
@@ -214,17 +264,14 @@ std::unique_ptr<engine::RowPreparer> RecordDestination::new_preparer(size_t numb
                                           std::bind_front(&RecordDestination::append_row, this));
 }
 
-void RecordDestination::append_row(const RecordBatch& prepared, std::span<const Record> records,
-                                   Slice bytes, Operation operation) {
-  const size_t begin = batch_.bytes.size();
-  batch_.bytes.append(prepared.bytes.view(bytes.begin).substr(0, bytes.size));
-  for (Record record : records) {
-    for (Slice* slice : {&record.key, &record.value, &record.headers}) {
-      slice->begin = slice->is_null() ? Slice::kNull : slice->begin - bytes.begin + begin;
-    }
-    batch_.records.push_back(record);
+bool RecordDestination::append_row(const RecordBatch& prepared, std::span<const Record> records,
+                                   Slice bytes, Operation operation, kafka::TopicKeys keys) {
+  if (!are_within_limits(prepared, records, keys)) [[unlikely]] {
+    return false;
   }
+  copy_records(prepared, records, bytes, batch_);
   finish_row(operation);
+  return true;
 }
 
 void RecordDestination::finish_row(Operation operation) {
@@ -249,35 +296,110 @@ bool RecordDestination::encode(const RowChange& change) {
     context_->skip_or_stop({BadEvent::Kind::kUnwritable, place_of(change), error});
     return false;
   }
-  if (batch_.bytes.size() - bytes > options_.record_bytes_max / 2) [[unlikely]] {
-    try {
-      require_fitting(records);
-    } catch (const Error& error) {
-      context_->skip_or_stop({BadEvent::Kind::kTooLarge, place_of(change), error});
+  return batch_.bytes.size() - bytes <= options_.record_bytes_max / 2 ||
+         check_producer_limit(change, records);
+}
+
+bool RecordDestination::check_producer_limit(const RowChange& change, size_t first_record) {
+  const std::span own = std::span(batch_.records).subspan(first_record);
+  const auto large = std::ranges::find_if(own, [&](const Record& record) {
+    return record_bytes(batch_, record) > options_.record_bytes_max;
+  });
+  if (large == own.end()) {
+    return true;
+  }
+  skip_large_or_stop(change, *large->topic, record_bytes(batch_, *large));
+  return false;
+}
+
+bool RecordDestination::are_within_limits(const RecordBatch& batch, std::span<const Record> records,
+                                          kafka::TopicKeys keys) {
+  return sink_topics_ == nullptr || std::ranges::all_of(records, [&](const Record& record) {
+           const TopicLimits& limits = sink_topics_->limits_of(*record.topic, keys);
+           return limits.surely_fits(record_bytes(batch, record)) &&
+                  !(limits.is_compacted && record.key.is_null());
+         });
+}
+
+// A topic's limit applies after compression, so only the broker can tell whether a record fits. Its
+// answer names no record, unless there is only one.
+bool RecordDestination::send_each_alone(const RowChange& change, const RecordBatch& row) {
+  for (const Record& record : row.records) {
+    require_key(change, record);
+    const size_t bytes = record_bytes(row, record);
+    if (!sink_topics_->limits_of(*record.topic, table_keys_).surely_fits(bytes) &&
+        context_->is_skipped(place_of(change), LargeRecord{.topic = record.topic->name}.fault())) {
+      skip_large_or_stop(change, *record.topic, bytes);
       return false;
     }
   }
-  return true;
+  flush();
+  sink_->drain();
+  return std::ranges::all_of(row.records,
+                             [&](const Record& record) { return send_alone(change, row, record); });
 }
 
-void RecordDestination::require_fitting(size_t first_record) const {
-  constexpr size_t kFramingBytes = 36;
-  for (const Record& record : std::span(batch_.records).subspan(first_record)) {
-    size_t size = kFramingBytes + record.key.size + record.value.size;
-    batch_.visit_headers(record, [&](std::string_view name, std::optional<std::string_view> value) {
-      size += name.size() + value.value_or("").size() + 2;
-    });
-    for (const Header& header : record.topic->headers) {
-      size += header.name.size() + header.value.size() + 2;
-    }
-    if (size > options_.record_bytes_max) {
-      throw Error(Fault{"record_too_large", record.topic->name},
-                  "a record of {} bytes for the topic {} is over the producer's size limit. Raise "
-                  "{} and the topic's max.message.bytes, or leave the column out with {}",
-                  record.key.size + record.value.size, record.topic->name, setting::kRequestSize,
-                  setting::kExcludeColumns);
-    }
+bool RecordDestination::send_alone(const RowChange& change, const RecordBatch& row,
+                                   const Record& record) {
+  copy_records(row, {&record, 1}, row.since(0), batch_);
+  try {
+    flush();
+    sink_->drain();
+    return true;
+  } catch (const RecordTooLarge&) {
+    is_transaction_lost_ = committer_.has_value();
   }
+  if (!is_transaction_lost_) {
+    sink_topics_->drop_refused();
+  }
+  skip_large_or_stop(change, *record.topic, record_bytes(row, record));
+  if (is_transaction_lost_) {
+    throw RestartNeeded("Kafka has refused a record, which is skipped from now on");
+  }
+  return false;
+}
+
+void RecordDestination::require_key(const RowChange& change, const Record& record) {
+  if (!record.key.is_null() || !sink_topics_->limits_of(*record.topic, table_keys_).is_compacted) {
+    return;
+  }
+  if (const TopicLimits& limits = sink_topics_->refresh(*record.topic); limits.is_compacted) {
+    throw Blocked(
+        "cannot go past {}: a row of table {} has no key, and the compacted topic {} takes only "
+        "records with one. Name the columns that identify a row with {}, or end the compaction "
+        "with `{}cleanup.policy=delete,retention.ms=-1`. Then start again; nothing is lost "
+        "meanwhile",
+        place_of(change), table_->id.to_string(), record.topic->name, setting::kKeyColumns,
+        limits.alter_command);
+  }
+}
+
+LargeRecord RecordDestination::describe_large(const RowChange& change, const Topic& topic,
+                                              size_t bytes) {
+  const size_t column = largest_column(encoder_.plan_for(table_)->row, change);
+  LargeRecord large{"the row", ColumnId{table_->id, table_->columns.at(column).name}.to_string(),
+                    topic.name, bytes};
+  // The place of a snapshot's row names it already.
+  if (change.operation != Operation::kRead) {
+    const std::string key = encoder_.describe_row(
+        change.after.empty() ? change.before : change.after, !chain_ || !chain_->hides_values());
+    large.row = fmt::format("{} of table {}", key.starts_with('{') ? "the row " + key : "a row",
+                            table_->id.to_string());
+  }
+  return large;
+}
+
+void RecordDestination::skip_large_or_stop(const RowChange& change, const Topic& topic,
+                                           size_t bytes) {
+  const TopicLimits* limits = nullptr;
+  if (sink_topics_ != nullptr) {
+    limits = &sink_topics_->limits_of(topic, table_keys_);
+    // The advice changes the topic, so that has to exist. A failed producer can ask nothing.
+    limits = is_transaction_lost_ ? limits : &sink_topics_->refresh(topic);
+  }
+  context_->skip_or_stop(
+      {BadEvent::Kind::kTooLarge, place_of(change),
+       describe_large(change, topic, bytes).error(options_.record_bytes_max, limits)});
 }
 
 std::string RecordDestination::place_of(const RowChange& change) {

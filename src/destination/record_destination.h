@@ -80,10 +80,18 @@ class RecordDestination final : public engine::Destination, private reconcile::P
   void truncate_before_rows();
   // False if the row is skipped whole.
   bool encode(const RowChange& change);
-  void append_row(const RecordBatch& prepared, std::span<const Record> records, Slice bytes,
-                  Operation operation);
+  bool append_row(const RecordBatch& prepared, std::span<const Record> records, Slice bytes,
+                  Operation operation, kafka::TopicKeys keys);
   void finish_row(Operation operation);
-  void require_fitting(size_t first_record) const;
+  bool are_within_limits(const RecordBatch& batch, std::span<const Record> records,
+                         kafka::TopicKeys keys);
+  // These three return false if the row is skipped.
+  bool check_producer_limit(const RowChange& change, size_t first_record);
+  bool send_each_alone(const RowChange& change, const RecordBatch& row);
+  bool send_alone(const RowChange& change, const RecordBatch& row, const Record& record);
+  void require_key(const RowChange& change, const Record& record);
+  LargeRecord describe_large(const RowChange& change, const Topic& topic, size_t bytes);
+  void skip_large_or_stop(const RowChange& change, const Topic& topic, size_t bytes);
   std::string place_of(const RowChange& change);
   void send_heartbeat_if_due(Instant now);
   void add_side_record(const std::function<void()>& encode);
@@ -105,17 +113,24 @@ class RecordDestination final : public engine::Destination, private reconcile::P
   reconcile::DdlFollower ddl_follower_;
   reconcile::TopicReconciler reconciler_;
   bool has_history_ = false;
+  // Absent until the history has a note on forms.
+  std::optional<bool> was_readable_;
   engine::DestinationContext* context_ = nullptr;
   // A transactional store writes through the sink, so it has to be destroyed first.
   std::unique_ptr<Sink> sink_;
+  // The sink's, or null.
+  SinkTopics* sink_topics_ = nullptr;
   std::shared_ptr<engine::StateStore> state_;
   // At most one of the two.
   std::optional<Checkpointer> checkpointer_;
   std::optional<Committer> committer_;
   bool is_inside_transaction_ = false;
+  // Kafka has refused a record of its open transaction, which nothing can commit any more.
+  bool is_transaction_lost_ = false;
 
   // Of the rows that are passing.
   TablePtr table_;
+  kafka::TopicKeys table_keys_ = kafka::TopicKeys::kShared;
   FilePosition rows_place_;
   int64_t rows_epoch_micros_ = 0;
   uint32_t rows_server_id_ = 0;

@@ -66,8 +66,13 @@ engine::RowPreparer::Written RecordPreparer::write(size_t entry) {
   Written written{.rows = part.rows, .is_whole = part.is_whole};
   for (size_t i = part.first_mark; i < part.first_mark + part.rows; ++i) {
     const auto [begin, end] = std::pair(marks_[i], marks_[i + 1]);
-    append_(output_, std::span(output_.records).first(end.records).subspan(begin.records),
-            {begin.bytes, end.bytes - begin.bytes}, part.last.operation);
+    if (!append_(output_, std::span(output_.records).first(end.records).subspan(begin.records),
+                 {begin.bytes, end.bytes - begin.bytes}, part.last.operation,
+                 part.plan->topic_keys)) {
+      written.rows = i - part.first_mark;
+      written.is_whole = false;
+      break;
+    }
     if (end.records > begin.records) {
       ++written.rows_with_output;
       written.bytes += std::max<size_t>(end.bytes - begin.bytes, 1);

@@ -10,9 +10,10 @@ namespace binwake::destination {
 // leaves that to the ordered write, which alone skips, refuses and changes plans.
 class RecordPreparer : public engine::RowPreparer {
  public:
-  // Takes one row's records, whose slices lie in `bytes` of `prepared`.
-  using Append = std::function<void(const RecordBatch& prepared, std::span<const Record> records,
-                                    Slice bytes, Operation operation)>;
+  // Takes one row's records, whose slices lie in `bytes` of `prepared`. Returns false to leave the
+  // row to the ordered write.
+  using Append = std::function<bool(const RecordBatch& prepared, std::span<const Record> records,
+                                    Slice bytes, Operation operation, kafka::TopicKeys keys)>;
 
   RecordPreparer(debezium::Encoder& encoder, size_t worker, size_t row_bytes_max, Append append)
       : encoder_(encoder),

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "destination/reconcile/topic_access.h"
+#include "destination/topic_limits.h"
 #include "engine/destination.h"
 #include "model/connector_metrics.h"
 #include "model/record.h"
@@ -34,6 +35,8 @@ class Sink {
   [[nodiscard]] virtual QueueMetrics queue() const { return {}; }
   // Makes what is acknowledged survive a crash of this machine.
   virtual void sync() {}
+  // Null for a sink that takes any record.
+  virtual SinkTopics* topics() { return nullptr; }
 };
 
 // A connector's sink, stores and signal channels. Without stores, the connector keeps no state and

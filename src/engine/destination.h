@@ -32,6 +32,8 @@ class DestinationContext {
  public:
   // Returns if the operator lets the event be skipped, and otherwise throws Blocked.
   virtual void skip_or_stop(const BadEvent& bad_event) = 0;
+  // Whether the history lets this event be skipped already.
+  [[nodiscard]] virtual bool is_skipped(const std::string& place, const Fault& fault) const = 0;
   // Stores the pending notes on columns. They have to precede the output that they describe.
   virtual void store_column_notes() = 0;
   virtual void run_heartbeat_query() = 0;

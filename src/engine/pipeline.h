@@ -45,6 +45,9 @@ class Pipeline final : public SourceListener, public DestinationContext {
   void change_schema(std::span<const SchemaChange> changes, const Origin& origin,
                      const Position& position) override;
   void skip_or_stop(const BadEvent& bad_event) override;
+  [[nodiscard]] bool is_skipped(const std::string& place, const Fault& fault) const override {
+    return skips_.is_skipped(place, fault);
+  }
 
   void advance_offset(const Offset& offset) override { advance(offset, false); }
   void checkpoint_soon(const Offset& offset) override { advance(offset, true); }

@@ -66,6 +66,11 @@ void Skips::restore(const SkipNote& note) {
   count_ += note.state == kSkipped ? 1 : 0;
 }
 
+bool Skips::is_skipped(const std::string& place, const Fault& fault) const {
+  const auto known = states_.find({place, fault});
+  return known != states_.end() && known->second != kBlocked;
+}
+
 void Skips::skip_or_stop(const BadEvent& bad_event, StateStore& store, const Position& position) {
   const auto& [kind, place, cause] = bad_event;
   const auto known = states_.find({place, cause.fault()});

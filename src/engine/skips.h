@@ -17,6 +17,7 @@ class Skips {
   void restore(const SkipNote& note);
   // Returns for a skip, and throws Blocked for a stop.
   void skip_or_stop(const BadEvent& bad_event, StateStore& store, const Position& position);
+  [[nodiscard]] bool is_skipped(const std::string& place, const Fault& fault) const;
 
  private:
   const std::set<BadEvent::Kind>& tolerated_;

@@ -19,11 +19,16 @@ struct Encodings {
   TimeMode time = TimeMode::kAdaptive;
   bool precise_unsigned_bigint = false;
   bool booleans_as_integers = false;
+  bool readable = false;
 
   bool operator==(const Encodings&) const = default;
   static Encodings of(const TypeModes& modes) {
-    return {modes.decimal, modes.binary, modes.time, modes.precise_unsigned_bigint,
-            modes.booleans_as_integers};
+    return {modes.decimal,
+            modes.binary,
+            modes.time,
+            modes.precise_unsigned_bigint,
+            modes.booleans_as_integers,
+            modes.readable};
   }
   [[nodiscard]] TypeModes applied_to(TypeModes modes) const {
     modes.decimal = decimal;
@@ -31,6 +36,7 @@ struct Encodings {
     modes.time = time;
     modes.precise_unsigned_bigint = precise_unsigned_bigint;
     modes.booleans_as_integers = booleans_as_integers;
+    modes.readable = readable;
     return modes;
   }
 };
@@ -44,7 +50,10 @@ struct FormsNote {
   std::string debezium_offset;
   // Absent for Debezium's and binwake 0.1's records.
   std::optional<Encodings> encodings;
+  // The expressions of the tables that may be published again under other keys.
+  std::vector<std::string> republished;
 
+  [[nodiscard]] bool is_readable() const { return encodings && encodings->readable; }
   bool operator==(const FormsNote&) const = default;
 };
 

@@ -91,8 +91,11 @@ struct TypeModes {
   std::string unavailable_value = "__debezium_unavailable_value";
   // Whether the config names the placeholder. If not, a row that needs it stops the stream.
   bool allows_unavailable_value = false;
-  // Lossless, human-readable values. Overrides all the modes above.
+  // Lossless, human-readable values. The handling modes above then have their defaults.
   bool readable = false;
+  // A column that the row image lacks is left out. Only for printing: a consumer of a topic would
+  // take it for NULL.
+  bool omits_absent = false;
   Release release = Release::k37;
   NameMode field_names = NameMode::kNone;
   std::vector<BooleanRule> booleans;
@@ -140,6 +143,8 @@ struct FormatOptions {
   JsonStyle value;
   // A schema goes with each value: in its JSON, or in a registry.
   bool has_value_schema = true;
+  // Keys are JSON with no schema, and pass no transform, so only their text matters.
+  bool has_bare_keys = false;
   // What Debezium, and binwake 0.1, do with the same config.
   LossyForms debezium_lossy;
   // For `compare`: a record gets kCorrectionHeader if one of these forms would alter a value.

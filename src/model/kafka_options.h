@@ -63,11 +63,20 @@ struct TopicSpec {
   int partitions = kBrokerDefault;
   int replicas = kSafeReplicas;
   std::map<std::string, std::string> settings;
+
+  auto operator<=>(const TopicSpec&) const = default;
 };
 
 struct TopicGroup {
   NameFilter topics;
   TopicSpec spec;
+};
+
+// What the keys of a table's records are good for.
+enum class TopicKeys : uint8_t {
+  kUnique,   // each row has its own
+  kShared,   // several rows may have the same
+  kMissing,  // some rows, or all, have none
 };
 
 struct TopicCreation {
@@ -76,10 +85,27 @@ struct TopicCreation {
   // The first group that admits a topic says how to create it. With no group, a topic gets the
   // broker's defaults, and enough replicas.
   std::vector<TopicGroup> groups;
-  // The topic of a table that has a key is compacted.
+  // The topic of a table with unique keys is compacted, and no other is. Records with no key get a
+  // topic with one partition, in which one truncate event can stand for all rows.
   bool compacts_keyed_tables = false;
   // Absent if the producer's own login creates the topics.
   std::optional<ClientSettings> admin;
+
+  // Absent if the topic gets the broker's defaults.
+  [[nodiscard]] std::optional<TopicSpec> spec_of(const std::string& topic, TopicKeys keys) const {
+    for (const TopicGroup& group : groups) {
+      if (!is_enabled || !group.topics.admits(topic)) {
+        continue;
+      }
+      TopicSpec spec = group.spec;
+      if (compacts_keyed_tables) {
+        spec.settings["cleanup.policy"] = keys == TopicKeys::kUnique ? "compact" : "delete";
+        spec.partitions = keys == TopicKeys::kMissing ? 1 : spec.partitions;
+      }
+      return spec;
+    }
+    return std::nullopt;
+  }
 };
 
 struct TransactionOptions {

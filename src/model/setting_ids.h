@@ -44,13 +44,16 @@ inline constexpr SettingId kUnmask{"column.rules.not.inherited", "--unmask", "--
                                    "--unmask"};
 inline constexpr SettingId kPendingRules{"column.rules.pending", "--pending", "--pending",
                                          "--pending"};
+inline constexpr SettingId kPlaceholder{"unavailable.value.placeholder"};
 inline constexpr SettingId kLabelMode{"enum.label.handling.mode"};
 inline constexpr SettingId kKeyColumns{"message.key.columns", "--key"};
 inline constexpr SettingId kRepublishTables{"key.republish.tables", "--republish-table"};
 
 // Kafka.
-inline constexpr SettingId kRequestSize{"producer.override.max.request.size"};
-inline constexpr SettingId kBatchSize{"producer.override.batch.size"};
+inline constexpr SettingId kRequestSize{"producer.override.max.request.size", "--max-record-bytes"};
+inline constexpr SettingId kBatchSize{"producer.override.batch.size", "--max-record-bytes"};
+inline constexpr SettingId kTopicCreation{"the topic.creation settings",
+                                          "--partitions and --replication-factor"};
 inline constexpr SettingId kOutboxPlacement{"table.fields.additional.placement"};
 
 // The stored state, and the ways to change it.

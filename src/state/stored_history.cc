@@ -15,7 +15,8 @@ namespace {
 // Debezium and earlier releases skip records that name another server.
 constexpr const char* kColumnNoteSource = ":columns";
 constexpr const char* kColumnNoteMember = "binwake_columns";
-constexpr int kColumnNoteVersion = 1;
+// Only a note of readable values has version 2, so that a release without them refuses it.
+constexpr int kColumnNoteVersion = 2;
 
 Json id_tree(const ColumnId& id) {
   return Json::array({id.table.database, id.table.name, id.name});
@@ -46,18 +47,24 @@ constexpr auto kCaptureOptionNames = std::to_array<std::string_view>(
     {"database", "table", "exclude-table", "mask", "hash", "skip-column", "unmask", "key"});
 
 Json encodings_tree(const Encodings& encodings) {
-  return {{"decimal", kDecimalModeNames.at(static_cast<size_t>(encodings.decimal))},
-          {"binary", kBinaryModeNames.at(static_cast<size_t>(encodings.binary))},
-          {"time", kTimeModeNames.at(static_cast<size_t>(encodings.time))},
-          {"precise_bigint", encodings.precise_unsigned_bigint},
-          {"integer_booleans", encodings.booleans_as_integers}};
+  Json tree = {{"decimal", kDecimalModeNames.at(static_cast<size_t>(encodings.decimal))},
+               {"binary", kBinaryModeNames.at(static_cast<size_t>(encodings.binary))},
+               {"time", kTimeModeNames.at(static_cast<size_t>(encodings.time))},
+               {"precise_bigint", encodings.precise_unsigned_bigint},
+               {"integer_booleans", encodings.booleans_as_integers}};
+  if (encodings.readable) {
+    tree["readable"] = true;
+  }
+  return tree;
 }
 
 Encodings read_encodings(const Json& tree) {
   return {enum_named<DecimalMode>(kDecimalModeNames, tree.at("decimal"), "handling mode"),
           enum_named<BinaryMode>(kBinaryModeNames, tree.at("binary"), "handling mode"),
           enum_named<TimeMode>(kTimeModeNames, tree.at("time"), "handling mode"),
-          tree.at("precise_bigint"), tree.at("integer_booleans")};
+          tree.at("precise_bigint"),
+          tree.at("integer_booleans"),
+          tree.value("readable", false)};
 }
 
 struct NoteWriter {
@@ -68,11 +75,15 @@ struct NoteWriter {
         lossy.push_back(name);
       }
     }
-    return {{"kind", "forms"},
-            {"lossy", std::move(lossy)},
-            {"hidden", note.hidden},
-            {"debezium_offset", note.debezium_offset},
-            {"encodings", note.encodings ? encodings_tree(*note.encodings) : Json()}};
+    Json tree = {{"kind", "forms"},
+                 {"lossy", std::move(lossy)},
+                 {"hidden", note.hidden},
+                 {"debezium_offset", note.debezium_offset},
+                 {"encodings", note.encodings ? encodings_tree(*note.encodings) : Json()}};
+    if (!note.republished.empty()) {
+      tree["republished"] = note.republished;
+    }
+    return tree;
   }
   Json operator()(const RepublishedNote& note) const {
     return {{"kind", "republished"},
@@ -135,7 +146,9 @@ CaptureNote read_capture_note(const Json& tree) {
 }
 
 FormsNote read_forms_note(const Json& tree) {
-  FormsNote note{.hidden = tree.at("hidden"), .debezium_offset = tree.at("debezium_offset")};
+  FormsNote note{.hidden = tree.at("hidden"),
+                 .debezium_offset = tree.at("debezium_offset"),
+                 .republished = tree.value("republished", std::vector<std::string>())};
   if (const Json& encodings = tree.at("encodings"); !encodings.is_null()) {
     note.encodings = read_encodings(encodings);
   }
@@ -205,7 +218,9 @@ std::string write_column_note(const ColumnNote& note, const std::string& topic_p
       parse_object(write_history_record({.ddl = "/* binwake's note on columns */"},
                                         {topic_prefix + kColumnNoteSource, epoch_millis}));
   record[kColumnNoteMember] = std::visit(NoteWriter(), note);
-  record[kColumnNoteMember]["version"] = kColumnNoteVersion;
+  const auto* forms = std::get_if<FormsNote>(&note);
+  record[kColumnNoteMember]["version"] =
+      forms != nullptr && forms->is_readable() ? kColumnNoteVersion : 1;
   return to_text(record);
 }
 

@@ -124,8 +124,8 @@ def test_topics_past_250_partitions_get_another_client(connector, mysql, kafka, 
     made.sql(
         "INSERT INTO narrow VALUES (21, REPEAT('x', 200000)); INSERT INTO wide VALUES (21, '')"
     )
-    run.ends(1, narrow, "The checkpoint stays before it")
-    made.catch_up().ends(1, narrow, "The checkpoint stays before it")
+    run.ends(1, narrow, '{"id":21}')
+    made.catch_up().ends(1, narrow, '{"id":21}')
     kafka.delete(wide)
 
 
@@ -158,12 +158,16 @@ def test_record_over_a_size_limit_stops_and_loses_nothing(connector, mysql, kafk
     assert changes(made.published("t"))[-2:] == [("c", 2), ("c", 3)]
 
 
-def test_requests_shrink_to_a_topics_limit(connector, mysql, kafka, name):
-    kafka.create(f"{name}.{name}.t", settings={"max.message.bytes": "20000"})
-    made = connector(mysql, kafka)
-    made.sql(f"CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t SELECT n FROM {numbers(900)}")
-    made.catch_up().ends(0, "smaller ones")
-    assert changes(made.published("t"))[-900:] == [("r", n) for n in range(1, 901)]
+def test_requests_shrink_to_a_limit_that_is_lowered(connector, mysql, kafka, name):
+    made = connector(mysql, kafka, **{"producer.override.linger.ms": "100"})
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (0)")
+    run = made.stream()
+    run.until("the first row", lambda: made.published("t"))
+    kafka.change_settings(f"{name}.{name}.t", {"max.message.bytes": "20000"})
+    made.sql(f"INSERT INTO t SELECT n FROM {numbers(900)}")
+    rows = [("c", n) for n in range(1, 901)]
+    run.until("all rows", lambda: changes(made.published("t"))[-900:] == rows)
+    assert "smaller ones" in run.log
 
 
 def refuse_like_an_old_broker(listener):

@@ -22,7 +22,9 @@ from confluent_kafka.admin import (  # type: ignore[attr-defined]
     AclOperation,
     AclPermissionType,
     AdminClient,
+    AlterConfigOpType,
     ClusterMetadata,
+    ConfigEntry,
     ConfigResource,
     OffsetSpec,
     ResourcePatternType,
@@ -81,6 +83,18 @@ class Topics:
 
         entries = _await_answer(f"the settings of {topic}", describe)
         return {name: entry.value for name, entry in entries.items()}
+
+    def change_settings(self, topic: str, settings: dict[str, str]) -> None:
+        entries = [
+            ConfigEntry(name, value, incremental_operation=AlterConfigOpType.SET)
+            for name, value in settings.items()
+        ]
+        resource = ConfigResource(ResourceType.TOPIC, topic, incremental_configs=entries)
+        self.admin.incremental_alter_configs([resource])[resource].result()
+        wait_for(
+            f"the settings of {topic}",
+            lambda: settings.items() <= self.topic_settings(topic).items(),
+        )
 
     def consumer(self) -> Consumer:
         return Consumer(

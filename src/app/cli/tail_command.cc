@@ -27,7 +27,7 @@ struct TailArguments {
 
 FormatOptions readable_format() {
   FormatOptions format{.topic_prefix = "binwake", .skipped_operations = ""};
-  format.types.readable = true;
+  format.types.readable = format.types.omits_absent = true;
   format.value.with_schema = false;
   format.keys = false;
   format.schema_changes = false;

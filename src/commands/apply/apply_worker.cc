@@ -47,9 +47,16 @@ bool ApplyWorker::is_left_to_cascades(const replica::CascadeRole& role) const {
   return unseen_ancestors.empty() && !unfollowed_descendants.empty();
 }
 
+const FormsNote* ApplyWorker::forms_of(const Event& event) const {
+  return context_.history.lookahead().forms_at(event.stamp.epoch_nanos);
+}
+
 void ApplyWorker::write(TablePlan& plan, const Event& before, const Event& after,
                         replica::WriteMode mode) {
   const Table& table = *plan.table;
+  const FormsNote* forms = forms_of(after);
+  before_.expect(before, forms_of(before));
+  after_.expect(after, forms);
   const RowChange change{
       .operation = &before == &after ? after.operation : Operation::kUpdate,
       .before = after.operation == Operation::kDelete
@@ -66,7 +73,7 @@ void ApplyWorker::write(TablePlan& plan, const Event& before, const Event& after
         "source; if the value really is that text, give --set unavailable.value.placeholder=OTHER");
   }
   if (!change.after.empty()) {
-    const LossyForms* noted = context_.history.lookahead().forms_at(after.stamp.epoch_nanos);
+    const LossyForms* noted = forms != nullptr ? &forms->lossy : nullptr;
     const auto [check, is_new] =
         plan.checks.try_emplace({after.producer, noted}, table, plan.is_taken,
                                 context_.topic_source.format, after.producer, noted);
@@ -88,6 +95,7 @@ void ApplyWorker::erase(const TablePlan& plan, const Event& event) {
       columns.push_back(table.find_column(name).value());
     }
   }
+  before_.expect(event, forms_of(event));
   const Row row = before_.read_key(event, table, columns, plan.is_taken);
   if (row.empty()) {
     context_.log.warn_once(

@@ -71,6 +71,7 @@ class ApplyWorker {
 
  private:
   [[nodiscard]] bool is_left_to_cascades(const replica::CascadeRole& role) const;
+  [[nodiscard]] const FormsNote* forms_of(const Event& event) const;
   void send(const TablePtr& table, const RowChange& change, const Origin& origin,
             replica::WriteMode mode);
 

@@ -122,7 +122,7 @@ bool HistoryLookahead::is_by_recover(const Event& event) const {
 void HistoryLookahead::read_column_note(const ColumnNote& note, std::string_view text) {
   if (const auto* forms = std::get_if<FormsNote>(&note)) {
     const auto epoch_millis = binwake::member<int64_t>(parse_object(text), "ts_ms");
-    forms_by_epoch_millis_[epoch_millis.value_or(0)] = forms->lossy;
+    forms_by_epoch_millis_[epoch_millis.value_or(0)] = *forms;
   } else if (const auto* lineage = std::get_if<LineageNote>(&note);
              lineage != nullptr && lineage_ != nullptr) {
     for (const Lineage::Link& link : lineage->links) {
@@ -131,7 +131,7 @@ void HistoryLookahead::read_column_note(const ColumnNote& note, std::string_view
   }
 }
 
-const LossyForms* HistoryLookahead::forms_at(int64_t epoch_nanos) const {
+const FormsNote* HistoryLookahead::forms_at(int64_t epoch_nanos) const {
   const auto next = forms_by_epoch_millis_.upper_bound(epoch_nanos / kNanosPerMilli);
   return next == forms_by_epoch_millis_.begin() ? nullptr : &std::prev(next)->second;
 }

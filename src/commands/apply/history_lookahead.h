@@ -60,8 +60,8 @@ class HistoryLookahead {
                                           int64_t last_epoch_nanos) const;
   // Where and when the last snapshot of all tables began. Empty if that was the connector's first.
   [[nodiscard]] const std::optional<Barrier>& new_snapshot() const { return new_snapshot_; }
-  // The lossy forms that binwake's config asked for at that time. Null if none are recorded.
-  [[nodiscard]] const LossyForms* forms_at(int64_t epoch_nanos) const;
+  // The forms that binwake's config asked for at that time. Null if none are recorded.
+  [[nodiscard]] const FormsNote* forms_at(int64_t epoch_nanos) const;
   [[nodiscard]] bool has_conditional_snapshot(const TableId& id) const {
     return partly_read_.contains(id);
   }
@@ -91,7 +91,7 @@ class HistoryLookahead {
   std::set<int64_t> recovery_epoch_millis_;
   std::set<int64_t> snapshot_epoch_millis_;
   std::optional<Barrier> new_snapshot_;
-  std::map<int64_t, LossyForms> forms_by_epoch_millis_;
+  std::map<int64_t, FormsNote> forms_by_epoch_millis_;
   std::set<TableId> partly_read_;
   // In the history's order.
   std::map<TableId, std::vector<Job>> jobs_;

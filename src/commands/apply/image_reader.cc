@@ -98,13 +98,14 @@ std::string read_decimal(const Cell& cell, const Column& column, const TypeModes
   if (cell.kind == Cell::Kind::kLiteral) {
     return decimal_of_number(cell.text, scale);
   }
-  return modes.decimal == DecimalMode::kString
+  return modes.readable || modes.decimal == DecimalMode::kString
              ? decimal_of_number(string_of(cell), scale)
              : decimal_of_bytes(from_base64(string_of(cell)), scale);
 }
 
-int64_t read_integer(const Cell& cell, const Column& column) {
-  if (cell.kind == Cell::Kind::kString && column.type == kBit) {
+int64_t read_integer(const Cell& cell, const Column& column, const TypeModes& modes) {
+  const bool is_bit = column.type == kBit;
+  if (cell.kind == Cell::Kind::kString && is_bit && !modes.readable) {
     const std::string bytes = from_base64(cell.text);
     uint64_t bits = 0;
     for (size_t i = 0; i < std::min(bytes.size(), sizeof(bits)); ++i) {
@@ -112,7 +113,8 @@ int64_t read_integer(const Cell& cell, const Column& column) {
     }
     return static_cast<int64_t>(bits);
   }
-  if (cell.kind == Cell::Kind::kString && column.type == kBigInt && column.is_unsigned) {
+  if (cell.kind == Cell::Kind::kString &&
+      (is_bit || (column.type == kBigInt && column.is_unsigned))) {
     return static_cast<int64_t>(
         required(parse_number<uint64_t>(decimal_of_bytes(from_base64(cell.text), 0))));
   }
@@ -124,7 +126,7 @@ int64_t read_integer(const Cell& cell, const Column& column) {
     return 0;
   }
   // An unsigned value that has wrapped to a negative number still has the right bits.
-  return cell.text.starts_with('-') || !column.is_unsigned
+  return cell.text.starts_with('-') || !(column.is_unsigned || is_bit)
              ? number_of<int64_t>(cell)
              : static_cast<int64_t>(number_of<uint64_t>(cell));
 }
@@ -283,7 +285,7 @@ Value read_cell(const Cell& cell, std::span<const Cell> parts, const Column& col
   parts = parts.subspan(cell.first_part, cell.part_count);
   Value value{.state = Value::State::kPresent};
   if (is_integer(column.type) || column.type == kBit || column.type == kYear) {
-    value.integer = read_integer(cell, column);
+    value.integer = read_integer(cell, column, modes);
     return value;
   }
   switch (column.type) {
@@ -324,6 +326,20 @@ Value read_cell(const Cell& cell, std::span<const Cell> parts, const Column& col
 
 }  // namespace
 
+void ImageReader::expect(const Event& event, const FormsNote* noted) {
+  Encodings wanted = configured_;
+  if (noted != nullptr && noted->encodings && event.producer == Producer::kExactBinwake) {
+    wanted = noted->encodings->readable == wanted.readable ? wanted : *noted->encodings;
+  } else if (wanted.readable && event.producer != Producer::kExactBinwake) {
+    throw Error(
+        "it is older than the connector's readable values, and this config does not tell its "
+        "handling modes. Give apply the earlier config, which also reads the readable records");
+  }
+  if (wanted != Encodings::of(modes_)) [[unlikely]] {
+    modes_ = wanted.applied_to(modes_);
+  }
+}
+
 std::span<Value> ImageReader::read(std::span<const Cell> cells, std::span<const Cell> parts,
                                    const Table& table, const std::vector<bool>& is_taken) {
   if (cells.empty()) {
@@ -355,12 +371,15 @@ std::span<Value> ImageReader::read(std::span<const Cell> cells, std::span<const 
     }
     ++index;
   }
+  // Debezium writes the placeholder unasked, but it writes no readable values.
+  const bool has_placeholders = !modes_.readable || modes_.allows_unavailable_value;
   for (size_t i = 0; i < values_.size(); ++i) {
     if (values_[i].state == Value::State::kAbsent && is_taken[i]) {
       throw Error("it has no field for column {0}.{1}. Leave that out with --skip-column {0}.{1}",
                   table.id.to_string(), table.columns[i].name);
     }
-    if (may_be_left_out(table.columns[i].type) && values_[i].bytes == modes_.unavailable_value) {
+    if (has_placeholders && may_be_left_out(table.columns[i].type) &&
+        values_[i].bytes == modes_.unavailable_value) {
       values_[i].state = Value::State::kAbsent;
     }
   }

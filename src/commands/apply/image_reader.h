@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "commands/apply/event.h"
+#include "model/column_notes.h"
 #include "model/format_options.h"
 
 namespace binwake::apply {
@@ -12,7 +13,12 @@ namespace binwake::apply {
 // Decodes an event's `before` or `after` into a row, which is valid until the next call.
 class ImageReader {
  public:
-  explicit ImageReader(const TypeModes& modes) : modes_(modes) {}
+  explicit ImageReader(const TypeModes& configured)
+      : configured_(Encodings::of(configured)), modes_(configured) {}
+
+  // Prepares for an event that was written under `noted`, which is null if the history has no note
+  // from that time. The connector may have been switched to readable values since, or back.
+  void expect(const Event& event, const FormsNote* noted);
 
   // Throws Error if the fields are not the table's columns. Only those in `is_taken` are decoded.
   std::span<Value> read(std::span<const Cell> cells, std::span<const Cell> parts,
@@ -33,7 +39,8 @@ class ImageReader {
   bool read_as(const Event& event, const Table& published, const Table& table,
                const std::vector<bool>& is_taken);
 
-  const TypeModes& modes_;
+  Encodings configured_;
+  TypeModes modes_;
   std::vector<Value> values_;
   std::vector<std::string> storage_;
 };

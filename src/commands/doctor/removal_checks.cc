@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "destination/reconcile/table_route.h"
+#include "encode/debezium/table_plan.h"
 #include "encode/transforms/catalog.h"
 #include "net/kafka/topic_admin.h"
 #include "net/kafka/topic_rights.h"
@@ -36,8 +37,8 @@ class TruncateRule {
         layout_(kafka::read_layout(client)),
         broker_(kafka::read_broker_settings(client, layout_.brokers.at(0))) {}
 
-  bool holds_for(const std::string& topic) {
-    kafka::TopicSpec spec = spec_of(topic);
+  bool holds_for(const std::string& topic, kafka::TopicKeys keys) {
+    kafka::TopicSpec spec = spec_of(topic, keys);
     if (spec.partitions == kafka::kBrokerDefault) {
       spec.partitions = parse_number<int>(broker_["num.partitions"]).value_or(1);
     }
@@ -47,15 +48,12 @@ class TruncateRule {
   }
 
  private:
-  kafka::TopicSpec spec_of(const std::string& topic) {
+  kafka::TopicSpec spec_of(const std::string& topic, kafka::TopicKeys keys) {
     if (const auto found = layout_.topics.find(topic); found != layout_.topics.end()) {
       return {.partitions = found->second.partitions,
               .settings = kafka::read_topic_settings(client_, topic)};
     }
-    const auto group = std::ranges::find_if(
-        creation_.groups, [&](const kafka::TopicGroup& each) { return each.topics.admits(topic); });
-    return creation_.is_enabled && group != creation_.groups.end() ? group->spec
-                                                                   : kafka::TopicSpec();
+    return creation_.spec_of(topic, keys).value_or(kafka::TopicSpec());
   }
 
   const kafka::TopicCreation& creation_;
@@ -130,7 +128,8 @@ void check_table_topics(const config::DoctorConfig& config, const Selection& sel
   for (const TablePtr& table : tables) {
     const reconcile::TableRoute route = reconcile::route_of(table->id, {}, config.format, &chain);
     const auto takes_truncate = [&](const std::string& topic) {
-      return !route.is_unwrapped && truncate_rule.holds_for(topic);
+      return !route.is_unwrapped &&
+             truncate_rule.holds_for(topic, debezium::topic_keys_of(*table, selection));
     };
     if (route.kind == reconcile::TableRoute::Kind::kOutbox) {
       continue;

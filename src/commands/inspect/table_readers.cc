@@ -9,8 +9,8 @@ namespace binwake::inspect {
 TableReader::TableReader(const binlog::TableMap& logged, TablePtr table, Log& log)
     : map(logged),
       decoder(logged, std::move(table)),
-      plan(*decoder.table(), debezium::every_column_of(*decoder.table()), {.readable = true}, {},
-           log) {
+      plan(*decoder.table(), debezium::every_column_of(*decoder.table()),
+           {.readable = true, .omits_absent = true}, {}, log) {
   decoder.show_json_diffs();
 }
 

@@ -84,6 +84,13 @@ std::vector<PluginSpec> read_plugins(Reader& reader, const std::string& key) {
   return plugins;
 }
 
+// The only decimals among readable values are unsigned integers, which stay numbers wherever a
+// transform moves them.
+void print_decimals_as_numbers(ConverterSpec& converter) {
+  converter.style.numeric_decimals = true;
+  std::ranges::for_each(converter.delegate, print_decimals_as_numbers);
+}
+
 void check_unlisted(Reader& reader, const std::vector<PluginSpec>& transforms) {
   constexpr std::string_view kEnding = ".type";
   for (const std::string& rest : reader.keys_under("transforms.")) {
@@ -162,6 +169,13 @@ EncodingSpec read_encoding_settings(Reader& reader) {
       .tolerates_errors = to_lower(reader.text("errors.tolerance", "")) == "all",
   };
   check_unlisted(reader, encoding.transforms);
+  if (has_readable_values(reader)) {
+    print_decimals_as_numbers(encoding.key);
+    print_decimals_as_numbers(encoding.value);
+    if (encoding.header) {
+      print_decimals_as_numbers(*encoding.header);
+    }
+  }
   return encoding;
 }
 

@@ -40,8 +40,32 @@ std::optional<ColumnRule> rule_named(Reader& reader, const std::string& key) {
   return ColumnRule{.kind = parts->at(0).empty() ? kHash : kHashText, .digest = digest};
 }
 
+void refuse_other_modes(Reader& reader) {
+  constexpr std::string_view kProblem =
+      "cannot stand beside value.handling.mode=readable, which decides the form of every value. "
+      "Remove one of the two";
+  for (const char* key :
+       {"decimal.handling.mode", "binary.handling.mode", "time.precision.mode",
+        "bigint.unsigned.handling.mode", "boolean.handling.mode", "zero.date.handling.mode"}) {
+    if (reader.text(key)) {
+      reader.error(key, kProblem);
+    }
+  }
+  if (reader.flag("enable.time.adjuster", false)) {
+    reader.error("enable.time.adjuster", kProblem);
+  }
+  for (const char* key : {"key.converter.decimal.format", "value.converter.decimal.format"}) {
+    if (equal_ignoring_case(reader.text(key, ""), "BASE64")) {
+      reader.error(key, kProblem);
+    }
+  }
+}
+
 TypeModes read_types(Reader& reader) {
-  TypeModes types;
+  TypeModes types{.readable = has_readable_values(reader)};
+  if (types.readable) {
+    refuse_other_modes(reader);
+  }
   types.decimal =
       reader.choice<DecimalMode>("decimal.handling.mode", {{"precise", DecimalMode::kPrecise},
                                                            {"double", DecimalMode::kDouble},
@@ -194,6 +218,10 @@ void check_topic_name(Reader& reader, const std::string& key, const std::string&
   }
 }
 
+bool has_readable_values(Reader& reader) {
+  return reader.choice<bool>("value.handling.mode", {{"debezium", false}, {"readable", true}});
+}
+
 DescriptionStyle read_description_style(Reader& reader) {
   using enum Release;
   // Debezium's MariaDB connector always includes comments, whatever the setting says.
@@ -238,6 +266,8 @@ FormatOptions read_format_settings(Reader& reader) {
   options.key = key.style;
   options.value = value.style;
   options.has_value_schema = value.style.with_schema || value.kind == ConverterSpec::Kind::kAvro;
+  options.has_bare_keys = key.kind == ConverterSpec::Kind::kJson && !key.style.with_schema &&
+                          reader.list("transforms").empty();
   options.types.lossy.null_as_default = value.style.nulls == NullPolicy::kDefault;
   options.types.lossy.null_as_default_in_key = key.style.nulls == NullPolicy::kDefault;
   options.debezium_lossy = debezium_forms_of(reader, options);

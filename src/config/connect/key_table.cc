@@ -156,6 +156,8 @@ constexpr auto kRecords = std::to_array<Key>({
     {"key.converter.replace.null.with.default value.converter.replace.null.with.default", kWorks,
      "NULL stays NULL unless this is `true`: [exact values](events.md#exact-values)"},
     {"key.converter.decimal.format value.converter.decimal.format", kWorks, "`BASE64`, `NUMERIC`"},
+    {"value.handling.mode", kWorks,
+     "`debezium`, or `readable` for the values that `tail` prints, in place of the modes below"},
     {"decimal.handling.mode", kWorks,
      "`precise`, `double`, `string`. [Events](events.md) says what each mode gives"},
     {"bigint.unsigned.handling.mode", kWorks, "An exact int64 unless it is set; `long`, `precise`"},

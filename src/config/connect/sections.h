@@ -33,6 +33,7 @@ SourceOptions read_source_settings(Reader& reader);
 
 // Reads topic names, type mappings, column rules, and which kinds of record are published.
 FormatOptions read_format_settings(Reader& reader);
+bool has_readable_values(Reader& reader);
 DescriptionStyle read_description_style(Reader& reader);
 // Reports an error for `key` unless `name` is a legal topic name.
 void check_topic_name(Reader& reader, const std::string& key, const std::string& name);

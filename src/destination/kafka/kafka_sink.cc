@@ -44,10 +44,20 @@ Millis take_linger(ClientSettings& settings) {
   return wanted;
 }
 
+size_t request_bytes_max(const ClientSettings& settings) {
+  return std::min(
+      parse_number<size_t>(find_or(settings, "batch.size")).value_or(kLibraryRequestBytes),
+      record_bytes_max(settings));
+}
+
 }  // namespace
 
 KafkaSink::KafkaSink(SinkOptions options, Log& log, const std::stop_token& stop)
-    : options_(std::move(options)), linger_(take_linger(options_.client)), log_(log), stop_(stop) {
+    : options_(std::move(options)),
+      linger_(take_linger(options_.client)),
+      log_(log),
+      request_bytes_max_(request_bytes_max(options_.client)),
+      stop_(stop) {
   if (options_.transactions) {
     offset_topic_.name = options_.transactions->offset_topic;
   }
@@ -93,7 +103,88 @@ void KafkaSink::open_producer() {
     tracker_.emplace(*options_.acked_offsets, options_.unwatched_topics);
   }
   producer_ = std::make_unique<RecordProducer>(
-      options_, log_, stop_, [this](const rd_kafka_message_t& message) { on_report(message); });
+      options_, log_, stop_, [this](const rd_kafka_message_t& message) { on_report(message); },
+      [this](const std::string& topic) {
+        const auto found = known_topics_.find(topic);
+        return found == known_topics_.end() ? TopicKeys::kShared : found->second.keys;
+      });
+}
+
+KafkaSink::KnownTopic& KafkaSink::known_topic(const Topic& topic, TopicKeys keys) {
+  if (last_topic_.first != &topic) {
+    const auto [found, is_new] = known_topics_.try_emplace(topic.name, KnownTopic{keys});
+    last_topic_ = {&topic, &found->second};
+    if (is_new) {
+      read_limits(topic.name, found->second.limits);
+    }
+  }
+  return *last_topic_.second;
+}
+
+// What Kafka does not tell stays as it was: a broker may not know a new topic yet.
+void KafkaSink::read_limits(const std::string& name, destination::TopicLimits& limits) {
+  if (!producer_) {
+    reopen_producer();
+  }
+  const std::map<std::string, std::string> settings = producer_->settings_of(name);
+  if (const auto bytes = parse_number<size_t>(find_or(settings, "max.message.bytes"))) {
+    limits.message_bytes = *bytes;
+    limits.is_known = true;
+  }
+  limits.segment_bytes =
+      parse_number<size_t>(find_or(settings, "segment.bytes")).value_or(limits.segment_bytes);
+  if (const std::string policy(find_or(settings, "cleanup.policy")); !policy.empty()) {
+    limits.is_compacted = policy.find("compact") != std::string::npos;
+  }
+  limits.alter_command =
+      fmt::format("kafka-configs.sh --bootstrap-server {} --alter --topic {} --add-config ",
+                  producer_->first().servers(), name);
+}
+
+const destination::TopicLimits& KafkaSink::limits_of(const Topic& topic, TopicKeys keys) {
+  KnownTopic& known = known_topic(topic, keys);
+  if (!known.limits.is_compacted && keys == TopicKeys::kUnique &&
+      options_.creation.compacts_keyed_tables && known.limits.is_known &&
+      !std::exchange(known.has_compaction_hint, true)) [[unlikely]] {
+    log_.info(
+        "the topic {} is not compacted, so Kafka's retention removes its old rows. To keep the "
+        "latest of each key, run `{}cleanup.policy=compact`, and then {} for its table",
+        topic.name, known.limits.alter_command, setting::kSnapshotTable);
+  }
+  return known.limits;
+}
+
+const destination::TopicLimits& KafkaSink::refresh(const Topic& topic) {
+  destination::TopicLimits& limits = known_topic(topic).limits;
+  if (!producer_) {
+    reopen_producer();
+  }
+  producer_->prepare_topics({.records = {{&topic}}});
+  read_limits(topic.name, limits);
+  return limits;
+}
+
+void KafkaSink::drop_refused() {
+  open_producer();
+  failure_.reset();
+  in_flight_.front().unacknowledged = 0;
+  release_acknowledged();
+}
+
+// A topic's size limit applies to a whole request, and librdkafka has only one for all topics.
+void KafkaSink::make_room_in_request(const RecordBatch& batch, const Record& record) {
+  KnownTopic& known = known_topic(*record.topic);
+  if (!known.limits.is_known || known.limits.bytes_max() >= request_bytes_max_) [[likely]] {
+    return;
+  }
+  const size_t bytes = destination::record_bytes(batch, record);
+  if (!known.limits.surely_fits(known.queued_bytes + bytes)) {
+    producer_->drain_healthy();
+    for (auto& [name, each] : known_topics_) {
+      each.queued_bytes = 0;
+    }
+  }
+  known.queued_bytes += bytes;
 }
 
 void KafkaSink::close_when_idle(std::function<void()> restart) {
@@ -220,6 +311,10 @@ void KafkaSink::produce(InFlightBatch& pending) {
   }
   producer_->prepare_topics(pending.batch);
   for (const Record& record : pending.batch.records) {
+    make_room_in_request(pending.batch, record);
+    if (failure_) [[unlikely]] {
+      return;
+    }
     const int code = producer_->produce(pending.batch, record, &pending);
     if (code == RD_KAFKA_RESP_ERR__FATAL) {
       // The delivery report with the original error is still to come.
@@ -239,11 +334,11 @@ void KafkaSink::refuse_locally(const Record& record, int code) {
   throw_if_topic_is_missing(code, record.topic->name);
   if (is_too_large(code)) {
     throw DeliveryError(
-        "a record of {} bytes for the topic {} is over the producer's size limit. Raise {} and the "
-        "topic's max.message.bytes, or leave the column out with {}. The checkpoint stays before "
-        "it",
-        record.key.size + record.value.size, record.topic->name, setting::kRequestSize,
-        setting::kExcludeColumns);
+        "a record of {} bytes for the topic {} is over the producer's size limit of {} bytes. "
+        "Raise "
+        "{} and the topic's max.message.bytes, and start again. The checkpoint stays before it",
+        record.key.size + record.value.size, record.topic->name, record_bytes_max(options_.client),
+        setting::kRequestSize);
   }
   throw DeliveryError(
       "cannot write to the topic {}: {}. Check that it exists, and this user's ACLs",
@@ -303,21 +398,19 @@ void KafkaSink::handle_failure() {
   const Failure failure = failure_.value_or(Failure());
   throw_if_retriable(failure.code);
   throw_if_topic_is_missing(failure.code, failure.topic);
-  if (transactions_ && is_too_large(failure.code)) {
-    throw DeliveryError(
-        "a request is over the size limit of the topic {}. Raise its max.message.bytes, or lower "
-        "{} to it. The checkpoint stays before it",
-        failure.topic, setting::kBatchSize);
-  }
   if (is_too_large(failure.code)) {
-    if (resend_in_smaller_requests()) {
-      return;
+    if (const bool is_alone = queued_records_ == 1 && in_flight_.size() == 1;
+        is_alone || transactions_ || !resend_in_smaller_requests()) {
+      refuse_size(failure, is_alone);
     }
+    return;
+  }
+  if (failure.code == RD_KAFKA_RESP_ERR_INVALID_RECORD) {
     throw DeliveryError(
-        "a record of {} bytes is over the size limit of the topic {}. Raise the topic's "
-        "max.message.bytes, or leave the column out with {}. To skip it, first lower {} to that "
-        "limit. The checkpoint stays before it",
-        failure.bytes, failure.topic, setting::kExcludeColumns, setting::kRequestSize);
+        "the topic {} refuses a record as invalid, as a compacted topic does one with no key. Give "
+        "the records a key with {}, or set the topic's cleanup.policy to delete, and start again. "
+        "The checkpoint stays before it",
+        failure.topic, setting::kKeyColumns);
   }
   if (failure.code == RD_KAFKA_RESP_ERR_INVALID_TIMESTAMP) {
     throw DeliveryError(
@@ -341,8 +434,22 @@ void KafkaSink::handle_failure() {
       producer_->client_for(failure.topic).last_error_clause());
 }
 
-// A topic's size limit applies to a whole request. Java's producer splits a rejected request, and
-// librdkafka does not. All later records are resent too, to keep the order.
+// For a limit that was not known: it has been lowered since it was read, or may not be read.
+void KafkaSink::refuse_size(const Failure& failure, bool is_alone) {
+  const UserMessage message(
+      "a {} is over the size limit of the topic {}. Raise the topic's max.message.bytes, and start "
+      "again. To learn which row is too large, or to skip it, set {} to the topic's limit instead. "
+      "The checkpoint stays before it",
+      is_alone || !transactions_ ? fmt::format("record of {} bytes", failure.bytes) : "request",
+      failure.topic, setting::kRequestSize);
+  if (is_alone) {
+    throw destination::RecordTooLarge(Fault(), message);
+  }
+  throw DeliveryError(Fault(), message);
+}
+
+// Java's producer splits a request that is over a topic's limit, and librdkafka does not. All later
+// records are resent too, to keep the order.
 bool KafkaSink::resend_in_smaller_requests() {
   constexpr size_t kSmallestWorthBatching = 4096;
   std::string& setting = options_.client["batch.size"];

@@ -12,7 +12,7 @@ namespace binwake::kafka {
 
 // The Kafka sink. It keeps each batch until all its records are acknowledged, and waits out an
 // outage of any length.
-class KafkaSink : public destination::Sink {
+class KafkaSink : public destination::Sink, private destination::SinkTopics {
  public:
   KafkaSink(SinkOptions options, Log& log, const std::stop_token& stop);
 
@@ -24,6 +24,7 @@ class KafkaSink : public destination::Sink {
     return options_.transactions ? committed_ : acknowledged_;
   }
   [[nodiscard]] QueueMetrics queue() const override;
+  destination::SinkTopics* topics() override { return this; }
 
   // Only with transactions. Call it before the first send.
   void start_transactions(const std::stop_token& stop) { transactions_->start(stop); }
@@ -50,6 +51,22 @@ class KafkaSink : public destination::Sink {
     size_t bytes = 0;
   };
 
+  struct KnownTopic {
+    TopicKeys keys = TopicKeys::kShared;
+    destination::TopicLimits limits;
+    // At least what librdkafka holds for it, if its limit is below a request's.
+    size_t queued_bytes = 0;
+    bool has_compaction_hint = false;
+  };
+
+  const destination::TopicLimits& limits_of(const Topic& topic, TopicKeys keys) override;
+  const destination::TopicLimits& refresh(const Topic& topic) override;
+  void drop_refused() override;
+  KnownTopic& known_topic(const Topic& topic, TopicKeys keys = TopicKeys::kShared);
+  void read_limits(const std::string& name, destination::TopicLimits& limits);
+  void make_room_in_request(const RecordBatch& batch, const Record& record);
+  [[noreturn]] void refuse_size(const Failure& failure, bool is_alone);
+
   void connect();
   void open_producer();
   void close_if_idle();
@@ -71,6 +88,10 @@ class KafkaSink : public destination::Sink {
   // linger.ms, which the sink applies in place of librdkafka.
   Millis linger_;
   Log& log_;
+  // The most that librdkafka puts into a request of several records.
+  size_t request_bytes_max_;
+  std::unordered_map<std::string, KnownTopic> known_topics_;
+  std::pair<const Topic*, KnownTopic*> last_topic_;
   std::deque<InFlightBatch> in_flight_;
   BatchPool batch_pool_;
   size_t queued_records_ = 0;

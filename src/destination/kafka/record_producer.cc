@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/ranges.h"
 #include "model/setting_ids.h"
 #include "net/kafka/topic_admin.h"
 
@@ -36,8 +37,12 @@ rd_kafka_headers_t* new_headers(const RecordBatch& batch, const Record& record) 
 }  // namespace
 
 RecordProducer::RecordProducer(const SinkOptions& options, Log& log, std::stop_token stop,
-                               Client::DeliveryReport report)
-    : options_(options), log_(log), stop_(std::move(stop)), report_(std::move(report)) {
+                               Client::DeliveryReport report, KeysOfTopic keys_of)
+    : options_(options),
+      log_(log),
+      stop_(std::move(stop)),
+      report_(std::move(report)),
+      keys_of_(std::move(keys_of)) {
   members_.emplace_back(options_.client, log_, report_);
 }
 
@@ -149,29 +154,50 @@ void RecordProducer::require_partition(const Record& record) {
   }
 }
 
-void RecordProducer::create_missing(const std::vector<const Topic*>& topics) {
+Client& RecordProducer::admin() {
   const TopicCreation& creation = options_.creation;
-  if (topics.empty() || !creation.is_enabled) {
-    return;
-  }
-  if (creation.admin && !admin_) {
+  if (creation.is_enabled && creation.admin && !admin_) {
     admin_.emplace(*creation.admin, log_).connect(stop_);
   }
-  TopicCreator& creator = creator_ ? *creator_ : creator_.emplace(admin_ ? *admin_ : first(), log_);
-  std::set<std::string> missing;
+  return admin_ ? *admin_ : first();
+}
+
+TopicCreator& RecordProducer::creator() {
+  return creator_ ? *creator_ : creator_.emplace(admin(), log_);
+}
+
+std::map<std::string, std::string> RecordProducer::settings_of(const std::string& topic) {
+  std::map<std::string, std::string> settings = await_topic_settings(admin(), topic);
+  if (!settings.empty() || creator().exists(topic)) {
+    return settings;
+  }
+  settings = options_.creation.spec_of(topic, keys_of_(topic)).value_or(TopicSpec()).settings;
+  for (const auto& [own, brokers] : {std::pair{"max.message.bytes", "message.max.bytes"},
+                                     {"segment.bytes", "log.segment.bytes"},
+                                     {"cleanup.policy", "log.cleanup.policy"}}) {
+    settings.try_emplace(own, find_or(creator().broker_settings(), brokers));
+  }
+  return settings;
+}
+
+void RecordProducer::create_missing(const std::vector<const Topic*>& topics) {
+  if (topics.empty() || !options_.creation.is_enabled) {
+    return;
+  }
+  std::map<std::optional<TopicSpec>, std::set<std::string>> missing;
   for (const Topic* topic : topics) {
-    if (!creator.exists(topic->name)) {
-      missing.insert(topic->name);
+    if (!creator().exists(topic->name)) {
+      missing[options_.creation.spec_of(topic->name, keys_of_(topic->name))].insert(topic->name);
     }
   }
-  for (const TopicGroup& group : creation.groups) {
-    const auto is_member = [&](const std::string& name) { return group.topics.admits(name); };
-    std::vector<std::string> members;
-    std::ranges::copy_if(missing, std::back_inserter(members), is_member);
-    std::erase_if(missing, is_member);
-    creator.create_all(members, group.spec, "the topic.creation settings");
+  for (const auto& [spec, names] : missing) {
+    if (spec) {
+      creator().create_all({names.begin(), names.end()}, *spec,
+                           setting::kTopicCreation.spelling(log_.front_end()));
+    } else {
+      creator().create_ahead_of_broker({names.begin(), names.end()});
+    }
   }
-  creator.create_ahead_of_broker({missing.begin(), missing.end()});
 }
 
 int RecordProducer::produce(const RecordBatch& batch, const Record& record, void* tag) {

@@ -18,9 +18,15 @@ namespace binwake::kafka {
 // in the partition count. A topic stays with its client, which keeps its order.
 class RecordProducer {
  public:
+  using KeysOfTopic = std::function<TopicKeys(const std::string&)>;
+
   // The options have to outlive it. With a transactional id there is only one client.
+  // `keys_of` tells the keys of a topic that has to be created.
   RecordProducer(const SinkOptions& options, Log& log, std::stop_token stop,
-                 Client::DeliveryReport report);
+                 Client::DeliveryReport report, KeysOfTopic keys_of);
+
+  // The topic's settings, or those on limits that it will be created with. Empty if not known.
+  std::map<std::string, std::string> settings_of(const std::string& topic);
 
   // Returns once each topic that the batch names exists.
   void prepare_topics(const RecordBatch& batch);
@@ -59,6 +65,8 @@ class RecordProducer {
   };
 
   Member& member_with_room();
+  Client& admin();
+  TopicCreator& creator();
   void create_missing(const std::vector<const Topic*>& topics);
   void require_partition(const Record& record);
 
@@ -66,6 +74,7 @@ class RecordProducer {
   Log& log_;
   std::stop_token stop_;
   Client::DeliveryReport report_;
+  KeysOfTopic keys_of_;
   std::deque<Member> members_;
   std::unordered_map<std::string, Member*> member_by_topic_;
   std::optional<Client> admin_;

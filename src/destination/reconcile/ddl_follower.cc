@@ -307,7 +307,7 @@ void DdlFollower::refuse(const Statement& statement, std::string_view reason) {
         "cannot go past the {} of table {} at {}, whose rows cannot be removed downstream: {}. To "
         "go on and leave them there, set {}=keep{}",
         statement.name, id.to_string(), place_of(statement.origin), reason, setting::kRemovedRows,
-        is_truncate ? UserMessage(", or add t to {}", setting::kSkippedOperations)
+        is_truncate ? UserMessage(", or add t to {}", setting::kSkippedOperations).or_else("")
                     : UserMessage(""));
   }
   log_.warn("the rows that the {} of table {} has removed stay downstream: {}", statement.name,

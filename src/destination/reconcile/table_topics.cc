@@ -65,19 +65,17 @@ bool TableTopics::takes_truncate(const PublishedTable& table,
   const kafka::TopicExtent& topic = extents[0];
   if (!topic.exists()) {
     // An event for a table with no records is news only to a consumer that has asked for it.
-    return spec_.has_truncate_setting && will_take_truncate(topic.name);
+    return spec_.has_truncate_setting &&
+           will_take_truncate(topic.name, publisher_.plan_of(table.table).topic_keys);
   }
   // A compacted topic would have refused the records that have no key.
   return topic.partitions() == 1 &&
          !topic.is_compacted.value_or(table.forms.has_key || topic.is_empty());
 }
 
-bool TableTopics::will_take_truncate(const std::string& missing_topic) {
-  const std::vector<kafka::TopicGroup>& groups = access_->creation.groups;
-  const auto group = std::ranges::find_if(
-      groups, [&](const kafka::TopicGroup& each) { return each.topics.admits(missing_topic); });
+bool TableTopics::will_take_truncate(const std::string& missing_topic, kafka::TopicKeys keys) {
   const kafka::TopicSpec spec =
-      access_->creation.is_enabled && group != groups.end() ? group->spec : kafka::TopicSpec();
+      access_->creation.spec_of(missing_topic, keys).value_or(kafka::TopicSpec());
   kafka::Client& client = fetcher()->client();
   const std::vector<int> brokers = kafka::read_layout(client).brokers;
   const auto defaults = kafka::read_broker_settings(client, brokers.empty() ? 0 : brokers[0]);

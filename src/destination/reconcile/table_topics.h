@@ -69,7 +69,7 @@ class TableTopics {
 
  private:
   const std::shared_ptr<kafka::Fetcher>& fetcher();
-  bool will_take_truncate(const std::string& missing_topic);
+  bool will_take_truncate(const std::string& missing_topic, kafka::TopicKeys keys);
 
   const PipelineSpec& spec_;
   const plan::TransformChain* chain_;

@@ -148,6 +148,11 @@ bool is_java_date(const ConnectSchema& schema) {
   return schema.name == kDateName || schema.name == kTimeName || schema.name == kTimestampName;
 }
 
+std::optional<DateTime> parse_readable_time(std::string_view text) {
+  text.remove_suffix(text.ends_with('Z') ? 1 : 0);
+  return DateTime::parse(text);
+}
+
 int scale_of(const ConnectSchema& decimal) {
   return parse_number<int>(decimal.parameter("scale")).value_or(0);
 }

@@ -4,8 +4,15 @@
 #include <string_view>
 
 #include "encode/debezium/connect_value.h"
+#include "model/calendar.h"
 
 namespace binwake::debezium {
+
+// Readable times are strings as MySQL has them, so they may be zero dates. A timestamp is in UTC.
+constexpr std::string_view kReadableDateName = "binwake.time.Date";
+constexpr std::string_view kReadableTimeName = "binwake.time.Time";
+constexpr std::string_view kReadableDateTimeName = "binwake.time.DateTime";
+constexpr std::string_view kReadableTimestampName = "binwake.time.Timestamp";
 
 constexpr std::string_view kDecimalName = "org.apache.kafka.connect.data.Decimal";
 constexpr std::string_view kDateName = "org.apache.kafka.connect.data.Date";
@@ -30,5 +37,8 @@ void append_embedded_text(Buffer& out, const ConnectSchema& schema, Datum datum)
 void append_connect_text(Buffer& out, const ConnectSchema& schema, const Datum& datum);
 // As Java's toString() does. Throws Error for bytes, where that gives only an address.
 void append_java_text(Buffer& out, const ConnectSchema& schema, const Datum& datum);
+
+// Reads a readable DATETIME or TIMESTAMP.
+std::optional<DateTime> parse_readable_time(std::string_view text);
 
 }  // namespace binwake::debezium

@@ -6,6 +6,7 @@
 #include "base/binary_text.h"
 #include "base/json_scan.h"
 #include "base/text.h"
+#include "encode/debezium/decimal_text.h"
 
 namespace binwake::debezium {
 namespace {
@@ -27,6 +28,9 @@ Datum scalar_of_json(Kind kind, std::string_view json, Arena& arena) {
       return json.find('\\') == std::string_view::npos ? arena.keep(json.substr(1, json.size() - 2))
                                                        : arena.keep(unquoted(json));
     default:
+      if (UnscaledBuffer room{}; !json.starts_with('"')) {
+        return arena.keep(unscaled_bytes(json, room));  // a decimal that is printed as a number
+      }
       json.remove_prefix(1);
       return arena.keep(take_base64(json));
   }

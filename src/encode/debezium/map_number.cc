@@ -123,7 +123,9 @@ Mapping map_unsigned_bigint(const TypeModes& modes, const JsonStyle& style) {
 Mapping map_bit(const Column& column, const TypeModes& modes) {
   const int bits = column.length.value_or(1);
   if (modes.readable) {
-    return {plain_schema("int64"), kAsUnsigned};
+    constexpr int kSignedBitsMax = 63;
+    return bits > kSignedBitsMax ? map_unsigned_bigint(modes, {})
+                                 : Mapping{plain_schema("int64"), kAsInteger};
   }
   if (bits == 1) {
     return {plain_schema("boolean"), kAsRoundedBoolean};

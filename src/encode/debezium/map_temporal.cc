@@ -1,3 +1,4 @@
+#include "encode/debezium/connect_text.h"
 #include "encode/debezium/mapping.h"
 
 namespace binwake::debezium {
@@ -128,16 +129,19 @@ Writers as_readable() {
   };
 }
 
-Writers readable_writers(ColumnType type) {
+Mapping map_readable_temporal(ColumnType type, int digits) {
+  const auto named = [&](std::string_view name, Writers write) {
+    return Mapping{named_schema("string", std::string(name)), write, {.width = digits}};
+  };
   switch (type) {
     case kDate:
-      return as_readable<kDate>();
+      return named(kReadableDateName, as_readable<kDate>());
     case kTime:
-      return as_readable<kTime>();
+      return named(kReadableTimeName, as_readable<kTime>());
     case kDateTime:
-      return as_readable<kDateTime>();
+      return named(kReadableDateTimeName, as_readable<kDateTime>());
     default:
-      return as_readable<kTimestamp>();
+      return named(kReadableTimestampName, as_readable<kTimestamp>());
   }
 }
 
@@ -297,7 +301,7 @@ Mapping map_structured_temporal(const Column& column) {
 Mapping map_temporal(const Column& column, const TypeModes& modes) {
   const int digits = column.length.value_or(0);
   if (modes.readable) {
-    return {plain_schema("string"), readable_writers(column.type), {.width = digits}};
+    return map_readable_temporal(column.type, digits);
   }
   if (modes.time == TimeMode::kStructured) {
     return map_structured_temporal(column);

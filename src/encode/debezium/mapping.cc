@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "encode/debezium/decimal_text.h"
+#include "engine/column_policy.h"
 #include "model/sql_string.h"
 
 namespace binwake::debezium {
@@ -94,6 +95,15 @@ Mapping map_column(const Column& column, const TypeModes& modes, const JsonStyle
     default:
       return map_number(column, modes, style);
   }
+}
+
+Mapping map_key_column(const Column& column, const TypeModes& modes, const JsonStyle& style) {
+  Mapping mapping = map_column(column, modes, style);
+  // Text has the same escapes in every mode, so that a change of mode keeps its key's bytes.
+  if (modes.readable && engine::is_text(column.type)) {
+    mapping.write = map_text(column, {}).write;
+  }
+  return mapping;
 }
 
 std::optional<Value> default_value(const Column& column, std::string& storage) {

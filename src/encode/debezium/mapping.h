@@ -82,6 +82,8 @@ struct Mapping {
 };
 
 Mapping map_column(const Column& column, const TypeModes& modes, const JsonStyle& style);
+// The same for a column of a record's key.
+Mapping map_key_column(const Column& column, const TypeModes& modes, const JsonStyle& style);
 
 // map_column for each family of types.
 Mapping map_number(const Column& column, const TypeModes& modes, const JsonStyle& style);

@@ -7,6 +7,31 @@
 #include "encode/debezium/mapping.h"
 
 namespace binwake::debezium {
+namespace {
+
+// Whether `modes` spell a key of this column otherwise than the period's records do.
+bool is_respelled(const Column& column, const FormsNote& period, const TypeModes& modes,
+                  const FormatOptions& options) {
+  const auto differs_from = [&](const Encodings& encodings) {
+    if (encodings == Encodings::of(modes)) {
+      return false;
+    }
+    TypeModes earlier = encodings.applied_to(modes);
+    const bool switches = earlier.readable != modes.readable;
+    earlier.lossy = switches ? period.lossy : modes.lossy;
+    const Mapping then = map_key_column(column, earlier, options.key);
+    const Mapping now = map_key_column(column, modes, options.key);
+    return then.write.json != now.write.json ||
+           (then.schema.name != now.schema.name && !(switches && options.has_bare_keys));
+  };
+  if (period.encodings) {
+    return differs_from(*period.encodings);
+  }
+  // Debezium has had the config's modes. A config for readable values no longer shows them.
+  return modes.readable && (differs_from({}) || differs_from({.binary = BinaryMode::kHex}));
+}
+
+}  // namespace
 
 void PublishedForms::restore(const ColumnNote& note) {
   if (const auto* forms = std::get_if<FormsNote>(&note)) {
@@ -80,15 +105,26 @@ bool PublishedForms::had_in_clear(std::span<const ColumnId> origins) const {
 
 bool PublishedForms::had_other_encoding(const TableId& id, const Column& column,
                                         const FormatOptions& options) const {
-  return std::ranges::any_of(periods_of(id), [&](const FormsNote& period) {
-    if (!period.encodings || period.encodings == Encodings::of(options.types)) {
-      return false;
+  const auto names_table = [&](const std::string& expression) {
+    return Pattern(expression).matches(id.to_string());
+  };
+  // A period that would have respelled the keys has stopped at the table's first row, unless it
+  // could publish the table again. So going back to the earlier mode is no change.
+  const FormsNote* held = nullptr;
+  for (const FormsNote& period : periods_of(id)) {
+    const bool has_stopped =
+        held != nullptr && period.encodings &&
+        std::ranges::none_of(period.republished, names_table) &&
+        is_respelled(column, *held, period.encodings->applied_to(options.types), options);
+    if (has_stopped) {
+      continue;
     }
-    const Mapping then =
-        map_column(column, period.encodings->applied_to(options.types), options.key);
-    const Mapping now = map_column(column, options.types, options.key);
-    return then.write.json != now.write.json || then.schema.name != now.schema.name;
-  });
+    if (is_respelled(column, period, options.types, options)) {
+      return true;
+    }
+    held = &period;
+  }
+  return false;
 }
 
 PublishedForms::KeyChange PublishedForms::key_change_of(

@@ -57,7 +57,7 @@ TEST(StructPlan, WritesBothImagesAsItWritesEach) {
   }
   Log log;
   const std::vector<PlannedColumn> columns = every_column_of(table);
-  StructPlan plan(table, columns, {.readable = true}, {}, log);
+  StructPlan plan(table, columns, {.readable = true, .omits_absent = true}, {}, log);
   const auto any_value =
       rc::gen::element(Value{.state = Value::State::kAbsent}, Value{.state = Value::State::kNull},
                        Value{.state = Value::State::kPresent, .integer = 1},

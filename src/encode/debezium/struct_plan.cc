@@ -16,9 +16,9 @@ namespace binwake::debezium {
 namespace {
 
 // Empty if the value has no form.
-std::string render(const Mapping& mapping, const Column& column, const Value& value) {
+std::string render(const Mapping& mapping, const Value& value) {
   WriterOptions detail = mapping.detail;
-  if (column.type == ColumnType::kTimestamp && mapping.schema.type == "string") {
+  if (mapping.schema.name == "io.debezium.time.ZonedTimestamp") {
     detail.width = kTrimmedFraction;
   }
   Buffer text;
@@ -84,6 +84,22 @@ bool has_day(ColumnType type) {
          type == ColumnType::kTimestamp;
 }
 
+// A registry needs the default of a new NOT NULL column. Readable values show no other, since a
+// consumer would put it in place of NULL.
+std::optional<Value> schema_default(const Column& column, const TypeModes& modes, bool is_in_key,
+                                    std::string& storage) {
+  const bool replaces_null =
+      is_in_key ? modes.lossy.null_as_default_in_key : modes.lossy.null_as_default;
+  if (modes.omits_absent || (modes.readable && column.nullable && !replaces_null)) {
+    return std::nullopt;
+  }
+  std::optional<Value> value = default_value(column, storage);
+  if (value && modes.readable && has_day(column.type)) {
+    value->time = DateTime::parse(storage).value_or(value->time);  // a zero date stays one
+  }
+  return value;
+}
+
 // Compares the addresses of bytes, so equal values that were decoded separately may differ.
 bool is_identical(const Value& one, const Value& other) {
   return one.state == other.state && one.integer == other.integer && one.time == other.time &&
@@ -113,7 +129,7 @@ StructPlan::StructPlan(const Table& table, std::span<const PlannedColumn> column
                        const TypeModes& modes, const JsonStyle& style, Log& log)
     : table_(table),
       log_(log),
-      omits_absent_(modes.readable),
+      omits_absent_(modes.omits_absent),
       fails_conversion_(modes.fails_conversion),
       lossy_(modes.lossy),
       allows_unavailable_value_(modes.allows_unavailable_value) {
@@ -146,7 +162,7 @@ void StructPlan::add_field(const PlannedColumn& planned, const Column& column,
         "or leave one out with {}",
         table_.id.to_string(), name, setting::kExcludeColumns);
   }
-  const Mapping mapping = map_column(column, modes, style);
+  const Mapping mapping = (planned.is_in_key ? map_key_column : map_column)(column, modes, style);
   ConnectSchema& schema =
       schemas_.emplace_back(mapping.schema.as(name, column.nullable || planned.is_made_optional));
   schema.column = ColumnId{table_.id, column.name}.to_string();
@@ -158,10 +174,10 @@ void StructPlan::add_field(const PlannedColumn& planned, const Column& column,
     schema.doc = *column.comment;
   }
   std::string storage;
-  if (const auto value = modes.readable ? std::nullopt : default_value(column, storage)) {
+  if (const auto value = schema_default(column, modes, planned.is_in_key, storage)) {
     JsonStyle in_schema = style;
     in_schema.with_schema = true;
-    schema.default_json = render(map_column(column, modes, in_schema), column, *value);
+    schema.default_json = render(map_column(column, modes, in_schema), *value);
   }
 
   Field& field = fields_.emplace_back(Field{
@@ -177,12 +193,11 @@ void StructPlan::add_field(const PlannedColumn& planned, const Column& column,
   if (!lossy_.epoch_dates) {
     field.for_no_such_day = planned.is_in_key ? "" : "null";
   } else if (has_day(column.type)) {
-    field.for_no_such_day = field.for_time_outside_day.empty()
-                                ? render(mapping, column, {.time = kEpoch})
-                                : field.for_time_outside_day;
+    field.for_no_such_day = field.for_time_outside_day.empty() ? render(mapping, {.time = kEpoch})
+                                                               : field.for_time_outside_day;
   }
   if (may_be_left_out(table_.columns[planned.index].type)) {
-    field.for_absent = render(mapping, column, {.bytes = modes.unavailable_value});
+    field.for_absent = render(mapping, {.bytes = modes.unavailable_value});
   }
   // A consumer would put the default in place of a null that does not stand for NULL.
   if (planned.is_made_optional) {
@@ -413,10 +428,13 @@ std::string_view StructPlan::on_absent(const Field& field) const {
   if (!allows_unavailable_value_) {
     throw ValueRefused(
         "the row image leaves out column {}, as under binlog_row_image=NOBLOB, so its value is not "
-        "known. Set that to FULL, and take a new snapshot with {}. Or set "
-        "unavailable.value.placeholder=__debezium_unavailable_value to publish that text in its "
-        "place. If it is a generated column on MariaDB 11.8, add it to {}",
-        name_of(field), setting::kNewSnapshot, setting::kExcludeColumns);
+        "known. Set that to FULL, and take a new snapshot with {}. {}If it is a generated column "
+        "on MariaDB 11.8, add it to {}",
+        name_of(field), setting::kNewSnapshot,
+        UserMessage("Or set {}=__debezium_unavailable_value to publish that text in its place. ",
+                    setting::kPlaceholder)
+            .or_else(""),
+        setting::kExcludeColumns);
   }
   log_.warn_once(
       "a row image leaves out column {}, so unavailable.value.placeholder stands for it; "

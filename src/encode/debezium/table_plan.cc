@@ -37,6 +37,13 @@ std::vector<TablePlan::LossyColumn> lossy_columns(const Table& table, const Stru
   return columns;
 }
 
+// Rows may share a unique key that has a NULL, so such a row's records have no key.
+bool voids_key_if_null(const Table& table, size_t index, const Selection& selection) {
+  const Column& column = table.columns[index];
+  return column.nullable &&
+         !matches_any(selection.key_columns, ColumnId{table.id, column.name}.to_string());
+}
+
 // Explains why a column that no rule names is hidden.
 void log_inherited_rules(const Table& table, const Selection& selection, Log& log) {
   Selection by_name = selection;
@@ -66,6 +73,18 @@ std::vector<PlannedColumn> plan_key(const Table& table, const Selection& selecti
   return columns;
 }
 
+kafka::TopicKeys topic_keys_of(const Table& table, const Selection& selection) {
+  const std::vector<size_t> columns = selection.key_columns_of(table);
+  const auto voids_key = [&](size_t index) { return voids_key_if_null(table, index, selection); };
+  if (columns.empty() || std::ranges::any_of(columns, voids_key)) {
+    return kafka::TopicKeys::kMissing;
+  }
+  const bool has_own_key = std::ranges::all_of(table.key, [&](const std::string& name) {
+    return std::ranges::count(columns, table.find_column(name).value_or(SIZE_MAX)) > 0;
+  });
+  return has_own_key ? kafka::TopicKeys::kUnique : kafka::TopicKeys::kShared;
+}
+
 TablePlan::TablePlan(TablePtr definition, const Topic& destination, const Selection& selection,
                      const FormatOptions& options, const PublishedForms& published, Log& log,
                      std::set<size_t> unknown)
@@ -81,6 +100,7 @@ TablePlan::TablePlan(TablePtr definition, const Topic& destination, const Select
           options.value, log),
       key_wrapper(key_schema(options), options.key),
       value_wrapper(envelope_schema(options), options.value),
+      topic_keys(topic_keys_of(*table, selection)),
       marked_columns(lossy_columns(*table, row, options.types, options.marked_forms, false)),
       corrected_key_columns(
           lossy_columns(*table, key, options.types,
@@ -101,7 +121,7 @@ TablePlan::TablePlan(TablePtr definition, const Topic& destination, const Select
     const size_t index = key.column_of(i);
     const Column& column = table->columns[index];
     const ColumnId id{table->id, column.name};
-    if (column.nullable && !matches_any(selection.key_columns, id.to_string())) {
+    if (voids_key_if_null(*table, index, selection)) {
       nullable_key_columns.push_back(index);
     }
     if (key.is_rewritten(i) && published.had_in_clear(selection.origins_of(id))) {

@@ -8,6 +8,7 @@
 #include "encode/debezium/published_forms.h"
 #include "encode/debezium/record_transformer.h"
 #include "encode/debezium/struct_plan.h"
+#include "model/kafka_options.h"
 #include "model/record.h"
 #include "model/selection.h"
 
@@ -74,6 +75,7 @@ struct TablePlan {
   SchemaWrapper value_wrapper;
   std::vector<DateField> date_fields;
   std::vector<size_t> nullable_key_columns;
+  kafka::TopicKeys topic_keys;
   // For FormatOptions::marked_forms.
   std::vector<LossyColumn> marked_columns;
 
@@ -104,5 +106,9 @@ struct TablePlan {
 // filter hides one, since a key has to stay unique.
 std::vector<PlannedColumn> plan_key(const Table& table, const Selection& selection,
                                     const FormatOptions& options);
+
+// Columns that the user has chosen count as unique only if they include the table's own key, or if
+// it has none.
+kafka::TopicKeys topic_keys_of(const Table& table, const Selection& selection);
 
 }  // namespace binwake::debezium

@@ -268,6 +268,14 @@ struct EventRouter {
   }
 
   Node time_of(RecordTemplate& record, Node& row, const Node& now) const {
+    if (const Node field = event_field(record, row, time_field);
+        field.schema.name == debezium::kReadableDateTimeName) {
+      return {.get = [own = field.get, now = now.get](plan::EvalContext& context) {
+        const std::optional<DateTime> time = debezium::parse_readable_time(own(context).bytes);
+        return time && time->is_real() ? Datum::of_integer(time->epoch_micros() / 1000)
+                                       : now(context);
+      }};
+    }
     const Node field = typed_field(record, row, time_field, "int64");
     const std::string& name = field.schema.name;
     if (!name.starts_with("io.debezium.time.") || !name.ends_with("Timestamp")) {

@@ -45,6 +45,30 @@ std::string in_zone(const cctz::time_zone& zone, std::string_view text) {
                       cctz::fixed_time_zone(cctz::seconds(offset)));
 }
 
+// What Debezium does to a DATETIME's number, done to its text. The fraction stays as it is.
+std::string local_to_utc(const cctz::time_zone& zone, const DateTime& time, std::string_view text) {
+  const int64_t seconds = floor_divided(time.epoch_micros(), kMicrosPerSecond);
+  return cctz::format("%E4Y-%m-%dT%H:%M:%S", zone.lookup(kClockZero + seconds).pre,
+                      cctz::utc_time_zone())
+      .append(text.substr(std::min(text.find('.'), text.size())));
+}
+
+// A zero or impossible date names no moment, and stays as it is.
+plan::Mapper readable_mapper(const cctz::time_zone& zone, bool is_timestamp) {
+  return [zone, is_timestamp](const Datum& datum, plan::Arena& arena) {
+    const std::optional<DateTime> time = debezium::parse_readable_time(datum.bytes);
+    if (!time) {
+      throw Error(Fault{"cut_timestamp"},
+                  "TimezoneConverter cannot read a time that was cut. Leave its column out");
+    }
+    if (!time->is_real()) {
+      return datum;
+    }
+    return arena.keep(is_timestamp ? in_zone(zone, datum.bytes)
+                                   : local_to_utc(zone, *time, datum.bytes));
+  };
+}
+
 // Null for a field that holds no such time.
 plan::Mapper mapper_for(const cctz::time_zone& zone, const Node& field, bool is_source) {
   static const std::map<std::string, int64_t, std::less<>> units = {
@@ -60,6 +84,10 @@ plan::Mapper mapper_for(const cctz::time_zone& zone, const Node& field, bool is_
     return [zone](const Datum& datum, plan::Arena& arena) {
       return arena.keep(in_zone(zone, datum.bytes));
     };
+  }
+  if (const bool is_timestamp = field.schema.name == debezium::kReadableTimestampName;
+      is_timestamp || field.schema.name == debezium::kReadableDateTimeName) {
+    return readable_mapper(zone, is_timestamp);
   }
   const auto unit = units.find(is_source ? field.name() : field.schema.name);
   if (unit == units.end()) {

@@ -115,19 +115,21 @@ void require_created(const CreationResult& result, std::string_view advice) {
 
 using Settings = std::map<std::string, std::string>;
 
-// Absent if the broker does not report them.
-std::optional<Settings> read_settings(Client& client, rd_kafka_ResourceType_t type,
-                                      const std::string& name, bool only_own = false) {
+Owned<rd_kafka_event_t> request_settings(Client& client, rd_kafka_ResourceType_t type,
+                                         const std::string& name, bool is_brief) {
   const AdminRequest request(client, RD_KAFKA_ADMIN_OP_DESCRIBECONFIGS);
   const Owned<rd_kafka_ConfigResource_t> topic(rd_kafka_ConfigResource_new(type, name.c_str()),
                                                rd_kafka_ConfigResource_destroy);
   rd_kafka_ConfigResource_t* asked = topic.get();
-  if (type == RD_KAFKA_RESOURCE_BROKER) {
-    // Only that broker can answer, and it may have just gone down.
+  if (is_brief) {
     request.set_timeout(kRequestMillis);
   }
   rd_kafka_DescribeConfigs(client.handle(), &asked, 1, request.options(), request.queue());
-  const auto event = request.await_result();
+  return request.await_result();
+}
+
+// Absent if the broker does not report them.
+std::optional<Settings> settings_in(const Owned<rd_kafka_event_t>& event, bool only_own) {
   if (rd_kafka_event_error(event.get()) != RD_KAFKA_RESP_ERR_NO_ERROR) {
     return std::nullopt;
   }
@@ -147,6 +149,13 @@ std::optional<Settings> read_settings(Client& client, rd_kafka_ResourceType_t ty
     }
   }
   return settings;
+}
+
+std::optional<Settings> read_settings(Client& client, rd_kafka_ResourceType_t type,
+                                      const std::string& name, bool only_own = false) {
+  // Only a broker itself can tell its settings, and it may have just gone down.
+  const bool is_brief = type == RD_KAFKA_RESOURCE_BROKER;
+  return settings_in(request_settings(client, type, name, is_brief), only_own);
 }
 
 }  // namespace
@@ -182,6 +191,16 @@ ClusterLayout read_layout(Client& client) {
 
 std::map<std::string, std::string> read_topic_settings(Client& client, const std::string& name) {
   return read_settings(client, RD_KAFKA_RESOURCE_TOPIC, name).value_or(Settings());
+}
+
+std::map<std::string, std::string> await_topic_settings(Client& client, const std::string& name) {
+  auto event = request_settings(client, RD_KAFKA_RESOURCE_TOPIC, name, true);
+  // Only one more try, since a cluster whose controller is down may still take records.
+  if (is_transient({name, rd_kafka_event_error(event.get())})) {
+    read_metadata(client, nullptr);
+    event = request_settings(client, RD_KAFKA_RESOURCE_TOPIC, name, true);
+  }
+  return settings_in(event, false).value_or(Settings());
 }
 
 void change_topic_settings(Client& client, const std::string& name,

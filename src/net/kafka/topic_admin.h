@@ -22,6 +22,8 @@ struct CreationResult {
 
 // The topic's effective settings. Empty if unavailable, as without the right to describe them.
 std::map<std::string, std::string> read_topic_settings(Client& client, const std::string& name);
+// The same, but it waits out an outage.
+std::map<std::string, std::string> await_topic_settings(Client& client, const std::string& name);
 
 // Changes the given settings, and keeps the topic's others.
 void change_topic_settings(Client& client, const std::string& name,
@@ -62,6 +64,8 @@ class TopicCreator {
   TopicCreator(Client& client, Log& log);
 
   [[nodiscard]] bool exists(const std::string& name) const { return topics_.contains(name); }
+  // Empty if this login may not read them.
+  const std::map<std::string, std::string>& broker_settings();
 
   // Returns false if the topic was there already. Throws DeliveryError if Kafka refuses, and
   // `advice` then ends the message.
@@ -77,7 +81,6 @@ class TopicCreator {
  private:
   // A number from the broker's settings. Absent if this login may not read them.
   std::optional<int> broker_number(const std::string& name);
-  const std::map<std::string, std::string>& broker_settings();
   int safe_replicas();
   bool is_broker_default_safe();
   std::vector<CreationResult> request(const std::vector<std::string>& names, TopicSpec spec);

@@ -37,6 +37,7 @@ class ObservedSink : public destination::Sink {
   [[nodiscard]] uint64_t acknowledged() const override { return sink_->acknowledged(); }
   [[nodiscard]] QueueMetrics queue() const override { return sink_->queue(); }
   void sync() override { sink_->sync(); }
+  destination::SinkTopics* topics() override { return sink_->topics(); }
 
  private:
   void report_topics(const RecordBatch& batch) {

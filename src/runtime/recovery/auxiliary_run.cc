@@ -32,6 +32,7 @@ class TopicFilter : public destination::Sink {
   void send_lingering() override { sink_->send_lingering(); }
   void drain() override { sink_->drain(); }
   [[nodiscard]] uint64_t acknowledged() const override { return sink_->acknowledged(); }
+  destination::SinkTopics* topics() override { return sink_->topics(); }
 
  private:
   std::unique_ptr<destination::Sink> sink_;
