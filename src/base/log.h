@@ -35,6 +35,12 @@ class Log {
   void set_front_end(FrontEnd front_end) { front_end_ = front_end; }
   [[nodiscard]] FrontEnd front_end() const { return front_end_; }
 
+  // A message in this logger's words, for output other than the log.
+  template <typename... Args>
+  [[nodiscard]] std::string text(MessageFormat<Args...> format, Args&&... args) const {
+    return Wording(front_end_, format, args...).text();
+  }
+
   template <typename... Args>
   void debug(MessageFormat<Args...> format, Args&&... args) {
     write(Level::kDebug, Wording(front_end_, format, args...).text());

@@ -12,7 +12,10 @@ std::string_view SettingId::spelling(FrontEnd front_end) const {
 std::string_view Wording::spell(FrontEnd front_end, const SettingId& setting) {
   settings_.push_back(&setting);
   const std::string_view spelling = setting.spelling(front_end);
-  return spelling.empty() ? setting.connect : spelling;
+  if (!spelling.empty()) {
+    return spelling;
+  }
+  return setting.pipeline.empty() ? setting.connect : setting.pipeline;
 }
 
 std::string_view Wording::spell(FrontEnd front_end, const UserMessage& message) {
@@ -35,6 +38,20 @@ UserMessage UserMessage::or_else(const UserMessage& fallback) const {
 
 UserMessage UserMessage::or_else(std::string_view fallback) const {
   return or_else(UserMessage("{}", fallback));
+}
+
+UserMessage UserMessage::for_pipeline(const UserMessage& other) const {
+  UserMessage result = *this;
+  for (size_t i = 0; i < wordings_.size(); ++i) {
+    if (!has_connect_config(static_cast<FrontEnd>(i))) {
+      result.wordings_[i] = other.wordings_[i];
+    }
+  }
+  return result;
+}
+
+UserMessage UserMessage::for_pipeline(std::string_view other) const {
+  return for_pipeline(UserMessage("{}", other));
 }
 
 }  // namespace binwake

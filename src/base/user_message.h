@@ -21,6 +21,10 @@ enum class FrontEnd : uint8_t {
   kApply,     // a source's URL and a target
 };
 
+constexpr bool has_connect_config(FrontEnd front_end) {
+  return front_end == FrontEnd::kConnect || front_end == FrontEnd::kApi;
+}
+
 // A setting, as each front end spells it. Empty where a front end has no such setting. The ids are
 // the constants of model/setting_ids.h.
 struct SettingId {
@@ -84,9 +88,13 @@ class UserMessage {
   }
 
   // This message, replaced by `fallback` for each front end that lacks a setting that it names.
-  // Without a fallback, such a front end shows Connect's key.
+  // `make lint` demands one where a pipeline lacks the setting. Without one, `tail` and `apply`
+  // show the pipeline's flag.
   [[nodiscard]] UserMessage or_else(const UserMessage& fallback) const;
   [[nodiscard]] UserMessage or_else(std::string_view fallback) const;
+  // This message for a connector's config, and `other` for a pipeline, `tail` and `apply`.
+  [[nodiscard]] UserMessage for_pipeline(const UserMessage& other) const;
+  [[nodiscard]] UserMessage for_pipeline(std::string_view other) const;
 
   [[nodiscard]] const Wording& in(FrontEnd front_end) const {
     return wordings_[static_cast<size_t>(front_end)];

@@ -20,6 +20,17 @@ TEST(UserMessage, SpellsASettingThroughEveryWrappingError) {
   EXPECT_EQ(outer.message().or_else("unused").in(kTail).text(), "at 4: no value");
 }
 
+TEST(UserMessage, ShowsConnectsWordsOnlyToAConnectorsUser) {
+  constexpr SettingId kKey{.connect = "message.key.columns", .pipeline = "--key"};
+  const UserMessage message("Set {}{}", kKey, UserMessage(" on the worker").for_pipeline(""));
+  for (const FrontEnd front_end : {kConnect, kApi}) {
+    EXPECT_EQ(message.in(front_end).text(), "Set message.key.columns on the worker");
+  }
+  for (const FrontEnd front_end : {kPipeline, kTail, kApply}) {
+    EXPECT_EQ(message.in(front_end).text(), "Set --key");
+  }
+}
+
 TEST(UserMessage, TakesNoTextForASetting) {
   const std::string name = UserMessage("{} {{}} {{0}}", kSkip).in(kConnect).text();
   const UserMessage message = UserMessage("table {}", UserMessage("{}", name)).or_else("unused");

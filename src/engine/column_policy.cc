@@ -274,10 +274,13 @@ std::vector<PublishedColumn> key_policy(const Table& table, const Selection& sel
     } else if (selection.is_hidden(table, index)) {
       throw Blocked(
           "column {}.{} is {}, but it is in the records' key, which has to stay unique. Hash it "
-          "with {} and a secret salt after that dot, choose another key with {}, or stop hiding it",
+          "with {}{}, or stop hiding it",
           table.id.to_string(), table.columns[index].name,
-          selection.is_excluded(table, index) ? "excluded" : "masked", setting::kHashColumns,
-          setting::kKeyColumns);
+          selection.is_excluded(table, index) ? "excluded" : "masked",
+          UserMessage("{} and a secret salt after that dot", setting::kHashColumns)
+              .for_pipeline(UserMessage("--mask {}.{}=hash", table.id.to_string(),
+                                        table.columns[index].name)),
+          UserMessage(", choose another key with {}", setting::kKeyColumns).or_else(""));
     }
   }
   return columns;

@@ -42,6 +42,8 @@ struct ClientSettings : std::map<std::string, std::string> {
   // Keeps the in-memory files open that the settings name.
   std::vector<std::shared_ptr<void>> files;
   WorkerHooks worker_hooks;
+  // A kafka:// URL gave these settings, so the advice at a failure is about that URL.
+  bool is_from_url = false;
 };
 
 // The default of `message.max.bytes`, which is that of Java's producer.

@@ -147,7 +147,7 @@ void MysqlSource::refuse(const stream::Gap& gap) const {
       "name a server that has those transactions in {}\n"
       "take a new snapshot, with {}{}; rows deleted meanwhile get no delete event{}",
       position.to_string(), since, gap.reason, setting::kServers,
-      UserMessage("{}=when_needed or ", setting::kSnapshotMode).or_else(""), setting::kNewSnapshot,
+      UserMessage("{} or ", setting::kSnapshotWhenNeeded).or_else(""), setting::kNewSnapshot,
       without_snapshot);
 }
 

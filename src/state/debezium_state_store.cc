@@ -154,8 +154,8 @@ std::string DebeziumStateStore::how_to_skip(BadEvent::Kind kind) const {
 Error DebeziumStateStore::missing_history() const {
   return Error(
       "there is a stored offset, but {} holds no schema history up to it. Restore the history, "
-      "rebuild it with {}=recovery, or start with a new snapshot after {}",
-      history_->place(), setting::kSnapshotMode, setting::kNewSnapshot);
+      "rebuild it with {}, or start with a new snapshot after {}",
+      history_->place(), setting::kRebuildHistory, setting::kNewSnapshot);
 }
 
 HistoryStamp DebeziumStateStore::stamp() const {

@@ -32,6 +32,7 @@ class KafkaUrlReader {
     } else {
       client_["security.protocol"] = has_tls ? "ssl" : "plaintext";
     }
+    client_.is_from_url = true;
     return client_;
   }
 

@@ -128,9 +128,10 @@ bool DdlFollower::decides_to_delete(const Statement& statement) {
   if (verdict == RemovalPolicy::Verdict::kAsk && statement.may_stop) {
     throw Blocked(
         "cannot go past the {0} of table {1} at {2}: it removes rows that have been published, and "
-        "a delete downstream cannot be undone. Set {3}=delete to delete them there too, or "
-        "{3}=keep to leave them, and start again. Nothing is lost meanwhile",
-        statement.name, route.table.to_string(), place_of(statement.origin), setting::kRemovedRows);
+        "a delete downstream cannot be undone. Set {3} to delete them there too, or {4} to leave "
+        "them, and start again. Nothing is lost meanwhile",
+        statement.name, route.table.to_string(), place_of(statement.origin),
+        setting::kDeleteRemovedRows, setting::kKeepRemovedRows);
   }
   if (verdict != RemovalPolicy::Verdict::kDelete) {
     keep(route.table);
@@ -305,8 +306,9 @@ void DdlFollower::refuse(const Statement& statement, std::string_view reason) {
     const bool is_truncate = statement.removal == Removal::kTruncate;
     throw Blocked(
         "cannot go past the {} of table {} at {}, whose rows cannot be removed downstream: {}. To "
-        "go on and leave them there, set {}=keep{}",
-        statement.name, id.to_string(), place_of(statement.origin), reason, setting::kRemovedRows,
+        "continue and leave them there, set {}{}",
+        statement.name, id.to_string(), place_of(statement.origin), reason,
+        setting::kKeepRemovedRows,
         is_truncate ? UserMessage(", or add t to {}", setting::kSkippedOperations).or_else("")
                     : UserMessage(""));
   }

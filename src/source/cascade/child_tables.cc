@@ -186,8 +186,8 @@ void ChildTables::report(const ForeignKeyGraph& graph) const {
   if (folder.empty()) {
     context_.log.warn_once(
         "foreign keys cascade into {}, and there is no state folder for their index. So each "
-        "cascade has its tables compared with their topics. Give --state-dir, or set {}=ignore",
-        counted(followed, "table"), setting::kCascades);
+        "cascade has its tables compared with their topics. Give --state-dir, or set {}",
+        counted(followed, "table"), setting::kIgnoreCascades);
   } else {
     context_.log.info(
         "publishing the rows that foreign keys change in {}{}", counted(followed, "table"),

@@ -217,15 +217,14 @@ std::optional<UserMessage> find_start_problem(const StartPoint& start, bool has_
   const auto* plan = std::get_if<FromSnapshot>(&start);
   if (plan != nullptr && plan->needs_offset && !has_offset) {
     return UserMessage(
-        "{0}=recovery rebuilds the history at a stored offset, and there is none. Check {1}, or "
-        "set {0}=initial",
-        setting::kSnapshotMode, setting::kOffsetKey);
+        "{} rebuilds the history at a stored offset, and there is none. Check {}, or set {}",
+        setting::kRebuildHistory, setting::kOffsetKey, setting::kSnapshotInitial);
   }
   if (has_unfinished_snapshot && (plan == nullptr || plan->needs_offset)) {
     return UserMessage(
-        "the snapshot is unfinished, and this {0} takes none. Set {0}=initial to finish it, or "
-        "no_data to do without its rows",
-        setting::kSnapshotMode);
+        "the snapshot is unfinished, and this {} takes none. Set {} to finish it, or {} to do "
+        "without its rows",
+        setting::kSnapshotMode, setting::kSnapshotInitial, setting::kSnapshotNever);
   }
   return std::nullopt;
 }

@@ -320,8 +320,7 @@ std::optional<Table> find_labels(const Context& context, DefinitionFinder& finde
           "{}binlog_row_metadata=FULL prevents this",
           id.second + 1, table.id.to_string(), column.name, column.labels[id.second],
           setting::kNewSnapshot,
-          UserMessage("A connector's {}=printed takes labels as they are printed, and ",
-                      setting::kLabelMode)
+          UserMessage("{} takes labels as they are printed, and ", setting::kPrintedLabels)
               .or_else(""));
     }
     column.labels[id.second] = *label;
