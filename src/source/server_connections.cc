@@ -45,7 +45,7 @@ void ServerSelector::connect_to(size_t index) {
     trial.connect_timeout = std::min(trial.connect_timeout, Millis(1500) + (4 * *login_time_));
   }
   const Instant started = context_.clock.now();
-  mysql::Connection first(trial, stream::Context::kQuerySilenceMax, context_.stop);
+  mysql::Connection first(trial, stream::Context::kQuerySilenceMax, context_.stop, &context_.log);
   login_time_ = std::chrono::duration_cast<Millis>(context_.clock.now() - started);
   context_.server = mysql::Server::read(first);
   endpoint_.required_uuid = context_.server.uuid;
@@ -108,12 +108,12 @@ std::optional<stream::Gap> ServerSelector::select_for(const Offset& offset) {
       problems.push_back(fmt::format("at {}, {}", endpoint_.address(), other->reason));
     } catch (const Error& error) {
       is_transient = is_transient || error.recovery() == Recovery::kReconnect;
-      problems.emplace_back(error.what());
+      problems.push_back(context_.log.text("{}", error.message()));
     }
   }
   gap->reason = join(problems, "; ");
   if (is_transient) {
-    throw TransientError("waiting for a server that can go on from {}: {}",
+    throw TransientError("waiting for a server that can resume from {}: {}",
                          offset.resume.to_string(), gap->reason);
   }
   if (count() > 1) {
@@ -180,6 +180,7 @@ void HeartbeatQuery::run() {
     connection_->execute(sql_);
   } catch (const Error& error) {
     connection_.reset();
+    // Connect only.
     log_.warn_once("{} failed, and is tried again at each beat: {}", setting::kHeartbeatQuery,
                    error.message());
   }

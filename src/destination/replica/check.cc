@@ -9,9 +9,10 @@ void Checks::attempt(const std::string& name, const std::function<void()>& run_c
     run_check();
   } catch (const mysql::Refusal& refusal) {
     const bool blocks = !refusal.is_denial() || refusal.code() == mysql::Refusal::kLoginDenied;
-    add(name, false, blocks ? Check::Verdict::kFail : Check::Verdict::kUnknown, refusal.what(), "");
+    add(name, false, blocks ? Check::Verdict::kFail : Check::Verdict::kUnknown,
+        text("{}", refusal.message()), "");
   } catch (const Error& error) {
-    add(name, false, Check::Verdict::kFail, on_one_line(error.what()), "");
+    add(name, false, Check::Verdict::kFail, on_one_line(text("{}", error.message())), "");
   }
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "base/user_message.h"
 
 namespace binwake::doctor {
 
@@ -36,6 +37,16 @@ inline std::string list_some(const std::vector<std::string>& names, size_t named
 
 class Checks {
  public:
+  Checks() = default;
+  explicit Checks(FrontEnd front_end) : front_end_(front_end) {}
+
+  [[nodiscard]] FrontEnd front_end() const { return front_end_; }
+  // A finding or a fix, in the user's words.
+  template <typename... Args>
+  [[nodiscard]] std::string text(MessageFormat<Args...> format, Args&&... args) const {
+    return Wording(front_end_, format, args...).text();
+  }
+
   // Adds kOk if `holds`, or else the verdict `otherwise` with its fix.
   void add(std::string name, bool holds, Check::Verdict otherwise, std::string finding,
            std::string fix) {
@@ -51,6 +62,7 @@ class Checks {
   [[nodiscard]] const std::vector<Check>& all() const { return all_; }
 
  private:
+  FrontEnd front_end_ = FrontEnd::kConnect;
   std::vector<Check> all_;
 };
 

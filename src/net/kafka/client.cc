@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "net/auth/token.h"
 #include "net/kafka/handles.h"
+#include "net/kafka/url_check.h"
 
 namespace binwake::kafka {
 namespace {
@@ -137,7 +138,7 @@ void Client::renew_login() {
     }
     settings_.files = fresh.files;
   } catch (const Error& error) {
-    log_.warn_once("keeping the earlier login to Kafka: {}", error.what());
+    log_.warn_once("keeping the earlier login to Kafka: {}", error.message());
   }
 }
 
@@ -251,13 +252,17 @@ void Client::on_error(int code, std::string_view reason) {
   }
   tls_failed_ = tls_failed_ || code == RD_KAFKA_RESP_ERR__SSL;
   if (code != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
-    last_error_ = reason;
+    seems_to_need_login_ =
+        seems_to_need_login_ || reason.find("might require SASL") != std::string_view::npos;
+    last_error_ = settings_.is_from_url ? without_library_advice(reason) : reason;
   }
 }
 
 void Client::connect(const std::stop_token& stop) {
   constexpr int kSliceMillis = 100;
   const Instant deadline = std::chrono::steady_clock::now() + kAnswerTimeout;
+  const bool checks_url = settings_.is_from_url && !*settings_.has_logged_in;
+  UrlCheck url_check(settings_, log_);
   while (true) {
     // Waiting for the cluster's id asks about no topic, so it works without any right.
     const bool has_answered = rd_kafka_controllerid(handle_, kSliceMillis) >= 0;
@@ -275,25 +280,44 @@ void Client::connect(const std::stop_token& stop) {
       throw Unreachable("Kafka at {} refused the login{}", servers_, last_error_clause());
     }
     if (login_refused_) {
-      throw DeliveryError(
-          "Kafka at {} refused the login{}. Check sasl.mechanism and the credentials in "
-          "sasl.jaas.config",
-          servers_, last_error_clause());
+      throw DeliveryError("Kafka at {} refused the login{}. {}", servers_, last_error_clause(),
+                          advice());
+    }
+    if (checks_url && tls_failed_) {
+      url_check.after_tls_failure(stop);
+    } else if (checks_url) {
+      url_check.while_waiting(seems_to_need_login_);
     }
     if (tls_failed_) {
-      throw DeliveryError(
-          "TLS with Kafka at {} failed{}. Check security.protocol and the ssl.truststore and "
-          "ssl.keystore settings",
-          servers_, last_error_clause());
+      throw DeliveryError("TLS with Kafka at {} failed{}. {}", servers_, last_error_clause(),
+                          advice());
     }
     if (std::chrono::steady_clock::now() >= deadline) {
       throw Unreachable(
-          "no Kafka broker at {} answered within {} s{}. Check bootstrap.servers and "
-          "security.protocol, and that the broker is up and runs Kafka 0.11 or later",
-          servers_, kAnswerTimeout.count() / 1000, last_error_clause());
+          "no Kafka broker at {} answered within {} s{}. {}, and that the broker is up and runs "
+          "Kafka 0.11 or later",
+          servers_, kAnswerTimeout.count() / 1000, last_error_clause(), advice());
     }
     poll(Millis(10));
   }
+}
+
+std::string_view Client::advice() const {
+  if (settings_.is_from_url) {
+    if (login_refused_) {
+      return "Check the user and the password, and sasl-mechanism in the URL (default: "
+             "scram-sha-512)";
+    }
+    return tls_failed_ ? "Check the host, ssl-ca, ssl-cert and ssl-key in the URL"
+                       : "Check the URL, whether the broker needs TLS (kafkas://) or a login";
+  }
+  // Connect only.
+  if (login_refused_) {
+    return "Check sasl.mechanism and the credentials in sasl.jaas.config";
+  }
+  // Connect only.
+  return tls_failed_ ? "Check security.protocol and the ssl.truststore and ssl.keystore settings"
+                     : "Check bootstrap.servers and security.protocol";
 }
 
 int Client::poll(Millis wait) {
@@ -342,7 +366,7 @@ void Client::throw_if_broken() const {
   }
   if (code != RD_KAFKA_RESP_ERR_NO_ERROR) {
     throw DeliveryError(
-        "the producer for Kafka at {} cannot go on: {}. Mend that and start again; what was not "
+        "the producer for Kafka at {} has failed: {}. Fix that and start again; what was not "
         "acknowledged is then sent again",
         servers_, reason.data());
   }

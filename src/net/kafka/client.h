@@ -87,6 +87,8 @@ class Client : NonCopyable {
   // Runs on a librdkafka thread.
   void supply_token(rd_kafka_s* handle);
   void throw_if_without_token();
+  // The next step at a failed connection, in the terms of what gave the settings.
+  [[nodiscard]] std::string_view advice() const;
 
   Log& log_;
   // Holds the latest login that could be read.
@@ -97,6 +99,7 @@ class Client : NonCopyable {
   std::string last_error_;
   bool login_refused_ = false;
   bool tls_failed_ = false;
+  bool seems_to_need_login_ = false;
   const bool is_member_;
   // Cancels a token request, which librdkafka would wait for as it closes.
   std::stop_source closing_;

@@ -211,8 +211,8 @@ void TopicTail::read(const MessageVisitor& visit) {
       uncommitted_ = message->offset + 1;
     } else if (message->err == RD_KAFKA_RESP_ERR__BAD_MSG) {
       log_.warn(
-          "damaged records of the topic {} are passed over. Check the disk of its leader, and send "
-          "any missing request again",
+          "damaged records of the topic {} are skipped. Check the disk of its leader, and send any "
+          "missing request again",
           name_);
     } else {
       log_.warn_once(

@@ -176,7 +176,7 @@ void EndOffsetPoller::poll_loop(const ClientSettings& settings, Watch& watch,
       ends = (probe ? *probe : probe.emplace(settings, log_, stop)).read_ends(topics);
     } catch (const Error& error) {
       log_.warn_once("cannot watch the topics at {}: {}", settings.at("bootstrap.servers"),
-                     error.what());
+                     error.message());
     }
     lock.lock();
     watch.ends = std::move(ends);

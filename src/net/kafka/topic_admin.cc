@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "model/setting_ids.h"
 #include "net/kafka/handles.h"
 
 namespace binwake::kafka {
@@ -84,9 +85,10 @@ void refuse_collision(Client& client, const std::string& name) {
   for (const std::string& other : list_topics(client)) {
     if (other != name && unified(other) == unified(name)) {
       throw DeliveryError(
-          "Kafka will not create the topic {}, since it differs from {} only in '.' and '_'. Leave "
-          "one table out, or choose another topic.prefix or topic.delimiter",
-          name, other);
+          "Kafka will not create the topic {}, since it differs from {} only in '.' and '_'. {}",
+          name, other,
+          UserMessage("Leave one table out, or choose another topic.prefix or topic.delimiter")
+              .for_pipeline("Leave one table out with --exclude-table, or give another --name"));
     }
   }
 }
@@ -261,9 +263,11 @@ int await_topic(Client& client, rd_kafka_topic_t* topic) {
       }
       if (missing >= kAnswerTimeout) {
         throw DeliveryError(
-            "the topic {} does not exist, and the broker does not create it. Create it, or set "
-            "topic.creation.default.partitions and topic.creation.default.replication.factor",
-            state.topic);
+            "the topic {} does not exist, and the broker does not create it. Create it, or {}",
+            state.topic,
+            UserMessage("set topic.creation.default.partitions and "
+                        "topic.creation.default.replication.factor")
+                .for_pipeline("allow this user to create topics"));
       }
     } else if (state.err != RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE &&
                state.err != RD_KAFKA_RESP_ERR_NO_ERROR) {

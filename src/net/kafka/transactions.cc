@@ -54,8 +54,10 @@ void Transactions::start(const std::stop_token& stop) {
     if (rd_kafka_error_is_retriable(failure.get()) == 0) {
       throw DeliveryError(
           "Kafka at {} allows no transactions: {}. Check this user's ACL on the transactional id, "
-          "and transaction.timeout.ms against the broker's transaction.max.timeout.ms",
-          client_.servers(), rd_kafka_error_string(failure.get()));
+          "and {}",
+          client_.servers(), rd_kafka_error_string(failure.get()),
+          UserMessage("transaction.timeout.ms against the broker's transaction.max.timeout.ms")
+              .for_pipeline("that the broker's transaction.max.timeout.ms is 60000 or more"));
     }
     if (stop.stop_requested()) {
       throw Stopped();

@@ -15,6 +15,7 @@
 
 #include "model/setting_ids.h"
 #include "net/mysql/connector_c.h"
+#include "net/mysql/port_check.h"
 #include "net/mysql/session_settings.h"
 
 namespace binwake::mysql {
@@ -65,9 +66,10 @@ bool is_outage(unsigned code) {
                                     address, endpoint.user, message));
   }
   if (code == kInsecureTransport) {
-    throw Refusal(code, fmt::format("MySQL at {} takes only TLS connections: {} Set "
-                                    "database.ssl.mode (ssl-mode in a URL) to required",
-                                    address, message));
+    throw Refusal(code, UserMessage("MySQL at {} takes only TLS connections: {} Set {} to required",
+                                    address, message,
+                                    UserMessage("database.ssl.mode (ssl-mode in a URL)")
+                                        .for_pipeline("ssl-mode in its URL")));
   }
   if (code == CR_CONNECTION_ERROR || code == CR_CONN_HOST_ERROR) {
     // The library's text has only an errno, and a stale one.
@@ -156,6 +158,13 @@ bool offers_tls(MYSQL* handle) {
   return (capabilities & CLIENT_SSL) != 0;
 }
 
+// Whether a failed login has read a first packet that is neither MySQL's greeting nor its error.
+bool has_strange_greeting(MYSQL* handle) {
+  constexpr unsigned kClassicProtocol = 10;
+  const unsigned protocol = mysql_get_proto_info(handle);
+  return protocol != 0 && protocol != kClassicProtocol;
+}
+
 // TCP keepalive: a restarted host answers a probe with a reset, which ends a blocked read.
 void enable_keepalive(int socket) {
   const auto set = [&](int level, int option, int value) {
@@ -193,17 +202,22 @@ bool Refusal::is_read_only() const {
                                   : std::ranges::count(kOthers, code_) > 0;
 }
 
-Connection::Connection(const Endpoint& endpoint, Millis read_timeout, const std::stop_token& stop)
+Connection::Connection(const Endpoint& endpoint, Millis read_timeout, const std::stop_token& stop,
+                       Log* log)
     : endpoint_(endpoint), stop_(stop) {
   Endpoint login = endpoint;
   if (endpoint.read_login_again) {
     endpoint.read_login_again(login);
   }
+  PortCheck check(endpoint, log);
   // The library's own fallback from TLS would send the password in the clear.
-  bool is_in = log_in(login, read_timeout, endpoint.ssl_mode != SslMode::kDisabled);
+  bool is_in = log_in(login, read_timeout, endpoint.ssl_mode != SslMode::kDisabled, check);
+  if (!is_in && has_strange_greeting(handle_.get())) {
+    check.after_strange_greeting(stop);
+  }
   if (!is_in && endpoint.ssl_mode == SslMode::kPreferred && !offers_tls(handle_.get()) &&
       mysql_errno(handle_.get()) == CR_SSL_CONNECTION_ERROR) {
-    is_in = log_in(login, read_timeout, false);
+    is_in = log_in(login, read_timeout, false, check);
   }
   if (!is_in) {
     fail(true);
@@ -224,7 +238,8 @@ Connection::Connection(const Endpoint& endpoint, Millis read_timeout, const std:
 }
 
 // Connects on a separate thread, so that a stop need not wait for a host that never answers.
-bool Connection::log_in(const Endpoint& login, Millis read_timeout, bool with_tls) {
+bool Connection::log_in(const Endpoint& login, Millis read_timeout, bool with_tls,
+                        PortCheck& check) {
   handle_.reset(new_handle(), mysql_close);
   MYSQL* handle = handle_.get();
   const auto set = [&](mysql_option option, const auto& value) {
@@ -247,6 +262,7 @@ bool Connection::log_in(const Endpoint& login, Millis read_timeout, bool with_tl
     if (stop_.stop_requested()) {
       throw Stopped();
     }
+    check.while_waiting();
   }
   return connected.get();
 }
@@ -373,7 +389,7 @@ void Connection::fail(bool is_login) const {
       throw_login_failure(endpoint_, code, message);
     } catch (const Refusal& refusal) {
       if (*endpoint_.has_logged_in) {
-        throw TransientError("{}", refusal.what());
+        throw TransientError("{}", refusal.message());
       }
       throw;
     }

@@ -11,12 +11,15 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/log.h"
 #include "model/endpoint.h"
 #include "net/mysql/binary_row.h"
 
 struct st_mysql;
 
 namespace binwake::mysql {
+
+class PortCheck;
 
 // An error that the server returned for a statement or a login.
 class Refusal : public Error {
@@ -38,6 +41,7 @@ class Refusal : public Error {
   };
 
   Refusal(unsigned code, std::string_view message) : Error("{}", message), code_(code) {}
+  Refusal(unsigned code, const UserMessage& message) : Error("{}", message), code_(code) {}
 
   [[nodiscard]] unsigned code() const { return code_; }
   [[nodiscard]] bool is_denial() const;
@@ -65,8 +69,10 @@ using TextRow = std::span<const std::string_view>;
 // Stopped once a stop is requested.
 class Connection {
  public:
-  // `read_timeout` limits each wait for data from the server.
-  Connection(const Endpoint& endpoint, Millis read_timeout, const std::stop_token& stop);
+  // `read_timeout` limits each wait for data from the server. `log` gets a warning if the port is
+  // silent at the endpoint's first login.
+  Connection(const Endpoint& endpoint, Millis read_timeout, const std::stop_token& stop,
+             Log* log = nullptr);
 
   void execute(std::string_view sql);
   // For small results. NULL reads as an empty string.
@@ -98,7 +104,7 @@ class Connection {
   [[nodiscard]] bool is_mariadb() const;
 
  private:
-  bool log_in(const Endpoint& login, Millis read_timeout, bool with_tls);
+  bool log_in(const Endpoint& login, Millis read_timeout, bool with_tls, PortCheck& check);
   [[noreturn]] void fail(bool is_login = false) const;
 
   const Endpoint& endpoint_;

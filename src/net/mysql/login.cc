@@ -23,7 +23,7 @@ void complete_from_file(MySqlUrl& url, const std::string& path, const ReadFile& 
     try {
       fresh.complete_from_option_file(read_file(path));
     } catch (const Error& error) {
-      throw TransientError("{}", error.what());
+      throw TransientError("{}", error.message());
     }
     login.password = fresh.endpoint.password;
   };

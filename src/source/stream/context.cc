@@ -45,7 +45,7 @@ ddl::StatementContext logged_statement_context(const mysql::Server& server,
 }
 
 mysql::Connection Context::connect() const {
-  return {options.endpoint, kQuerySilenceMax, stop};
+  return {options.endpoint, kQuerySilenceMax, stop, &log};
 }
 
 void Context::throw_if_stopped() const {
@@ -74,8 +74,8 @@ void LookupConnection::use(const std::function<void(mysql::Connection&)>& lookup
   close_if_unused();
   std::unique_ptr<mysql::Connection> connection = std::move(kept_);
   if (std::exchange(server_uuid_, context_.server.uuid) != context_.server.uuid || !connection) {
-    connection = std::make_unique<mysql::Connection>(context_.options.endpoint,
-                                                     Context::kQuerySilenceMax, context_.stop);
+    connection = std::make_unique<mysql::Connection>(
+        context_.options.endpoint, Context::kQuerySilenceMax, context_.stop, &context_.log);
   }
   lookup(*connection);
   kept_ = std::move(connection);
