@@ -1,5 +1,5 @@
 # make         the release binary, at build/binwake
-# make demo    shows changes streaming from a private MySQL
+# make demo    streams changes from a private MySQL, then keeps and verifies a replica
 # make deb     a Debian package, in build/
 # make test    unit, property and core integration tests, on real MySQL, Kafka and Debezium
 # make test-slow     the other integration tests: Connect, the browser, clusters, outages

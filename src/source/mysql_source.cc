@@ -68,8 +68,8 @@ void MysqlSource::run() {
     }
   } catch (const TransientError& error) {
     if (supervisor_.is_over_outage_limit()) {
-      throw Error("{}. Gave up after {} retries ({})", error.message(), options_.reconnects_max,
-                  setting::kRetriesMax);
+      throw Error("{}. Gave up after {} retries{}", error.message(), options_.reconnects_max,
+                  UserMessage(" ({})", setting::kRetriesMax).or_else(""));
     }
     context_.throw_if_stopped();
     throw;
@@ -143,7 +143,7 @@ void MysqlSource::refuse(const stream::Gap& gap) const {
                         setting::kSetOffset)
                 .or_else("");
   throw Error(
-      "cannot read the binlog from {}{}: {}. The ways out:\n"
+      "cannot read the binlog from {}{}: {}. Do one of these:\n"
       "name a server that has those transactions in {}\n"
       "take a new snapshot, with {}{}; rows deleted meanwhile get no delete event{}",
       position.to_string(), since, gap.reason, setting::kServers,

@@ -19,7 +19,7 @@ Offset safe_offset_of(const StoredOffset& stored, Log& log) {
   }
   log.warn(
       "the offset has \"row\":{} and \"event\":{}. At a transaction's start they make Debezium "
-      "drop rows; binwake leaves them aside, and publishes that transaction whole",
+      "drop rows; binwake ignores them, and publishes that transaction whole",
       stored.rows_to_skip, stored.events_to_skip);
   // Debezium leaves the transaction in progress out of the set, unless it is the server's first.
   std::optional<GtidSet>& gtids = offset.resume.gtids;
@@ -53,12 +53,13 @@ std::optional<engine::Checkpoint> DebeziumStateStore::load_checkpoint() {
   try {
     stored = StoredOffset::read(*text);
   } catch (const Error& error) {
-    throw Error("cannot use the offset in {}: {}. Replace it with {}, or start anew with {}",
-                offsets_->place(), error.what(), setting::kSetOffset, setting::kNewSnapshot);
+    throw Error("cannot use the offset in {}: {}. Replace it with {}, or start over with {}",
+                offsets_->place(), error.message(), setting::kSetOffset, setting::kNewSnapshot);
   }
   engine::Checkpoint checkpoint{safe_offset_of(stored, log_), stored.is_binwakes,
                                 find_inherited_job(stored)};
-  log_.info("connector {} goes on from its offset in {}", spec_.name, offsets_->place());
+  log_.info("{} {} resumes from its offset in {}", setting::kConnector, spec_.name,
+            offsets_->place());
   return checkpoint;
 }
 
@@ -140,7 +141,11 @@ void DebeziumStateStore::append_skip(const SkipNote& note, const Position& posit
   history_->append_history(std::array{write_skip_record(note, position, stamp())});
 }
 
+// Connect only: past its first return.
 std::string DebeziumStateStore::how_to_skip(BadEvent::Kind kind) const {
+  if (!has_connect_config(log_.front_end())) {
+    return "To skip this one, run binwake offsets skip with the same URLs or pipeline file";
+  }
   std::string_view setting = "event.processing.failure.handling.mode=warn";
   if (kind == BadEvent::Kind::kUnknownDefinition) {
     setting = "inconsistent.schema.handling.mode=warn";

@@ -115,7 +115,7 @@ JavaMap read_map(const fs::path& path) {
     const std::string bytes = read_small_file(path, kBytesMax);
     return bytes.empty() ? JavaMap() : read_java_map(bytes);
   } catch (const UsageError& failure) {
-    throw DeliveryError("{}", failure.what());
+    throw DeliveryError("{}", failure.message());
   } catch (const Error&) {
     // Connect would treat the file as empty, and snapshot again.
     throw DeliveryError(

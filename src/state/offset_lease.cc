@@ -41,7 +41,7 @@ void OffsetLease::write(const std::string& value) {
   const std::scoped_lock lock(mutex_);
   if (!is_still_ours()) {
     throw DeliveryError(
-        "the offset in {} was changed while this connector was stalled. Start it again to go on "
+        "the offset in {} was changed while this process was stalled. Start it again to resume "
         "from that offset",
         store_.place());
   }

@@ -206,7 +206,7 @@ void collect_note(const HistoryStore& store, std::string_view text, std::string_
     }
   } catch (const Error& error) {
     throw DeliveryError("cannot use a note on snapshots in {}: {}. Restore the history",
-                        store.place(), error.what());
+                        store.place(), error.message());
   }
 }
 
@@ -289,9 +289,9 @@ void read_history(HistoryStore& store, std::string_view topic_prefix,
       throw;
     } catch (const Error& error) {
       throw Error(
-          "cannot use record {} of the schema history in {}: {}. Restore the history, or give the "
-          "connector a new name and an empty history to start anew",
-          number, store.place(), error.what());
+          "cannot use record {} of the schema history in {}: {}. Restore the history, or start "
+          "over with a new name and an empty history",
+          number, store.place(), error.message());
     }
   });
 }

@@ -313,7 +313,7 @@ def test_lease_holds_runs_out_and_fences(connector, mysql, kafka):
     rewound = made.offset()
     run.process.send_signal(signal.SIGCONT)
     made.sql("INSERT INTO t VALUES (2)")
-    run.ends(1, "was changed while this connector was stalled")
+    run.ends(1, "was changed while this process was stalled")
     assert made.offset() == rewound
     made.stream().stop()
     made.rewind(at).ends()
@@ -392,4 +392,4 @@ def test_slips_are_caught(started, binwake, mysql):
     (end,) = binwake("locate", mysql.url, "--at", "now", "--json").ends().lines
     edited = json.dumps(end | {"pos": int(earlier.split(":")[1])})
     plan = started.command("offsets", "set", "--offset", edited, "--dry-run").ends().out
-    assert "gtids count, not its file and pos" in plan
+    assert "gtids override its file and pos" in plan

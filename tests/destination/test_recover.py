@@ -198,7 +198,7 @@ def test_lost_offset_shows_without_a_copy(make, mysql, kafka):
     assert not copy_of(made).exists()
     kafka.delete(f"{made.name}-offset")
     made.sql("DELETE FROM t WHERE id = 2")
-    made.catch_up().ends(1, LOSS, "has a history and records")
+    made.catch_up().ends(1, LOSS, "there is a history and there are records")
     assert "1 key deleted" in recover(made)
     assert_replays_to_table(made)
 

@@ -240,3 +240,22 @@ def test_delivery_timeout_keeps_the_checkpoint_behind(connector, mysql, broker):
     assert made.offset()["pos"] == before["pos"]
     made.catch_up().ends()
     assert changes(made.published("t"))[-1] == ("c", 2)
+
+
+def test_url_without_the_brokers_tls_or_login_is_told_what_to_add(
+    binwake, mysql, broker, authority
+):
+    at = {protocol: f"127.0.0.1:{port}" for protocol, port in broker.ports.items()}
+    trust = f"?ssl-ca={authority.certificate}"
+    advice = {
+        f"kafka://{at['SASL_SSL']}": "needs TLS. Write kafkas://",
+        f"kafka://{at['SASL_PLAINTEXT']}": "Write kafka://USER@HOST:PORT",
+        f"kafkas://{at['SASL_SSL']}{trust}": "Write kafkas://USER@HOST:PORT",
+        f"kafkas://{at['SASL_SSL']}": "Check the host, ssl-ca",
+        f"kafka://app:wrong@{at['SASL_PLAINTEXT']}": "Check the user and the password",
+    }
+    runs = {url: binwake("run", f"{mysql.url}/shop", "--to", url) for url in advice}
+    for url, run in runs.items():
+        log = run.ends(1, advice[url]).log
+        assert "security.protocol" not in log
+        assert "ssl.ca.location" not in log

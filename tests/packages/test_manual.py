@@ -37,7 +37,8 @@ def helps(*words):
     """Each command's words and its --help."""
     text = output_of(BINWAKE, *words, "--help")
     yield words, text
-    for name in re.findall(r"^  (\w+) ", text.partition("Subcommands:")[2], re.M):
+    listed = re.findall(r"^(?:Subcommands|Commands to .*):\n((?:  .*\n)+)", text, re.M)
+    for name in re.findall(r"^  (\w+) ", "".join(listed), re.M):
         yield from helps(*words, name)
 
 

@@ -20,9 +20,10 @@ SOURCE_PATH = re.compile(r"(src|tests|tools|scripts|cmake|console|examples|docs|
 def syntax_of(*command):
     """Its flags and its subcommands, as its help lists them."""
     text = subprocess.check_output([BINWAKE, *command, "--help"], text=True)
-    options, _, rest = text.partition("\nSubcommands:\n")
+    options, *groups = re.split(r"\n(?:Subcommands|Commands to .*):\n", text)
     names = re.findall(r"^  (-[\w,-]+)", options, re.MULTILINE)
-    verbs = re.findall(r"^  (\w+)", rest.partition("\n\n")[0], re.MULTILINE)
+    listed = "\n".join(group.partition("\n\n")[0] for group in groups)
+    verbs = re.findall(r"^  (\w+)", listed, re.MULTILINE)
     return {flag for name in names for flag in name.split(",")}, set(verbs)
 
 

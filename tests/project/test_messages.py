@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from check_layers import source_files
 from check_messages import find_connect_keys
 from lab.binwake import ROOT
@@ -21,6 +23,29 @@ def test_finds_connect_keys_only_in_messages_below_the_front_ends(tmp_path):
         "src/source/a.cc names snapshot.mode. Use a SettingId",
         "src/source/a.cc names producer.override.batch.size. Use a SettingId",
     ]
+
+
+@pytest.mark.parametrize(
+    ("code", "fault"),
+    [
+        ('throw Error("set {}", setting::kBatchSize);', "names kBatchSize, which a pipeline lacks"),
+        ('log.warn("{}", UserMessage("{}", setting::kBatchSize).or_else(""));', None),
+        ('UserMessage("{}", setting::kBatchSize); other.or_else("");', "names kBatchSize"),
+        ("return setting::kKeyColumns.connect;", "takes Connect's spelling of kKeyColumns"),
+        ('UserMessage("set snapshot.mode").for_pipeline("give --snapshot");', None),
+        ('UserMessage("a").for_pipeline("set snapshot.mode");', "names snapshot.mode"),
+        ('// Connect only.\nif (a) { f("set snapshot.mode"); g("snapshot.mode=x"); }', None),
+        ('// Connect only.\nif (a) { f(); }\ng("snapshot.mode=x");', "names snapshot.mode"),
+        ('catch (const Error& e) { throw Error("a: {}", e.what()); }', "passes an error on"),
+        ('catch (const std::exception& e) { throw Error("a: {}", e.what()); }', None),
+    ],
+)
+def test_no_message_falls_back_to_a_connect_key(tmp_path, code, fault):
+    (tmp_path / "src/net").mkdir(parents=True)
+    (tmp_path / "src/net/a.cc").write_text(code)
+    (tmp_path / "docs").symlink_to(ROOT / "docs")
+    found = find_connect_keys(tmp_path)
+    assert [fault in each for each in found] == ([True] if fault else [])
 
 
 def test_each_code_that_a_stored_skip_may_have_is_still_thrown():

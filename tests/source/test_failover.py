@@ -106,7 +106,7 @@ def test_diverged_server_is_refused_by_its_gtids(pair):
     insert(made, 2, 3)
     only_replica = ["--set", f"database.hostname=127.0.0.1:{replica.port}"]
     which = [] if RELEASE.is_mariadb else [missing.split(":")[0], "will not get them"]
-    assert made.catch_up(*only_replica).ends(1, *which, "The ways out").lines == []
+    assert made.catch_up(*only_replica).ends(1, *which, "Do one of these").lines == []
 
     # With the other one listed second, that is found.
     made.config["database.hostname"] = f"127.0.0.1:{replica.port},127.0.0.1:{source.port}"

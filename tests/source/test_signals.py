@@ -192,7 +192,9 @@ def test_command_explains_mistakes(connector, mysql, name):
     made.snapshot("u").ends(1, "does not capture")
     made.snapshot("t", "--where", "typo = 1").ends(2, "--where does not work", "typo")
     made.snapshot("t", "--where", "1); DROP TABLE t; SELECT (1").ends(2, "--where does not work")
-    made.snapshot("u", "--set", f"table.include.list={name}.u").ends(1, "Restart it")
+    made.snapshot("u", "--set", f"table.include.list={name}.u").ends(
+        1, "Add it to them, and restart"
+    )
     assert ids(made, run) == ids(made, run, "u") == []
 
 

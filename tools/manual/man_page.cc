@@ -11,13 +11,13 @@ namespace {
 constexpr std::string_view kExitStatuses = R"(.SH EXIT STATUS
 .TP
 .B 0
-Done.
+The command succeeded.
 .TP
 .B 1
-A failure.
+The command failed, or a check found a problem. The message on stderr gives the cause.
 .TP
 .B 2
-Wrong usage, or a wrong config.
+An argument, the pipeline file or the config is wrong.
 )";
 
 // Escapes `text`, so that a command copied from the page works in a shell.
@@ -133,7 +133,9 @@ std::string write_man_page(const cli::CommandInfo& command, std::string_view dat
   page += footer.examples.empty() ? "" : ".SH EXAMPLES\n" + footer.examples;
   page += ".SH SEE ALSO\n";
   if (command.words.size() == 1) {
-    return page + "The manual, in\n.I share/doc/binwake\nunder the installation's prefix.\n";
+    return page +
+           "The manual is in\n.I share/doc/binwake\nunder the prefix of the installation, such as "
+           "/usr.\n";
   }
   const std::span parent(command.words.begin(), command.words.end() - 1);
   return page + fmt::format(".BR {} (1)\n", roff(join(parent, "-")));

@@ -6,6 +6,7 @@
 
 #include "app/cli/syntax.h"
 #include "base/error.h"
+#include "base/ranges.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "config/connect/key_table.h"
@@ -21,34 +22,85 @@ Command print(std::string text) {
   };
 }
 
+// A sentence with the one of `words` that `typed` is a slip or an abbreviation for. Empty if none
+// is.
+std::string did_you_mean(const std::string& typed, const std::vector<std::string>& words) {
+  constexpr size_t kLettersPerSlip = 3;
+  const std::string nearest = nearest_word(typed, words);
+  const auto letters_of = [](const std::string& word) {
+    return to_lower(word.substr(std::min(word.find_first_not_of('-'), word.size())));
+  };
+  const std::string given = letters_of(typed);
+  const std::string meant = letters_of(nearest);
+  const bool is_part = given.size() >= kLettersPerSlip &&
+                       (meant.find(given) != std::string::npos || given.starts_with(meant));
+  const bool is_near = is_part || edit_distance(given, meant) * kLettersPerSlip <= meant.size();
+  return is_near ? fmt::format(" Did you mean {}?", nearest) : "";
+}
+
+std::vector<std::string> subcommands_of(const CLI::App& command) {
+  return map_to_vector(command.get_subcommands(nullptr), &CLI::App::get_name);
+}
+
+std::string describe_missing_command(const CLI::App& app, const std::string& given) {
+  std::string hint = did_you_mean(given, subcommands_of(app));
+  if (config::is_url(given) || given.ends_with(".yaml") || given.ends_with(".yml")) {
+    hint = " Did you mean binwake run with it?";
+  }
+  return fmt::format("{}.{} binwake --help lists the commands",
+                     given.empty() ? "a command is needed"
+                                   : '"' + config::without_secrets(given) + "\" is not a command",
+                     hint);
+}
+
+// Empty if `command` has no such argument. What follows an option's name may be a secret.
+std::string describe_unknown_option(const CLI::App& command,
+                                    const std::vector<std::string>& extras) {
+  const auto extra = std::ranges::find_if(
+      extras, [](const std::string& each) { return each.starts_with('-') && each != "--"; });
+  if (extra == extras.end()) {
+    return "";
+  }
+  const std::string typed = extra->substr(0, extra->find('='));
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& word : option->get_lnames()) {
+      flags.push_back("--" + word);
+    }
+  }
+  const bool is_long = typed.starts_with("--");
+  const std::string hint =
+      is_long || std::ranges::count(flags, '-' + typed) > 0 ? did_you_mean(typed, flags) : "";
+  return fmt::format("there is no option {}.{}",
+                     is_long ? config::without_secrets(typed) : typed.substr(0, 2), hint);
+}
+
 // The library's message quotes arguments, which may be secrets.
 std::string describe_parse_error(const CLI::App& app, const CLI::ParseError& error,
                                  const std::vector<std::string>& arguments) {
   if (app.get_subcommands().empty()) {
-    const std::string given = arguments.empty() ? "" : config::without_secrets(arguments[0]);
-    return (given.empty() ? "a command is needed" : '"' + given + "\" is not a command") +
-           ". Try binwake tail URL, binwake run CONFIG..., or binwake --help";
+    return describe_missing_command(app, arguments.empty() ? "" : arguments[0]);
   }
-  std::string problem = config::without_secrets(error.what());
-  if (dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr) {
-    const std::string extra = app.remaining(true).at(0);
-    const size_t name_size = extra.starts_with("--") ? extra.find('=') : 2;
-    problem = extra.starts_with('-')
-                  ? "there is no option " + extra.substr(0, name_size)
-                  : "there is one argument too many. Put quotes around a value with spaces";
+  const CLI::App* command = &app;
+  std::string words = app.get_name();
+  while (!command->get_subcommands().empty()) {
+    command = command->get_subcommands()[0];
+    words += ' ' + command->get_name();
   }
-  const CLI::App& command = *app.get_subcommands()[0];
-  if (command.get_require_subcommand_min() > 0 && command.get_subcommands().empty()) {
-    std::vector<std::string> verbs;
-    for (const CLI::App* each : command.get_subcommands(nullptr)) {
-      verbs.push_back(each->get_name());
-    }
-    problem = fmt::format("{} needs one of {} and {}", command.get_name(),
-                          join(std::span(verbs).first(verbs.size() - 1), ", "), verbs.back());
+  const std::vector<std::string> extras = app.remaining(true);
+  // A misspelled option comes first, since it may be the cause of any other error.
+  std::string problem = describe_unknown_option(*command, extras);
+  if (command->get_require_subcommand_min() > 0) {
+    const std::vector<std::string> verbs = subcommands_of(*command);
+    problem = fmt::format("{} needs one of {} and {}.{}", command->get_name(),
+                          join(std::span(verbs).first(verbs.size() - 1), ", "), verbs.back(),
+                          extras.empty() ? "" : did_you_mean(extras[0], verbs));
+  } else if (problem.empty()) {
+    problem = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr
+                  ? "there is one argument too many. Put quotes around a value with spaces."
+                  : config::without_secrets(error.what()) + '.';
   }
-  const std::string verb =
-      command.get_subcommands().empty() ? "" : ' ' + command.get_subcommands()[0]->get_name();
-  return fmt::format("{}. See binwake {}{} --help", problem, command.get_name(), verb);
+  return fmt::format("{} See {} --help", problem, words);
 }
 
 // An option's value may end up in a log line, a file name or the stored state, so only options that
@@ -99,19 +151,7 @@ CommandInfo describe_command(const CLI::App& app, std::vector<std::string> words
   return info;
 }
 
-void add_all_commands(CLI::App& app, Command& chosen) {
-  app.name("binwake");
-  app.description("MySQL change data capture, with Debezium's config files, events and offsets.");
-  app.set_version_flag("--version", fmt::format("binwake {}", version()),
-                       "Print the version, the commit and the libraries");
-  app.require_subcommand(1);
-  for (const auto add :
-       {add_tail_command, add_run_command, add_serve_command, add_compare_command,
-        add_inspect_command, add_apply_command, add_locate_command, add_rewind_command,
-        add_offsets_command, add_history_command, add_snapshot_command, add_recover_command,
-        add_doctor_command, add_verify_command}) {
-    add(app, chosen);
-  }
+void add_keys_command(CLI::App& app, Command& chosen) {
   CLI::App* keys =
       app.add_subcommand("keys", "List the keys of a Debezium config that binwake takes");
   const CLI::Option* schema =
@@ -121,6 +161,35 @@ void add_all_commands(CLI::App& app, Command& chosen) {
         print(schema->count() > 0 ? config::native::write_json_schema(setup::pipeline_options())
                                   : config::write_key_reference());
   });
+}
+
+void add_all_commands(CLI::App& app, Command& chosen) {
+  app.name("binwake");
+  app.description("Stream every change in a MySQL database to Kafka, to a replica or to stdout");
+  app.set_version_flag("--version", fmt::format("binwake {}", version()),
+                       "Print the version, the commit and the libraries");
+  app.require_subcommand(1);
+  const auto add_group = [&](const std::string& title,
+                             std::initializer_list<void (*)(CLI::App&, Command&)> commands) {
+    for (const auto add : commands) {
+      add(app, chosen);
+      app.get_subcommands(nullptr).back()->group("Commands to " + title);
+    }
+  };
+  add_group("stream changes",
+            {add_run_command, add_tail_command, add_apply_command, add_serve_command});
+  add_group("check a setup or a copy", {add_doctor_command, add_verify_command});
+  add_group("send data again", {add_snapshot_command, add_rewind_command, add_recover_command});
+  add_group("look at positions and the binlog",
+            {add_offsets_command, add_history_command, add_locate_command, add_inspect_command});
+  add_group("move from Debezium", {add_compare_command, add_keys_command});
+  app.footer(
+      "binwake reads the rows that your tables have, and then follows MySQL's binary log (the\n"
+      "binlog). It saves its position, so the same command continues where it stopped.\n"
+      "binwake COMMAND --help describes a command.\n\n"
+      "Examples:\n"
+      "  binwake run mysql://cdc@db1/shop --to kafka://broker:9092 --mask shop.customers.email\n"
+      "  binwake run mysql://cdc@db1/shop --to mysql://writer@db2");
 }
 
 }  // namespace

@@ -142,7 +142,7 @@ void MoveSession::write_through_cluster(rewind::Move move, const Plan& plan) {
     try {
       restore(before);
     } catch (const Error& error) {
-      log_.warn("the connector may have been left stopped: {}", error.what());
+      log_.warn("the connector may have been left stopped: {}", error.message());
     }
     throw;
   }
@@ -185,7 +185,7 @@ std::string read_offset_argument(const std::string& argument) {
   try {
     return state::normalise_offset(text);
   } catch (const Error& error) {
-    throw UsageError("that is no offset: {}. binwake locate --json prints one", error.what());
+    throw UsageError("that is no offset: {}. binwake locate --json prints one", error.message());
   }
 }
 

@@ -259,7 +259,7 @@ auto parse_operand(std::string_view name, const Parse& parse) {
   try {
     return parse();
   } catch (const UsageError& error) {
-    throw UsageError("{}: {}", name, error.what());
+    throw UsageError("{}: {}", name, error.message());
   }
 }
 

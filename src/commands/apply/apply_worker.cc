@@ -68,6 +68,7 @@ void ApplyWorker::write(TablePlan& plan, const Event& before, const Event& after
   if (change.before.empty() && std::ranges::any_of(plan.traits.written_columns, [&](size_t i) {
         return change.after[i].state == Value::State::kAbsent;
       })) {
+    // Connect only.
     throw Error(
         "a new row has unavailable.value.placeholder for a value. Set binlog_row_image=FULL on the "
         "source; if the value really is that text, give --set unavailable.value.placeholder=OTHER");
@@ -100,7 +101,7 @@ void ApplyWorker::erase(const TablePlan& plan, const Event& event) {
   if (row.empty()) {
     context_.log.warn_once(
         "table {} has deletes under an earlier key, or under one that the target lacks, which are "
-        "passed over. Check it with binwake verify, whose --repair-sql removes any extra rows",
+        "skipped. Check it with binwake verify, whose --repair-sql removes any extra rows",
         table.id.to_string());
     return;
   }

@@ -9,6 +9,7 @@
 #include "commands/apply/partition_merger.h"
 #include "encode/debezium/topics.h"
 #include "model/position.h"
+#include "model/setting_ids.h"
 #include "net/kafka/topic_admin.h"
 
 namespace binwake::apply {
@@ -106,11 +107,10 @@ class TopicApplier {
     if (history_end > 0) {
       log_.info("applying the topics of {}", topic_source_.format.topic_prefix);
     } else if (topic_source_.until_caught_up) {
-      throw Error(
-          "the history topic {} is missing or empty. Check the config, and run the connector first",
-          topic_source_.history.name);
+      throw Error("the history topic {} is missing or empty. Check {}, and run the {} first",
+                  topic_source_.history.name, setting::kOffsetKey, setting::kConnector);
     } else {
-      log_.info("waiting for the connector to write its history topic {}",
+      log_.info("waiting for the {} to write its history topic {}", setting::kConnector,
                 topic_source_.history.name);
     }
   }
@@ -205,10 +205,11 @@ class TopicApplier {
     } else if (is_waiting_ && clock_.now() >= last_warning_ + kWarningPeriod) {
       last_warning_ = clock_.now();
       log_.warn(
-          "the DDL at {} waits for the connector's stored offset to pass it. Check that the "
-          "connector runs; Debezium stores it each offset.flush.interval.ms, and on a quiet source "
-          "needs heartbeat.interval.ms",
-          barrier->position.in_log.to_string());
+          "the DDL at {0} waits for the {1}'s stored offset to pass it. Check that the {1} runs{2}",
+          barrier->position.in_log.to_string(), setting::kConnector,
+          UserMessage("; Debezium stores it each offset.flush.interval.ms, and on a quiet source "
+                      "needs heartbeat.interval.ms")
+              .for_pipeline(""));
     }
   }
 
@@ -358,7 +359,7 @@ class TopicApplier {
       return text ? TopicProgress::parse(*text) : TopicProgress();
     } catch (const Error& error) {
       throw Error("{} is damaged in its part {}: {}. Restore it", destination_->state_place(),
-                  topic.position_name(), error.what());
+                  topic.position_name(), error.message());
     }
   }
 
@@ -369,7 +370,8 @@ class TopicApplier {
         !history_.lookahead().has_replay_between(last_applied, INT64_MAX)) {
       throw Error(
           "{} has lost records, perhaps also some that were never applied. Run binwake recover for "
-          "the connector, or rewind it to before them; or give --accept-gap to go on without them",
+          "the connector, or rewind it to before them; or give --accept-gap to continue without "
+          "them",
           partition.name());
     }
     log_.warn("{} has lost records since they were applied, and is read again from its start",
@@ -387,7 +389,7 @@ class TopicApplier {
           "does not bring back deletes; then give --accept-gap",
           gap);
     }
-    log_.warn("{}. Going on without them", gap);
+    log_.warn("{}. Continuing without them", gap);
     partition.start_at(partition.start);
     worker(0).adopt(partition.topic());
     worker(0).finish();

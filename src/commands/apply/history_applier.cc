@@ -150,7 +150,7 @@ int64_t HistoryApplier::find_end() {
 void HistoryApplier::refuse_history(std::string_view fault) const {
   throw Error(
       "the history topic {} {} that {} has had. If Kafka has lost them, run binwake recover for "
-      "the connector. If not, check the config; or start anew with another --name and an empty "
+      "the connector. If not, check the config; or start over with another --name and an empty "
       "target",
       topic_source_.history.name, fault, destination_.state_place());
 }
@@ -209,7 +209,7 @@ HistoryApplier::Item HistoryApplier::read_item(std::string_view text, int64_t of
   } catch (const Error& error) {
     throw Error(
         "cannot use the record at offset {} of the history topic {}: {}. Restore the history",
-        offset, topic_source_.history.name, error.what());
+        offset, topic_source_.history.name, error.message());
   }
   if (record && read_.count > stored_.count) {
     report_gap(*record);

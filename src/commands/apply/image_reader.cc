@@ -366,7 +366,7 @@ std::span<Value> ImageReader::read(std::span<const Cell> cells, std::span<const 
       try {
         values_[index] = read_cell(cell, parts, table.columns[index], modes_, storage_[index]);
       } catch (const Error& error) {
-        throw Error("in column {}, {}", cell.name, error.what());
+        throw Error("in column {}, {}", cell.name, error.message());
       }
     }
     ++index;

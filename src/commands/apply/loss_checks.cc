@@ -7,6 +7,7 @@
 #include "encode/debezium/lossy_forms.h"
 #include "encode/debezium/mapping.h"
 #include "engine/column_policy.h"
+#include "model/setting_ids.h"
 
 namespace binwake::apply {
 namespace {
@@ -29,6 +30,7 @@ size_t digits_of(std::string_view number) {
 }
 
 // Builds the rules for one column.
+// Connect only: a pipeline's values are exact, and get no rule.
 class RuleBuilder {
  public:
   RuleBuilder(const Table& table, size_t index, const TypeModes& modes, const LossyForms& lossy,
@@ -186,10 +188,9 @@ class RuleBuilder {
 };
 
 void report_skipped_truncates(std::string_view fix, const replica::Spec& spec, Log& log) {
-  const std::string risk = fmt::format(
-      "the events leave out TRUNCATE, after which the target would keep the rows. Set {} on the "
-      "connector",
-      fix);
+  const std::string risk = log.text(
+      "the events leave out TRUNCATE, after which the target would keep the rows. Set {} on the {}",
+      fix, setting::kConnector);
   if (spec.is_strict) {
     throw Blocked("{}. Without --strict, this is only a warning", risk);
   }
@@ -200,18 +201,21 @@ void report_skipped_truncates(std::string_view fix, const replica::Spec& spec, L
 
 void check_operations(const TopicSource& topic_source, const replica::Spec& spec, Log& log) {
   const std::string& skipped = topic_source.format.skipped_operations;
+  // Connect only.
   if (skipped.find_first_of("cud") != std::string::npos) {
     throw UsageError(
         "skipped.operations keeps changes out of the topics, so they cannot make a replica. Set "
         "it to none, and take a new snapshot");
   }
+  // Connect only.
   if (!skipped.empty()) {
     report_skipped_truncates("skipped.operations=none", spec, log);
   } else if (topic_source.keeps_removed_rows) {
-    report_skipped_truncates("ddl.removed.rows=delete", spec, log);
+    report_skipped_truncates(log.text("{}", setting::kDeleteRemovedRows), spec, log);
   }
 }
 
+// Connect only.
 void check_producer(Producer producer, const TopicSource& topic_source, const replica::Spec& spec,
                     Log& log) {
   if (producer != Producer::kExactBinwake && !topic_source.has_truncate_setting &&
@@ -240,7 +244,7 @@ void check_masks(const Table& table, const TopicSource& topic_source, const repl
 void report_new_snapshot(const TableId& id, const replica::Spec& spec, Log& log) {
   replica::report_risk(
       spec, log, replica::Risk::kNewSnapshot,
-      fmt::format("the connector has started anew with a snapshot, so table {} may keep rows that "
+      fmt::format("the connector has started over with a snapshot, so table {} may keep rows that "
                   "were deleted before it. Afterwards, binwake verify --repair-sql removes them",
                   id.to_string()));
 }

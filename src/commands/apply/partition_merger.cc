@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "commands/apply/loss_checks.h"
+#include "model/setting_ids.h"
 
 namespace binwake::apply {
 namespace {
@@ -183,12 +184,12 @@ void PartitionMerger::check_outdated(const PartitionCursor& partition, const Eve
     replica::report_risk(
         context_.spec, context_.log, replica::Risk::kMissedChanges,
         fmt::format("table {} may lack changes from before its last DDL, which have come too late "
-                    "to be applied. Check it with binwake verify, whose --repair-sql mends it",
+                    "to be applied. Check it with binwake verify, whose --repair-sql fixes it",
                     event.table.to_string()));
   }
   context_.log.warn_once(
-      "changes to table {} from before its last DDL have come again, and are passed over. If they "
-      "make up for lost records, the table needs a new snapshot",
+      "changes to table {} from before its last DDL have come again, and are skipped. If they make "
+      "up for lost records, the table needs a new snapshot",
       event.table.to_string());
 }
 
@@ -352,9 +353,8 @@ bool PartitionMerger::is_keyless_repeat(const Event& event) const {
   if (!context_.topic_source.is_exactly_once) {
     throw Error(
         "table {} has no key, so a record that came twice would double its row. Give it a primary "
-        "key, leave it out with --table, run the connector with "
-        "exactly.once.source.support=enabled, or apply straight from the source",
-        event.table.to_string());
+        "key, leave it out with --table, run the {} with {}, or apply straight from the source",
+        event.table.to_string(), setting::kConnector, setting::kExactlyOnce);
   }
   // The connector reads a table with no key in one pass, if it does so of its own accord.
   if (event.mark == SnapshotMark::kIncremental && !is_follow_up(event)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/ranges.h"
+#include "model/setting_ids.h"
 #include "source/cascade/foreign_key_graph.h"
 
 namespace binwake::doctor {
@@ -105,7 +106,7 @@ void check_cascades(const stream::Context& context, mysql::Connection& connectio
     }
     checks.add("tables.cascades", false, kWarn,
                "cascaded changes give no events: " + list_some(names),
-               "remove foreign.key.cascades=ignore");
+               checks.text("remove {}", setting::kIgnoreCascades));
   }
 }
 

@@ -5,6 +5,7 @@
 #include "commands/doctor/removal_checks.h"
 #include "commands/doctor/server_checks.h"
 #include "commands/doctor/table_checks.h"
+#include "model/setting_ids.h"
 #include "net/mysql/connection.h"
 #include "runtime/operations/stored_connector.h"
 #include "runtime/pipeline/column_rules.h"
@@ -160,7 +161,7 @@ std::optional<Offset> examine_state(const rewind::ConnectorStores& state,
   checks.add("state.history", has_any, Check::Verdict::kFail,
              fmt::format("{} has {} history up to the offset", state.history->place(),
                          has_any ? "a" : "no"),
-             "start once with snapshot.mode=recovery");
+             checks.text("start once with {}", setting::kRebuildHistory));
   return current.stored->offset;
 }
 
@@ -176,8 +177,7 @@ void examine_snapshot_mode(const CheckInput& input, Checks& checks) {
   if (const auto problem =
           stream::find_start_problem(input.source.start, input.offset.has_value(),
                                      input.offset && input.offset->snapshot_unfinished)) {
-    checks.add("state.snapshot", false, Check::Verdict::kFail,
-               problem->in(FrontEnd::kConnect).text(), "");
+    checks.add("state.snapshot", false, Check::Verdict::kFail, checks.text("{}", *problem), "");
   }
 }
 
@@ -189,7 +189,7 @@ Checks examine(const config::DoctorConfig& config, const std::string& state_fold
   input.source.selection =
       pipeline::with_column_rules(input.source.selection, config.format, config.encoding);
   input.connector = &config;
-  Checks checks;
+  Checks checks(log.front_end());
   for (const std::string& refusal : config.refusals) {
     checks.add("config", false, Check::Verdict::kFail, "run would refuse it: " + refusal, "");
   }
@@ -218,7 +218,7 @@ Checks examine(const config::DoctorConfig& config, const std::string& state_fold
 
 Checks examine(const SourceOptions& source, replica::Target* target, std::chrono::seconds outage,
                Log& log, const std::stop_token& stop) {
-  Checks checks;
+  Checks checks(log.front_end());
   CheckInput input{
       .source = source, .outage_seconds = outage.count(), .is_apply = target != nullptr};
   // As a connector has it by default.

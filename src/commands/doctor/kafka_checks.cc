@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "model/setting_ids.h"
 #include "net/kafka/topic_admin.h"
 #include "state/kafka/stores.h"
 
@@ -99,7 +100,7 @@ class KafkaChecks {
       }
     }
     check_topics(
-        "kafka.min_insync_replicas", kWarn, names, "one copy that counts as written",
+        "kafka.min_insync_replicas", kWarn, names, "writes acknowledged by only one replica",
         [&](const std::string& name) {
           return number_in(own_[name], "min.insync.replicas") < kSafeInSync;
         },
@@ -142,8 +143,10 @@ class KafkaChecks {
     const int partitions = layout_.topics.at(name).partitions;
     checks_.add("kafka.history_partitions", partitions == 1, kFail,
                 fmt::format("{} has {}", name, counted(partitions, "partition")),
-                "name a new topic in schema.history.internal.kafka.topic, and start once with "
-                "snapshot.mode=recovery");
+                checks_.text("{}, and start once with {}",
+                             UserMessage("name a new topic in schema.history.internal.kafka.topic")
+                                 .for_pipeline("delete that topic"),
+                             setting::kRebuildHistory));
     if (Settings& settings = own_[name]; !settings.empty()) {
       const bool keeps =
           !kafka::expires_records(settings) && settings["cleanup.policy"] == "delete";
@@ -194,7 +197,7 @@ bool check_kafka(const ConnectorTopics& topics, Log& log, const std::stop_token&
   try {
     client.connect(stop);
   } catch (const DeliveryError& error) {
-    checks.add("kafka.login", false, kFail, error.what(), "");
+    checks.add("kafka.login", false, kFail, checks.text("{}", error.message()), "");
     return false;
   }
   checks.add("kafka.login", true, kFail, "logged in at " + client.servers(), "");

@@ -5,6 +5,7 @@
 #include "destination/reconcile/table_route.h"
 #include "encode/debezium/table_plan.h"
 #include "encode/transforms/catalog.h"
+#include "model/setting_ids.h"
 #include "net/kafka/topic_admin.h"
 #include "net/kafka/topic_rights.h"
 
@@ -72,14 +73,16 @@ void check_reading(kafka::Client& client, const std::set<std::string>& topics, C
   }
   if (!denied.empty()) {
     checks.add("kafka.read_topics", false, Check::Verdict::kWarn,
-               "the connector may not read " + list_some(denied) +
-                   ", which it needs to find the rows that a table has lost without a row event",
+               checks.text("the {} may not read {}, which it needs to find the rows that a table "
+                           "has lost without a row event",
+                           setting::kConnector, list_some(denied)),
                fmt::format("kafka-acls.sh --bootstrap-server {} --add --allow-principal User:NAME "
                            "--operation Read --topic {}",
                            client.servers(), denied[0]));
   } else if (!may_read.empty()) {
     checks.add("kafka.read_topics", true, Check::Verdict::kWarn,
-               "the connector may read the " + counted(may_read.size(), "topic") + " of its tables",
+               checks.text("the {} may read the {} of its tables", setting::kConnector,
+                           counted(may_read.size(), "topic")),
                "");
   } else {
     checks.add_unknown("kafka.read_topics",
@@ -93,25 +96,29 @@ void check_removed_rows(const config::DoctorConfig& config, bool is_inherited,
                         const stream::Context& context, mysql::Connection& connection,
                         Checks& checks) {
   const auto add = [&](bool holds, const std::string& finding) {
-    checks.add(
-        "tables.removed_rows", holds, Check::Verdict::kWarn, finding,
-        "set ddl.removed.rows=delete, or keep if consumers hold more history than the source");
+    checks.add("tables.removed_rows", holds, Check::Verdict::kWarn, finding,
+               checks.text("set {}, or keep if consumers hold more history than the source",
+                           setting::kDeleteRemovedRows));
   };
   if (config.removed_rows == RemovedRows::kKeep) {
     add(true, "rows that DDL removes are kept downstream");
   } else if (config.removed_rows == RemovedRows::kDelete) {
-    add(true, "ddl.removed.rows is delete, so the connector will not ask");
+    add(true, checks.text("{} is delete, so the {} will not ask", setting::kRemovedRows,
+                          setting::kConnector));
   } else if (skips(config, Operation::kDelete)) {
     add(true, "deletes are skipped, so DDL other than TRUNCATE removes no rows downstream");
   } else if (is_inherited) {
-    add(false, fmt::format("Debezium or an earlier binwake has run this connector, so it will stop "
-                           "and ask when DDL removes rows: at {}a "
-                           "re-created or swapped table, or a partition's removal",
+    add(false, checks.text("{}, so it will stop and ask when DDL removes rows: at {}a re-created "
+                           "or swapped table, or a partition's removal",
+                           UserMessage("Debezium or an earlier binwake has run this connector")
+                               .for_pipeline("this pipeline has started from a given offset"),
                            config.has_truncate_setting ? "" : "a TRUNCATE, "));
   } else if (const auto partitioned = list_partitioned(context, connection); !partitioned.empty()) {
-    add(false, "the connector will stop and ask at a DROP PARTITION of " + list_some(partitioned));
+    add(false, checks.text("the {} will stop and ask at a DROP PARTITION of {}",
+                           setting::kConnector, list_some(partitioned)));
   } else {
-    add(true, "the connector will ask for ddl.removed.rows only at a DROP PARTITION");
+    add(true, checks.text("the {} will ask for {} only at a DROP PARTITION", setting::kConnector,
+                          setting::kRemovedRows));
   }
 }
 
@@ -147,10 +154,13 @@ void check_table_topics(const config::DoctorConfig& config, const Selection& sel
       config.removed_rows != RemovedRows::kKeep) {
     checks.add(
         "tables.truncate", false, Check::Verdict::kWarn,
-        "a TRUNCATE would stop the connector, since no key can be deleted, and one record "
-        "cannot empty a topic that is compacted, unwrapped or has several partitions: " +
-            list_some(stopping),
-        "give each a primary key, or a topic with one partition; or add t to skipped.operations");
+        checks.text("a TRUNCATE would stop the {}, since no key can be deleted, and one record "
+                    "cannot empty a topic that is compacted{} or has several partitions: {}",
+                    setting::kConnector, UserMessage(", unwrapped").for_pipeline(""),
+                    list_some(stopping)),
+        checks.text("give each a primary key, or a topic with one partition; or {}",
+                    UserMessage("add t to {}", setting::kSkippedOperations)
+                        .or_else(UserMessage("set {}", setting::kKeepRemovedRows))));
   }
 }
 

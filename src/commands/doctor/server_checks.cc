@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "model/calendar.h"
+#include "model/setting_ids.h"
 #include "net/mysql/connection.h"
 #include "net/mysql/server.h"
 #include "source/stream/checks.h"
@@ -32,7 +33,7 @@ class ServerChecks {
                 fmt::format("GRANT {} ON *.* TO {}", join(missing, ", "), account));
   }
 
-  // Under any other snapshot.locking.mode, a snapshot can do without the lock.
+  // Connect only. Under any other snapshot.locking.mode, a snapshot can do without the lock.
   void check_lock_grant() {
     if (context_.options.snapshot.locking != Locking::kExtended) {
       return;
@@ -66,7 +67,7 @@ class ServerChecks {
       return;
     }
     std::vector<std::string> steps = {setting("enforce_gtid_consistency", "WARN"),
-                                      "mend the statements that the error log then warns of",
+                                      "fix the statements that the error log then warns about",
                                       setting("enforce_gtid_consistency", "ON")};
     const std::vector<std::string> modes = {"OFF", "OFF_PERMISSIVE", "ON_PERMISSIVE", "ON"};
     const std::string mode = variables_["gtid_mode"];
@@ -74,8 +75,8 @@ class ServerChecks {
          ++next) {
       if (modes[next] == "ON") {
         steps.emplace_back(
-            "wait until Ongoing_anonymous_transaction_count is 0, and the replicas and the "
-            "connector have caught up");
+            "wait until Ongoing_anonymous_transaction_count is 0, and the replicas and binwake "
+            "have caught up");
       }
       steps.push_back(setting(variables_.is_rds() ? "gtid-mode" : "gtid_mode", modes[next]));
     }
@@ -145,7 +146,8 @@ class ServerChecks {
                             is_taken ? (is_servers ? "the server itself" : "a replica")
                                      : "no registered replica",
                             id),
-                "set database.server.id to a number that no server, replica or connector has");
+                checks_.text("set {} to a number that no server, replica or {} has",
+                             setting::kReplicaId, setting::kConnector));
   }
 
   void check_retention(int64_t outage_seconds) {
@@ -229,11 +231,13 @@ void check_offset(const stream::Context& context, mysql::Connection& connection,
                   const Offset& offset, Checks& checks) {
   const std::optional<stream::Gap> gap = stream::find_gap(context, connection, offset);
   const bool is_behind = gap && gap->kind == stream::Gap::Kind::kBehind;
-  checks.add("mysql.offset", !gap, is_behind ? kWarn : kFail,
-             gap ? gap->reason : "the server can go on from the stored offset",
-             is_behind ? "let it catch up"
-                       : "name a server that has the offset in database.hostname, or take a new "
-                         "snapshot after binwake offsets reset");
+  checks.add(
+      "mysql.offset", !gap, is_behind ? kWarn : kFail,
+      gap ? gap->reason : "the server's binlog still has the stored offset",
+      is_behind
+          ? "let it catch up"
+          : checks.text("name a server that has the offset in {}, or take a new snapshot after {}",
+                        setting::kServers, setting::kNewSnapshot));
 }
 
 }  // namespace binwake::doctor

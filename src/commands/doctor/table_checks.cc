@@ -4,6 +4,7 @@
 #include "commands/doctor/cascade_checks.h"
 #include "encode/debezium/table_plan.h"
 #include "model/bad_event.h"
+#include "model/setting_ids.h"
 #include "source/stream/definitions.h"
 
 namespace binwake::doctor {
@@ -19,7 +20,7 @@ void ValueChecks::add(const Table& table) {
     debezium::plan_key(table, selection_, format_);
     topics_.of_table(table.id);
   } catch (const Blocked& refusal) {
-    refusals_.emplace_back(refusal.what());
+    refusals_.push_back(refusal.message());
   }
   for (const size_t index : selection_.value_columns_of(table)) {
     add_column(table, index, false);
@@ -42,6 +43,12 @@ void ValueChecks::add_column(const Table& table, size_t index, bool is_in_key) {
       names.push_back(name);
     }
   };
+  if (column.has_uncertain_labels()) {
+    add_name(doubtful_labels_);
+  }
+  if (types.readable) {
+    return;
+  }
   for (const debezium::LossyForm& form :
        debezium::lossy_forms_of(column, types, types.lossy, is_in_key)) {
     add_name(losses_[fmt::format("remove {}", form.setting)]);
@@ -53,29 +60,28 @@ void ValueChecks::add_column(const Table& table, size_t index, bool is_in_key) {
       add_name(corrected_keys_);
     }
   }
+  // Connect only.
   if (types.decimal == DecimalMode::kDouble && column.type == kDecimal && column.length > 15) {
     add_name(losses_["set decimal.handling.mode=precise"]);
   }
+  // Connect only.
   if (types.time == TimeMode::kConnect && (column.type == kTime || column.type == kDateTime) &&
       column.length > 3) {
     add_name(losses_["set time.precision.mode=adaptive_time_microseconds"]);
-  }
-  if (column.has_uncertain_labels()) {
-    add_name(doubtful_labels_);
   }
 }
 
 void ValueChecks::report(bool is_takeover, Checks& checks) const {
   using enum Check::Verdict;
-  for (const std::string& refusal : refusals_) {
-    checks.add("columns.keys", false, kFail, refusal, "");
+  for (const UserMessage& refusal : refusals_) {
+    checks.add("columns.keys", false, kFail, checks.text("{}", refusal), "");
   }
   for (const auto& [fix, columns] : losses_) {
     checks.add("tables.lossy_settings", false, kWarn,
                "values may change in " + list_some(columns, kColumnsNamedMax), fix);
   }
   if (losses_.empty()) {
-    checks.add("tables.lossy_settings", true, kWarn, "no column's type loses by the settings", "");
+    checks.add("tables.lossy_settings", true, kWarn, "the settings change no column's values", "");
   }
   for (const debezium::LossyForm& form : debezium::lossy_forms()) {
     if (const auto found = corrections_.find(form.setting); found != corrections_.end()) {
@@ -87,6 +93,7 @@ void ValueChecks::report(bool is_takeover, Checks& checks) const {
           "check that the consumers take binwake's form, or set that");
     }
   }
+  // Connect only.
   if (is_takeover && !corrected_keys_.empty()) {
     checks.add(
         "columns.keys", false, kWarn,
@@ -125,9 +132,10 @@ std::vector<TablePtr> check_tables(const stream::Context& context, mysql::Connec
       values->add(table);
     }
   }
-  checks.add("tables.captured", !ids.empty(), kWarn,
-             "the filters take " + counted(ids.size(), "table"),
-             "check the include lists and the grants");
+  checks.add(
+      "tables.captured", !ids.empty(), kWarn, "the filters select " + counted(ids.size(), "table"),
+      checks.text("check {} and the grants",
+                  UserMessage("the include lists").for_pipeline("the URL's database, --table")));
   if (is_apply) {
     return tables;
   }
@@ -135,10 +143,9 @@ std::vector<TablePtr> check_tables(const stream::Context& context, mysql::Connec
              keyless.empty() ? "each table has a key"
                              : "records with no key cannot be compacted or replayed by key: " +
                                    list_some(keyless_names),
-             keyless.empty()
-                 ? ""
-                 : fmt::format("ALTER TABLE {} ADD PRIMARY KEY (...), or set message.key.columns",
-                               keyless[0].to_sql()));
+             keyless.empty() ? ""
+                             : checks.text("ALTER TABLE {} ADD PRIMARY KEY (...), or set {}",
+                                           keyless[0].to_sql(), setting::kKeyColumns));
   checks.attempt("tables.cascades", [&] { check_cascades(context, connection, checks); });
   return tables;
 }

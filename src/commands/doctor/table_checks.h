@@ -37,7 +37,7 @@ class ValueChecks {
   std::map<std::string_view, Names> corrections_;
   Names corrected_keys_;
   Names doubtful_labels_;
-  Names refusals_;
+  std::vector<UserMessage> refusals_;
 };
 
 // Checks the captured tables for missing keys and cascades, unless they are for an apply, which

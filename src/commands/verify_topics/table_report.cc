@@ -9,14 +9,17 @@ namespace binwake::verify {
 namespace {
 
 // The setting by which the first snapshot has left out rows of the table. Empty for none.
-std::string setting_that_omits_rows(const SourceOptions& source, const TableId& id) {
+std::string setting_that_omits_rows(const SourceOptions& source, const TableId& id,
+                                    const Log& log) {
   const auto* start = std::get_if<FromSnapshot>(&source.start);
   if (start == nullptr || !start->with_rows) {
-    return std::string(setting::kSnapshotMode.connect);
+    return log.text("{}", setting::kSnapshotMode);
   }
+  // Connect only.
   if (!reconcile::is_in_snapshots(source.snapshot, id)) {
     return std::string(setting::kSnapshotTables.connect);
   }
+  // Connect only.
   return reconcile::overrides_of(source.snapshot, id).empty()
              ? ""
              : std::string(setting::kSelectOverrides.connect);
@@ -91,11 +94,12 @@ std::vector<std::string> notes_on(const ComparedTable& table, const Causes& caus
                                 causes.omitting_setting));
   }
   if (has(Difference::kKept)) {
+    // Connect only: no pipeline skips deletes.
     const std::string cause =
         causes.skips_deletes
             ? fmt::format("{} has d, so the topic keeps deleted rows",
                           setting::kSkippedOperations.connect)
-            : std::string("the topic keeps rows that DDL has removed, as the config then said");
+            : std::string("the topic keeps rows that DDL has removed, as the settings then asked");
     notes.push_back(
         cause +
         ". No snapshot deletes them. --json lists their keys, for which you can write tombstones");
@@ -116,7 +120,7 @@ std::vector<std::string> notes_on(const ComparedTable& table, const Causes& caus
 }  // namespace
 
 TableOutcome report_rows(ComparedTable& table, const PipelineSpec& connector,
-                         const ExpectedRecords& expected, Listener& listener) {
+                         const ExpectedRecords& expected, Listener& listener, const Log& log) {
   TableOutcome outcome{.ids = {table.id(), table.id()}, .failure = table.failure};
   TopicOutcome& topics = outcome.topics.emplace();
   topics.names.assign(table.route.topics.begin(), table.route.topics.end());
@@ -124,7 +128,7 @@ TableOutcome report_rows(ComparedTable& table, const PipelineSpec& connector,
     return outcome;
   }
   outcome.rows = {table.rows.table_rows(), table.rows.topic_rows()};
-  const Causes causes{table.is_trimmed, setting_that_omits_rows(connector.source, table.id()),
+  const Causes causes{table.is_trimmed, setting_that_omits_rows(connector.source, table.id(), log),
                       connector.format.skipped_operations.find('d') != std::string::npos,
                       expected.removal_policy().kept_until(table.id())};
   // A connector that is behind has yet to see the DDL that its column rules would follow.

@@ -35,6 +35,7 @@ std::string obstacle_to_replay(const reconcile::TableRoute& route, const FormatO
   if (route.kind == reconcile::TableRoute::Kind::kByRow) {
     return "the names of its topics depend on its rows";
   }
+  // Connect only.
   if (format.skipped_operations.find_first_of("cu") != std::string::npos) {
     return fmt::format("{} leaves out inserts or updates", setting::kSkippedOperations.connect);
   }
@@ -71,7 +72,7 @@ class TopicVerifier {
     }
     Summary summary;
     for (ComparedTable& table : tables_) {
-      TableOutcome outcome = report_rows(table, spec_, *expected_, listener);
+      TableOutcome outcome = report_rows(table, spec_, *expected_, listener, log_);
       outcome.topics->is_connector_stopped = monitor_.is_stopped();
       summary.add(outcome);
       listener.on_table(outcome);
@@ -99,7 +100,7 @@ class TopicVerifier {
       }
     }
     const std::string advice =
-        fmt::format("Check the names and the connector's filters, and that user {} has SELECT",
+        fmt::format("Check the names and the table filters, and that user {} has SELECT",
                     spec_.source.endpoint.user);
     for (size_t i = 0; i < options_.table_names.size(); ++i) {
       if (std::ranges::none_of(tables_, [&](const ComparedTable& table) {
@@ -178,7 +179,7 @@ class TopicVerifier {
                         refusal.is_denial() ? "Grant SELECT on the whole table"
                                             : "If the table was being altered, run verify again");
       } catch (const Error& error) {
-        table->failure = error.what();
+        table->failure = log_.text("{}", error.message());
       }
       if (!table->failure.empty()) {
         reader.reset();

@@ -210,7 +210,7 @@ void KafkaSink::reopen_producer() {
   } catch (const std::exception& error) {
     transactions_.reset();
     producer_.reset();
-    throw Uncommitted("cannot go on after an idle time: {}",
+    throw Uncommitted("cannot resume after an idle time: {}",
                       stop_.stop_requested() ? "it is stopping" : error.what());
   }
 }
@@ -428,7 +428,7 @@ void KafkaSink::handle_failure() {
     producer_->throw_if_broken();
   }
   throw DeliveryError(
-      "Kafka did not take a record for the topic {}: {}{}. Mend that and start again; what was not "
+      "Kafka did not take a record for the topic {}: {}{}. Fix that and start again; what was not "
       "acknowledged is then sent again",
       failure.topic, rd_kafka_err2str(static_cast<rd_kafka_resp_err_t>(failure.code)),
       producer_->client_for(failure.topic).last_error_clause());

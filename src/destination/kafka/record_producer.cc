@@ -146,6 +146,7 @@ void RecordProducer::require_partition(const Record& record) {
   if (record.partition >= count) {
     count = await_topic(topic.client, topic.handle.get());
   }
+  // Connect only: an outbox names partitions.
   if (record.partition >= count) {
     throw DeliveryError(
         "a row names partition {} of the topic {}, whose last is {}. Add partitions, or take the "

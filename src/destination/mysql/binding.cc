@@ -34,7 +34,7 @@ Binding::Binding(TablePtr source, const Options& options, Session& session, Log&
   if (!has_key() && !source_->key.empty() && source_->key_is_primary) {
     log.warn_once(
         "table {} of the target has no primary or unique NOT NULL key for the source's key ({}), "
-        "so it counts as a table with no key",
+        "so it is treated as a table with no key",
         target_id().to_string(), join(source_->key, ", "));
   }
   if (!target_.is_transactional) {

@@ -107,7 +107,7 @@ void DdlRunner::run(const SchemaStep& step, const std::string& sql, const ddl::D
   control_.restore_mode();
   control_.execute("SET timestamp = DEFAULT, time_zone = '+00:00'");
   if (refusal) {
-    throw DeliveryError("the target refuses {}: {}. Mend that and start again, or {}",
+    throw DeliveryError("the target refuses {}: {}. Fix that and start again, or {}",
                         shown_ddl(sql), refusal->what(),
                         step.is_description
                             ? "create it there yourself"

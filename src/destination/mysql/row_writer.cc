@@ -79,7 +79,7 @@ void RowWriter::flush() {
 void RowWriter::truncate(const TableId& source) {
   const TableId id = options_.naming.table(source);
   if (const auto refusal = refusal_of([&] { session_.execute("TRUNCATE TABLE " + id.to_sql()); })) {
-    throw DeliveryError("cannot truncate table {}: {}. Mend that on the target, and start again",
+    throw DeliveryError("cannot truncate table {}: {}. Fix that on the target, and start again",
                         id.to_string(), refusal->what());
   }
 }

@@ -392,7 +392,7 @@ void SchemaFollower::check_added_values(const SchemaStep& step, const ParsedDdl&
     const char* risk_text = backfill_risk(column, *old->second, step);
     if (risk_text != nullptr && control_.has_rows(options_.naming.table(*parsed.from))) {
       report_risk(options_, log_, Risk::kAddedColumns,
-                  fmt::format("the new column {}.{} {}. Mend the table afterwards, with binwake "
+                  fmt::format("the new column {}.{} {}. Repair the table afterwards, with binwake "
                               "verify --repair-sql or a new snapshot of it",
                               parsed.to->to_string(), column.name, risk_text));
     }

@@ -22,14 +22,14 @@ auto as_delivery(const Call& call) {
   try {
     return call();
   } catch (const TransientError& error) {
-    throw Outage("{}", error.what());
+    throw Outage("{}", error.message());
   } catch (const mysql::Refusal& refusal) {
     if (refusal.is_read_only()) {
-      throw TargetReadOnly("{}. The target has to be writable", refusal.what());
+      throw TargetReadOnly("{}. The target has to be writable", refusal.message());
     }
     if (refusal.code() == mysql::Refusal::kDeadlock ||
         refusal.code() == mysql::Refusal::kLockWaitTimeout) {
-      throw Outage("{}", refusal.what());
+      throw Outage("{}", refusal.message());
     }
     throw_refusal(refusal.code(), refusal.what());
   }

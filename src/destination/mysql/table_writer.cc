@@ -109,10 +109,9 @@ void TableWriter::require_row(bool is_there, WriteMode mode) const {
   if (!is_there && !mode.may_lack_rows) {
     throw RowRejected(
         binding_.source().id, RowRejected::Cause::kConflict,
-        fmt::format(
-            "table {} of the target lacks a row that the source has changed, so the two differ. "
-            "binwake verify shows how, and --repair-sql mends it",
-            binding_.target_id().to_string()));
+        fmt::format("table {} of the target lacks a row that the source has changed, so the two "
+                    "differ. binwake verify shows how, and --repair-sql fixes it",
+                    binding_.target_id().to_string()));
   }
 }
 
@@ -310,7 +309,7 @@ void TableWriter::refuse(const mysql::Refusal& refusal) const {
       may_lack_label
           ? "The source prints an emoji in an ENUM or SET label as ?, so the target may lack that "
             "label. Give the column its real labels there, with ALTER TABLE ... MODIFY"
-          : "Mend that on the target, or leave a column out with --skip-column");
+          : "Fix that on the target, or leave a column out with --skip-column");
   // A missing grant is no fault of a row.
   if (refusal.is_denial()) {
     throw DeliveryError("{}", message);

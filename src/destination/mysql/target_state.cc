@@ -143,13 +143,13 @@ void TargetState::append(std::string_view record) {
 
 std::string TargetState::how_to_skip(BadEvent::Kind /*kind*/) const {
   return fmt::format(
-      "To go on without it, allow the skip, start again, and mend the target with binwake verify "
-      "--repair-sql. The command that allows it is: {}",
+      "To continue without it, allow the skip, start again, and repair the target with binwake "
+      "verify --repair-sql. The command that allows it is: {}",
       options_.skip_command);
 }
 
 Error TargetState::unusable(std::string_view cause) const {
-  return Error("cannot use {}: {}. To start anew, delete its rows there and empty the tables",
+  return Error("cannot use {}: {}. To start over, delete its rows there and empty the tables",
                table_.place(), cause);
 }
 

@@ -43,8 +43,9 @@ void RemovalPolicy::start(bool is_new, int64_t epoch_millis, Log& log) {
     keep(std::nullopt, epoch_millis);
   }
   if (verdict_on(Removal::kDropPartition) == Verdict::kAsk) {
-    log.info("the connector will stop and ask at {}. Set {} to delete or keep to answer beforehand",
-             is_new_ ? "DROP PARTITION" : "DDL that removes rows", setting::kRemovedRows);
+    log.info("the {} will stop and ask at {}. To answer in advance, set {} to delete or keep",
+             setting::kConnector, is_new_ ? "DROP PARTITION" : "DDL that removes rows",
+             setting::kRemovedRows);
   }
 }
 

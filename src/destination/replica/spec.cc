@@ -29,8 +29,8 @@ std::string risk_names() {
 
 void report_risk(const Spec& spec, Log& log, Risk risk, std::string_view text) {
   if (!spec.accepted_risks.contains(risk)) {
-    throw DeliveryError("{}. To go on although the target may then differ, give --accept {}", text,
-                        kRiskNames.at(static_cast<size_t>(risk)));
+    throw DeliveryError("{}. To continue although the target may then differ, give --accept {}",
+                        text, kRiskNames.at(static_cast<size_t>(risk)));
   }
   log.warn_once("{}", text);
 }

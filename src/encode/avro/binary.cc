@@ -13,6 +13,7 @@
 #include "encode/avro/schema_text.h"
 #include "encode/debezium/lossy_forms.h"
 #include "encode/debezium/mapping.h"
+#include "model/setting_ids.h"
 
 namespace binwake::avro {
 namespace {
@@ -58,11 +59,12 @@ void append_text(Buffer& out, std::string_view text, const std::string& field) {
   for (size_t at = text.find('\xED'); at != std::string_view::npos && at + 2 < text.size();
        at = text.find('\xED', at + 1)) {
     if (static_cast<uint8_t>(text[at + 1]) >= 0xA0) {
-      throw Error(
-          Fault{"half_surrogate", field},
-          "{} holds half of a surrogate pair, which an Avro string cannot. Use JsonConverter, or "
-          "leave the column out with column.exclude.list",
-          name_of(field));
+      throw Error(Fault{"half_surrogate", field},
+                  "{} holds half of a surrogate pair, which an Avro string cannot. {}, or leave "
+                  "the column out with {}",
+                  name_of(field),
+                  UserMessage("Use JsonConverter").for_pipeline("Write JSON, without --avro"),
+                  setting::kExcludeColumns);
     }
   }
   append_sized(out, text);

@@ -109,11 +109,11 @@ std::optional<http::HttpReply> Registry::send(const http::HttpRequest& request,
     return http_.send(request, stop);
   } catch (const http::HttpError& error) {
     if (error.failure() == http::HttpFailure::kUntrustedCertificate) {
-      throw Blocked("{}", error.what());
+      throw Blocked("{}", error.message());
     }
     return std::nullopt;
   } catch (const Error& error) {
-    throw Blocked("{}", error.what());
+    throw Blocked("{}", error.message());
   }
 }
 

@@ -14,6 +14,7 @@ namespace {
 
 using debezium::ConnectSchema;
 
+// Connect only: a pipeline always adjusts its names.
 void require_legal(std::string_view name, std::string_view setting) {
   static const Pattern legal(R"([\p{L}_][\p{L}\p{Nd}_]*)");
   if (!legal.matches(name)) {

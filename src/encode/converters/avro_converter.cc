@@ -92,7 +92,7 @@ plan::PartWriter compile_avro(const AvroOptions& settings, NullPolicy nulls,
     subject = subject_of(settings, target.topic, schema);
     text = avro::schema_text(schema, settings.with_connect_attributes);
   } catch (const Error& error) {
-    throw Blocked("cannot write Avro to the topic {}: {}", target.topic, error.what());
+    throw Blocked("cannot write Avro to the topic {}: {}", target.topic, error.message());
   }
   try {
     const auto entry = registry.entry_for(subject, text, {target.log, target.stop});
@@ -109,7 +109,7 @@ plan::PartWriter compile_avro(const AvroOptions& settings, NullPolicy nulls,
     throw Blocked(
         "the registry's schema for the subject {} cannot hold the records: {}. Register a version "
         "that can, and start again. Their own is: {}",
-        subject, error.what(), text);
+        subject, error.message(), text);
   }
 }
 

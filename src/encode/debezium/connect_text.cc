@@ -227,6 +227,7 @@ void append_java_text(Buffer& out, const ConnectSchema& schema, const Datum& dat
     }
     out.append(kind == Kind::kArray ? ']' : '}');
   } else if (!append_number(out, schema, datum)) {
+    // Connect only.
     throw Error(Fault{"bytes_as_string", schema.field},
                 "the field {} holds bytes, which StringConverter cannot write. Set "
                 "binary.handling.mode=base64, or use another converter",

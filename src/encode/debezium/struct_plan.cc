@@ -26,6 +26,7 @@ std::string render(const Mapping& mapping, const Value& value) {
   return text.str();
 }
 
+// Connect only: a pipeline's values are exact.
 std::string_view describe_loss(const Column& column, WriteResult written) {
   switch (written) {
     case WriteResult::kYearMoved:
@@ -158,9 +159,10 @@ void StructPlan::add_field(const PlannedColumn& planned, const Column& column,
   if (modes.field_names != NameMode::kNone &&
       std::ranges::count(schemas_, name, &ConnectSchema::field) > 0) {
     throw Blocked(
-        "two columns of table {} become the field {}. Set field.name.adjustment.mode=avro_unicode, "
-        "or leave one out with {}",
-        table_.id.to_string(), name, setting::kExcludeColumns);
+        "two columns of table {} become the field {}. {} one out with {}", table_.id.to_string(),
+        name,
+        UserMessage("Set field.name.adjustment.mode=avro_unicode, or leave").for_pipeline("Leave"),
+        setting::kExcludeColumns);
   }
   const Mapping mapping = (planned.is_in_key ? map_key_column : map_column)(column, modes, style);
   ConnectSchema& schema =
@@ -380,6 +382,7 @@ bool StructPlan::is_unchanged(Row before, Row after) const {
   });
 }
 
+// Connect only: a pipeline's values are exact.
 std::string_view StructPlan::on_inexact(const Field& field, WriteResult written) const {
   const Column& column = table_.columns[field.column];
   const std::string_view loss = describe_loss(column, written);
@@ -436,6 +439,7 @@ std::string_view StructPlan::on_absent(const Field& field) const {
             .or_else(""),
         setting::kExcludeColumns);
   }
+  // Connect only.
   log_.warn_once(
       "a row image leaves out column {}, so unavailable.value.placeholder stands for it; "
       "binlog_row_image=FULL keeps it",

@@ -4,6 +4,7 @@
 #include "base/unicode.h"
 #include "encode/debezium/connect_schema.h"
 #include "model/bad_event.h"
+#include "model/setting_ids.h"
 #include "model/topic_name.h"
 
 namespace binwake::debezium {
@@ -57,11 +58,15 @@ void require_sharing(const FormatOptions& options, const TableId& one, const Tab
       "tables {} and {} would share the topic {}, where the rows of one replace those of the "
       "other. {}",
       one.to_string(), other.to_string(), topic_name_of(options, one),
-      naming == kUnderscore
-          ? "Set topic.naming.strategy=io.debezium.schema.DefaultUnicodeTopicNamingStrategy to "
-            "give each its own, or io.debezium.schema.DefaultTopicNamingStrategy to let them share "
-            "it"
-          : "Leave one out, or choose another topic.naming.strategy");
+      UserMessage(
+          "{}",
+          naming == kUnderscore
+              ? "Set topic.naming.strategy=io.debezium.schema.DefaultUnicodeTopicNamingStrategy to "
+                "give each its own, or io.debezium.schema.DefaultTopicNamingStrategy to let them "
+                "share "
+                "it"
+              : "Leave one out, or choose another topic.naming.strategy")
+          .for_pipeline(UserMessage("Leave one out with {}", setting::kExcludeTables)));
 }
 
 Topics::Topics(const FormatOptions& options, const std::string& run_id)

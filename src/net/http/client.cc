@@ -248,7 +248,7 @@ std::string fetch(const HttpOptions& options, const HttpRequest& request,
     if (error.failure() == HttpFailure::kUntrustedCertificate) {
       throw;
     }
-    throw TransientError("{}", error.what());
+    throw TransientError("{}", error.message());
   }
   const std::string origin = url_of(options, request).origin;
   if (reply.status >= 500 || reply.status == 429) {

@@ -42,12 +42,14 @@ std::optional<Response> RequestFilter::intercept(const Request& request, bool is
                                                  bool is_loopback) const {
   // DNS rebinding: another site can make its name resolve to 127.0.0.1, and then has the same
   // origin.
+  // Connect only: the advice says so.
   if (is_loopback && !access_.has_login() && !is_allowed_host(request.header("host"))) {
     return Response::of_error(
         403,
-        "this is not called by that host name. Use localhost, set a login, or "
-        "give the name as rest.advertised.host.name");
+        "this server does not answer to that host name. Use localhost. With a worker's file, you "
+        "can also set a login, or give the name as rest.advertised.host.name");
   }
+  // Connect only: only serve has routes that a page would call.
   if (is_cross_origin(request, is_public)) {
     return Response::of_error(
         403,

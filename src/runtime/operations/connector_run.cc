@@ -81,13 +81,14 @@ void require_no_marked_loss(const PipelineSpec& connector, state::HistoryStore& 
   if (const auto worker = find_marked_loss(history, connector.format.topic_prefix)) {
     throw Error(
         "Kafka has lost records of connector {}, as the worker {} has noticed, and only its local "
-        "copy can mend that. Stop the connector, and run binwake recover on that machine. Or take "
-        "a new snapshot after {}, or run binwake recover --accept anywhere",
+        "copy can repair that. Stop the connector, and run binwake recover on that machine. Or "
+        "take a new snapshot after {}, or run binwake recover --accept anywhere",
         connector.name, *worker, setting::kNewSnapshot);
   }
 }
 
-// Two programs would publish each change twice, out of order, and undo each other's offsets.
+// Connect only. Two programs would publish each change twice, out of order, and undo each other's
+// offsets.
 void require_stopped_on_connect(const config::ConnectorConfig& config, Log& log,
                                 const std::stop_token& stop) {
   const kafka::WorkerOptions& workers = config.kafka->workers;
@@ -97,7 +98,7 @@ void require_stopped_on_connect(const config::ConnectorConfig& config, Log& log,
   } catch (const kafka::Unreachable&) {
     throw;
   } catch (const DeliveryError& error) {
-    log.warn("cannot tell whether Kafka Connect still runs this connector: {}", error.what());
+    log.warn("cannot tell whether Kafka Connect still runs this connector: {}", error.message());
   }
   if (!connect::Status::of_records(status.connector, status.task).is_active()) {
     if (!status.has_status_topic && status.workers.value_or(0) > 0) {
@@ -129,7 +130,7 @@ void share_loss_with_cluster(const config::ConnectorConfig& config, const RunCon
     kafka::HistoryTopic history(*topic, log, {});
     mark_loss(history, config.pipeline.format.topic_prefix, run_context.worker_id);
   } catch (const Error& error) {
-    log.warn("other workers will not know of this loss: {}", error.what());
+    log.warn("other workers will not know of this loss: {}", error.message());
   }
 }
 
@@ -280,7 +281,7 @@ kafka::LostPartitions run_until_loss(const config::ConnectorConfig& config,
   options.source.metrics = run_context.observer.metrics;
   options.source.cascades.index_folder = cascade_folder(config, run_context.state_folder);
   state::Ownership ownership(options.format.topic_prefix);
-  engine::Supervisor supervisor({"Going on from the stored offset, with a new producer"},
+  engine::Supervisor supervisor({"Resuming from the stored offset, with a new producer"},
                                 *options.source.metrics, clock, log, stop);
   kafka::LostPartitions lost;
   supervisor.run([&](std::optional<Recovery> failure) {
@@ -366,7 +367,7 @@ std::optional<std::filesystem::path> copy_file(const std::string& state_folder,
     return local_path(state_folder, connector, true, "copy.sqlite");
   } catch (const UsageError& error) {
     log.warn("{}. Without a local copy, a loss in Kafka is noticed only while this process runs",
-             error.what());
+             error.message());
     return std::nullopt;
   }
 }

@@ -5,6 +5,7 @@
 
 #include "base/ranges.h"
 #include "base/text.h"
+#include "model/setting_ids.h"
 #include "runtime/operations/stored_connector.h"
 #include "runtime/operations/stores.h"
 #include "runtime/recovery/loss_auditor.h"
@@ -116,9 +117,9 @@ std::vector<std::string> describe_steps(const recovery::Plan& plan) {
     steps.emplace_back("restore the history from the local copy");
   }
   if (!plan.offset.text) {
-    steps.emplace_back("start the connector anew, with no offset");
+    steps.emplace_back("start over, with no offset");
   } else if (plan.restart) {
-    steps.push_back("go on from " + plan.offset.position()->to_string());
+    steps.push_back("resume from " + plan.offset.position()->to_string());
   } else if (plan.writes_offset) {
     steps.push_back("restore the offset, at " + plan.offset.position()->to_string());
   }
@@ -131,9 +132,10 @@ std::vector<std::string> describe_steps(const recovery::Plan& plan) {
   }
   const auto tables = map_to_vector(plan.tables_to_snapshot, &TableId::to_string);
   if (!tables.empty()) {
-    steps.push_back(fmt::format(
-        "snapshot {}, since the binlog cannot give all{}", join(first_of(tables, kNamesMax), ", "),
-        plan.deletes_stale_keys ? ", and delete the keys that only Kafka has" : ""));
+    steps.push_back(
+        fmt::format("snapshot {}, since the binlog no longer has every change{}",
+                    join(first_of(tables, kNamesMax), ", "),
+                    plan.deletes_stale_keys ? ", and delete the keys that only Kafka has" : ""));
   }
   return steps;
 }
@@ -153,9 +155,12 @@ void stop_for_loss(const recovery::RecoveryContext& recovery_context,
   const auto loss_report =
       recovery::LossReport::assess(recovery_context, clusters, findings, kAssessTimeout);
   throw Error(
-      "Kafka has lost records of connector {}. Run binwake recover with the same files to mend "
-      "that, or binwake recover --accept if it was meant:\n{}",
-      recovery_context.options().name, join(first_of(loss_report.describe(), kLinesMax), "\n"));
+      "Kafka has lost records of {} {}. Run binwake recover with the same {} to publish them "
+      "again, or binwake recover --accept if the loss was intended:\n"
+      "{}",
+      setting::kConnector, recovery_context.options().name,
+      UserMessage("files").for_pipeline("URLs and flags, or pipeline file,"),
+      join(first_of(loss_report.describe(), kLinesMax), "\n"));
 }
 
 void recover_unattended(recovery::RecoveryContext& recovery_context,

@@ -60,7 +60,7 @@ std::vector<SignalText> SignalFile::read() {
     delivered_ = std::move(text);
   } catch (const UsageError& error) {
     delivered_.clear();
-    log_.warn("the signal file {} is left as it is: {}", path_.string(), error.what());
+    log_.warn("the signal file {} is left as it is: {}", path_.string(), error.message());
   }
   return signals;
 }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "config/native/capture.h"
 #include "encode/debezium/topics.h"
+#include "model/setting_ids.h"
 #include "net/mysql/connection.h"
 #include "source/snapshot/job_registry.h"
 #include "source/stream/context.h"
@@ -19,9 +20,10 @@ Position require_own_offset(const rewind::ConnectorStores& state) {
   const auto current = rewind::CurrentOffset::load(state);
   if (!current.stored) {
     throw Error(
-        "connector {} has no usable offset in {}, so it is not running from there. Give the same "
-        "files, --stdout and --state-dir as to binwake run",
-        state.name, state.offsets->place());
+        "{} {} has no usable offset in {}, so it is not running from there. Give the same {} and "
+        "--state-dir as to binwake run",
+        setting::kConnector, state.name, state.offsets->place(),
+        UserMessage("files, --stdout").for_pipeline("URLs, --name"));
   }
   if (!current.stored->is_binwakes && current.stored->lease_epoch_millis == 0) {
     throw Error(
@@ -31,8 +33,9 @@ Position require_own_offset(const rewind::ConnectorStores& state) {
   }
   if (!state.has_history) {
     throw Error(
-        "the request goes into the connector's schema history, which is out of reach. Run this "
-        "where the connector runs, with its --state-dir");
+        "a snapshot request is stored in the {0}'s schema history, which cannot be reached from "
+        "here. Run this where the {0} runs, with its --state-dir",
+        setting::kConnector);
   }
   return *current.position();
 }
@@ -71,10 +74,8 @@ std::vector<stream::ListedTable> choose_tables(const stream::Context& context,
                   context.options.endpoint.user, name);
     }
     if (!is_captured) {
-      throw Error(
-          "the connector does not capture {}. Add it to the filters and restart the connector "
-          "first",
-          name);
+      throw Error("the {0} does not capture {1}. Add it to the filters and restart the {0} first",
+                  setting::kConnector, name);
     }
   }
   return chosen;

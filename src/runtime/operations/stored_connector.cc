@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "model/setting_ids.h"
 #include "runtime/operations/options.h"
 #include "runtime/setup/load_config.h"
 #include "state/connect/cluster_connector.h"
@@ -47,7 +48,7 @@ void await_lease_expiry(const rewind::ConnectorStores& state, Log& log,
   if (!run_state_from_lease(offset, clock.epoch_millis())) {
     return;
   }
-  log.info("waiting for the connector's lease to run out");
+  log.info("waiting for the {}'s lease to run out", setting::kConnector);
   const int64_t left = offset.stored->lease_epoch_millis - clock.epoch_millis();
   clock.sleep(std::min(Millis(left + 1), state::kLeaseTime), stop);
   if (stop.stop_requested()) {
@@ -55,7 +56,7 @@ void await_lease_expiry(const rewind::ConnectorStores& state, Log& log,
   }
   if (const auto run_state =
           run_state_from_lease(rewind::CurrentOffset::load(state), clock.epoch_millis())) {
-    throw Error("connector {} is running: {}", state.name, run_state->reason);
+    throw Error("{} {} is running: {}", setting::kConnector, state.name, run_state->reason);
   }
 }
 
@@ -79,6 +80,7 @@ RunState run_state_from_workers(const kafka::WorkerOptions& options,
   if (!status.workers && (!offset.text || (offset.stored && offset.stored->is_binwakes))) {
     return {kStopped, "nothing holds its lease"};
   }
+  // Connect only: a pipeline has no offset of Debezium's.
   return {kUnknown,
           "there is no status topic to ask. Give the worker's file with status.storage.topic and "
           "group.id, or --connect URL"};
@@ -143,7 +145,7 @@ void StoredConnector::open_cluster(const StateArguments& arguments) {
   try {
     remote_ = open_topics(*config_.topics, false, log_, stop_);
   } catch (const DeliveryError& error) {
-    log_.warn("cannot reach the schema history: {}", error.what());
+    log_.warn("cannot reach the schema history: {}", error.message());
   }
   remote_.offsets = cluster_;
 }

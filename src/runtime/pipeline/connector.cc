@@ -58,7 +58,7 @@ void restore_without_definitions(const Parts& parts, engine::StateStore& store, 
     if (parts.spec.source.selection.lineage) {
       throw;
     }
-    log.info("the history is read only up to a damaged record: {}", error.what());
+    log.info("the history is read only up to a damaged record: {}", error.message());
   }
   for (const SnapshotNote& note : store.read_jobs()) {
     parts.source.restore(note);

@@ -207,8 +207,9 @@ kafka::LostPartitions find_lost_offset(const RecoveryContext& context, ClusterPr
     return {};
   }
   return {{{context.offset_topics()[0].name, kWholeTopic},
-           has_had_one ? "it has no offset for this connector"
-                       : "it has no offset for this connector, which has a history and records"}};
+           has_had_one ? "it has no offset under this name"
+                       : "it has no offset under this name, although there is a history and there "
+                         "are records"}};
 }
 
 LossReport LossReport::assess(const RecoveryContext& context, ClusterProbes& clusters,

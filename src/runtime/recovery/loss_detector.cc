@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "encode/debezium/topics.h"
+#include "model/setting_ids.h"
 #include "model/topic_name.h"
 #include "runtime/recovery/publication_history.h"
 #include "runtime/rewind/connector_stores.h"
@@ -34,7 +35,8 @@ void LossDetector::check_start() {
   kafka::LostPartitions findings =
       LossAuditor(context_, clusters_, context_.stop()).audit_local_copy(kafka::kAnswerTimeout);
   if (findings.size() == 1 && is_history_rebuild(context_, clusters_, findings.begin()->first)) {
-    context_.log().warn("the history topic is empty, and snapshot.mode asks for a new history");
+    context_.log().warn("the history topic is empty, and {} asks for a new history",
+                        setting::kSnapshotMode);
     context_.copy().clear_losses({{.last_records = {{findings.begin()->first, {}}}}},
                                  HistoryTexts(), Clock().epoch_millis());
     findings.clear();
@@ -141,8 +143,8 @@ void LossDetector::save(std::optional<std::string> offset) {
     }
   } catch (const Error& error) {
     if (!std::exchange(is_copy_failing_, true)) {
-      context_.log().warn("{}. The stream goes on, and the local copy catches up when it can",
-                          error.what());
+      context_.log().warn("{}. The stream continues, and the local copy catches up when it can",
+                          error.message());
     }
   }
 }

@@ -44,7 +44,8 @@ std::optional<std::string> find_purge(const RecoveryContext& context, const Offs
       }
       purge = gap->kind == stream::Gap::Kind::kPurged ? gap->reason : purge;
     } catch (const TransientError& error) {
-      context.log().warn("cannot tell whether the binlog still has the offset: {}", error.what());
+      context.log().warn("cannot tell whether the binlog still has the offset: {}",
+                         error.message());
     }
   }
   return purge;
@@ -162,7 +163,7 @@ class Planner {
         throw;
       } catch (const Error& error) {
         plan_.warnings.push_back(
-            fmt::format("what is left of the binlog is passed over: {}", error.what()));
+            fmt::format("the rest of the binlog is skipped: {}", error.what()));
       }
     }
     return rewind::Planner(scratch_, server_, false).set(locate::Now(), false);
@@ -189,7 +190,7 @@ class Planner {
       throw Error(
           "cannot publish the log again from {}: {}. binwake recover --snapshot reads the "
           "tables instead",
-          start.resume.to_string(), error.what());
+          start.resume.to_string(), error.message());
     }
   }
 
@@ -204,9 +205,10 @@ class Planner {
       }
     }
     if (!has_table) {
-      plan_.warnings.push_back(fmt::format(
-          "the topic {} is that of no present table, so it gets back only what the log still has",
-          topic));
+      plan_.warnings.push_back(
+          fmt::format("the topic {} belongs to no existing table, so only what the binlog still "
+                      "has is published again",
+                      topic));
     }
   }
 

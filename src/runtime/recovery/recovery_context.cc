@@ -1,5 +1,6 @@
 #include "runtime/recovery/recovery_context.h"
 
+#include "model/setting_ids.h"
 #include "state/sqlite_store.h"
 #include "state/stored_state.h"
 
@@ -7,14 +8,14 @@ namespace binwake::recovery {
 namespace {
 
 constexpr const char* kWithoutCopy =
-    "Going on without the local copy, so a loss in Kafka is noticed only while this process runs";
+    "Continuing without the local copy, so a loss in Kafka is noticed only while this process runs";
 
 std::optional<File> create_with_lock(const std::filesystem::path& file, Log& log) {
   try {
     state::create_state_file(file);
     return File::open_to_write(file.string() + ".lock");
   } catch (const Error& error) {
-    log.warn("{}. {}", error.what(), kWithoutCopy);
+    log.warn("{}. {}", error.message(), kWithoutCopy);
     return std::nullopt;
   }
 }
@@ -34,7 +35,7 @@ RecoveryContext::RecoveryContext(const config::ConnectorConfig& config,
     if (failure.is_damage()) {
       throw;
     }
-    log.warn("{}. {}", failure.what(), kWithoutCopy);
+    log.warn("{}. {}", failure.message(), kWithoutCopy);
     open(std::nullopt);
   }
 }
@@ -95,15 +96,15 @@ void RecoveryContext::throw_if_stopped() const {
 
 void RecoveryContext::lock_shared() {
   if (lock_ && !lock_->try_lock_shared()) {
-    throw Error("binwake recover is at work on connector {}. Start it when that has ended",
-                options().name);
+    throw Error("binwake recover is working on {} {}. Start it when that has ended",
+                setting::kConnector, options().name);
   }
 }
 
 void RecoveryContext::lock_exclusive() {
   if (lock_ && !lock_->try_lock()) {
-    throw Error("connector {} is running, or being recovered. Stop that binwake first",
-                options().name);
+    throw Error("{} {} is running, or being recovered. Stop that binwake first",
+                setting::kConnector, options().name);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/ranges.h"
+#include "model/setting_ids.h"
 #include "source/stream/log_reader.h"
 
 namespace binwake::rewind {
@@ -87,9 +88,8 @@ void execute(const ConnectorStores& connector, const Move& move, const Clock& cl
     }
     write_records(connector, move, {marker_of(move, HistoryRole::kMoved)}, stamp);
   } catch (const Error& error) {
-    throw Error(
-        "{}. The move is unfinished: keep the connector stopped, and run the same command again",
-        error.what());
+    throw Error("{}. The move is unfinished: keep the {} stopped, and run the same command again",
+                error.message(), setting::kConnector);
   }
   if (const CurrentOffset stored = CurrentOffset::load(connector); !is_same(stored, move.to)) {
     throw Error(

@@ -4,6 +4,7 @@
 
 #include "base/ranges.h"
 #include "base/text.h"
+#include "model/setting_ids.h"
 #include "runtime/rewind/definitions.h"
 #include "runtime/rewind/safety_checks.h"
 #include "source/stream/continuity.h"
@@ -41,10 +42,12 @@ bool is_purged(locate::ServerLog& server, const Position& position) {
 void require_offset(const ConnectorStores& connector, const CurrentOffset& current,
                     std::string_view advice) {
   if (!current.text) {
-    throw Error(
-        "connector {} has no offset in {}, under the key {}. Check name and topic.prefix, and that "
-        "the worker's file is given{}",
-        connector.name, connector.offsets->place(), connector.key(), advice);
+    throw Error("{} {} has no offset in {}, under the key {}. Check {}, and {}{}",
+                setting::kConnector, connector.name, connector.offsets->place(), connector.key(),
+                setting::kOffsetKey,
+                UserMessage("that the worker's file is given")
+                    .for_pipeline("that the URLs are those of binwake run"),
+                advice);
   }
 }
 
@@ -63,13 +66,13 @@ Planner::Planner(const ConnectorStores& connector, locate::ServerLog& server,
 Move Planner::rewind(const locate::Point& point) {
   move_.command = "rewind";
   require_offset(connector_, move_.from,
-                 ". To start a new connector at a point, use binwake offsets set");
+                 ". To make the first start at a point, use binwake offsets set");
   move_.from.require_valid(connector_);
   if (move_.from.stored->offset.snapshot_unfinished) {
     throw Error(
-        "connector {} has not finished its snapshot, so some rows would never be published. Let it "
-        "finish first",
-        connector_.name);
+        "{} {} has not finished its snapshot, so some rows would never be published. Let it finish "
+        "first",
+        setting::kConnector, connector_.name);
   }
   set_target(point);
   plan_history();
@@ -81,7 +84,7 @@ Move Planner::set(const std::variant<locate::Point, std::string>& target, bool i
   std::visit([this](const auto& each) { set_target(each); }, target);
   if (!move_.from.text && !move_.to.stored->offset.snapshot_unfinished) {
     move_.warnings.emplace_back(
-        "the connector has no offset yet, so it will start there with no snapshot");
+        "there is no offset yet, so the first run will start there with no snapshot");
   } else if (move_.from.stored && move_.from.stored->offset.snapshot_unfinished) {
     move_.warnings.emplace_back(
         "the snapshot is unfinished, and the rows that it has not read will never be published");
@@ -97,7 +100,7 @@ Move Planner::set(const std::variant<locate::Point, std::string>& target, bool i
 Move Planner::undo() {
   move_.command = kUndoCommand;
   if (history_index_.moves().empty()) {
-    throw Error("there is nothing to undo: {} records no move of this connector's offset",
+    throw Error("there is nothing to undo: {} records no move of this offset",
                 connector_.history->place());
   }
   const auto& [undone, segment] = history_index_.moves().back();
@@ -115,7 +118,7 @@ Move Planner::undo() {
   move_.to_location = server_.locator.find_stored(*target);
   if (!move_.to_location) {
     move_.warnings.emplace_back(
-        "this server's log does not hold that offset, so the connector cannot go on from it here");
+        "this server's log does not hold that offset, so nothing can resume from it here");
   }
   if (!undone.is_unrelated) {
     locate_current_offset();
@@ -140,7 +143,7 @@ void Planner::set_target(const std::string& offset) {
       stored.offset.resume.gtids && !stored.offset.resume.in_log.file.empty() &&
       place != stored.offset.resume.in_log) {
     move_.warnings.push_back(fmt::format(
-        "the offset's gtids count, not its file and pos, and on this server they lead to {}",
+        "the offset's gtids override its file and pos, and on this server they lead to {}",
         place.to_string()));
   }
   if (stored.skips()) {
@@ -152,7 +155,7 @@ void Planner::set_target(const std::string& offset) {
   }
   if (stored.offset.snapshot_unfinished) {
     move_.warnings.emplace_back(
-        "the offset has \"snapshot\", so the connector will take a new snapshot");
+        "the offset has \"snapshot\", so the next run will take a new snapshot");
   }
   // Store it in binwake's format, or the next move would assume that Debezium runs the connector.
   if (!move_.is_for_debezium && !stored.is_binwakes && !stored.skips()) {
@@ -187,7 +190,7 @@ void Planner::plan_history() {
   }
   if (move_.from.stored && move_.from.stored->has_incremental_snapshot) {
     move_.warnings.emplace_back(
-        "an incremental snapshot is under way, and is given up. Ask for it again afterwards");
+        "an incremental snapshot is under way, and is cancelled. Ask for it again afterwards");
   }
   if (move_.from.stored && !move_.from.stored->offset.snapshot_unfinished &&
       !move_.from.stored->offset.snapshots.empty()) {
@@ -223,10 +226,11 @@ void Planner::check_foreign_log() {
   if (move_.is_unrelated && move_.command == "rewind") {
     throw Error(
         "the current offset was never in this server's log, so this is another server, or its log "
-        "was reset. To go on here, use binwake offsets set --new-server --to POINT");
+        "was reset. To continue on this server, use binwake offsets set --new-server --to POINT");
   }
 }
 
+// Connect only: a pipeline's history is always in reach.
 void Planner::plan_without_history() {
   scan_range(nullptr, false);
   if (!move_.between || move_.between->ddl_count > 0) {
@@ -248,8 +252,8 @@ void Planner::adopt_new_server() {
   if (!move_.from.stored || history_index_.segments().empty() ||
       (move_.is_for_debezium && connector_.is_history_local)) {
     throw Error(
-        "the tables cannot be checked without the connector's offset and history. Leave "
-        "--new-server out to take the server's definitions as they are");
+        "the tables cannot be checked without a stored offset and history. Leave --new-server out "
+        "to take the server's definitions as they are");
   }
   const stream::Context& context = server_.context();
   const HistorySegment& latest = history_index_.segments().back();
@@ -259,8 +263,9 @@ void Planner::adopt_new_server() {
       compare_tables(ours, theirs, context.options.selection);
   if (!differences.empty()) {
     throw Error(
-        "the tables at {} differ from the connector's. Make them alike, or take a new snapshot "
-        "with binwake offsets reset:\n{}",
+        "the tables at {} differ from the stored definitions. Make them alike, or take a new "
+        "snapshot with binwake offsets reset:\n"
+        "{}",
         context.options.endpoint.address(), join(differences, "\n"));
   }
   if (move_.is_for_debezium) {
@@ -276,7 +281,7 @@ void Planner::adopt_new_server() {
   move_.catalog = catalog_records(context, theirs, history_index_.tables());
   move_.warnings.emplace_back(
       "the tables are alike, but nothing can prove that this position holds the same rows as the "
-      "old one. Check that the connector had read the old server to its end");
+      "old one. Check that the old server was read to its end");
 }
 
 // One pass over the log serves both the summary and the dry run.
@@ -332,8 +337,8 @@ void Planner::require_no_ddl_ahead() {
                            each.gtid->to_string());
                      }
                    });
-  move_.warnings.push_back(fmt::format(
-      "the transactions {} come later in the log, and are passed over", ahead.to_string()));
+  move_.warnings.push_back(
+      fmt::format("the transactions {} come later in the log, and are skipped", ahead.to_string()));
 }
 
 void Planner::require_readable(const DryRun& dry_run) const {
@@ -358,7 +363,7 @@ Move plan_reset(const ConnectorStores& connector) {
       .command = "offsets reset", .from = CurrentOffset::load(connector), .is_unrelated = true};
   require_offset(connector, move.from, "");
   move.warnings.emplace_back(
-      "the connector will start with a new snapshot. Rows that were deleted since the current "
+      "the next run will start with a new snapshot. Rows that were deleted since the current "
       "offset get no delete event");
   return move;
 }

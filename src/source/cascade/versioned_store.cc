@@ -66,7 +66,7 @@ struct VersionedStore::Database {
     if (!status.ok()) {
       throw DeliveryError(
           "cannot use the cascade index in {}: {}. Check that its disk has room and can be "
-          "written, or remove that folder to have the index built anew",
+          "written, or remove that folder to have the index rebuilt",
           path.string(), status.ToString());
     }
   }

@@ -48,7 +48,7 @@ void ServerArchive::read(size_t file, Extent extent, const Visitor& visit) {
   } catch (const mysql::Refusal& refusal) {
     explain(refusal);
   } catch (const Error& error) {
-    throw Error("cannot go past {}: {}", tracker.position().to_string(), error.what());
+    throw Error("cannot go past {}: {}", tracker.position().to_string(), error.message());
   }
 }
 

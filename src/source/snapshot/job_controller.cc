@@ -108,7 +108,7 @@ void JobController::queue(const std::string& place, const std::function<Signal()
     context_.log.warn(
         "the signal at {} is ignored: {}. Its data is JSON, such as {{\"data-collections\": "
         "[\"db.table\"]}}",
-        place, error.what());
+        place, error.message());
   }
 }
 
@@ -315,8 +315,9 @@ void JobController::check_new_tables(bool is_all_new) {
     unfinished->job.tables.insert(unfinished->job.tables.end(), added.begin(), added.end());
     store(*unfinished);
   } else if (!added.empty() && context_.options.snapshot.backfills_new_tables) {
-    context_.log.info("the filters now take {}, whose rows are read beside the stream",
-                      names_of(added));
+    context_.log.info(
+        "the filters now select {}. The existing rows are read while the stream continues",
+        names_of(added));
     // A replica is filled as at its first start. A topic may have rows from an earlier capture.
     const bool is_for_topics = !context_.options.snapshot.needs_exact_passes;
     open({.uid = new_uuid(context_.clock.epoch_millis()),
@@ -326,10 +327,11 @@ void JobController::check_new_tables(bool is_all_new) {
           .is_follow_up = is_for_topics});
   } else if (!added.empty()) {
     context_.log.warn(
-        "the filters now take {}. Only changes from here on are published. For the rows that are "
-        "there, run binwake snapshot CONFIG... --table {}; {}=parallel does that for tables added "
-        "later",
-        names_of(added), added[0].to_string(), setting::kSnapshotNewTables);
+        "the filters now select {}. Only changes from here on are published. For the existing "
+        "rows, run binwake snapshot CONFIG... --table {}{}",
+        names_of(added), added[0].to_string(),
+        UserMessage("; {}=parallel does that for tables added later", setting::kSnapshotNewTables)
+            .or_else(""));
   }
   listener_.store_notes({{scope}}, hooks_.position());
   registry_.add({scope});

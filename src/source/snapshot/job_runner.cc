@@ -85,9 +85,9 @@ void JobRunner::start_table() {
   const TableId& id = current();
   if (id.name.empty() || !(context_.options.selection.has_table(id) || pass_.will_fill(id))) {
     if (!id.name.empty() && open_.job.kind != SnapshotKind::kInitial && !open_.job.is_follow_up) {
-      open_.problems.push_back(fmt::format(
-          "the running connector does not capture table {}. Restart it with filters that do",
-          id.to_string()));
+      open_.problems.push_back(
+          fmt::format("the running filters do not select table {}. Add it to them, and restart",
+                      id.to_string()));
       context_.log.warn("{}", open_.problems.back());
     }
     output_.skip_table("");
@@ -384,8 +384,8 @@ void JobRunner::hold_stream() {
     ddl_lookahead_.emplace(context_, job_context_.streamer.position());
   } else {
     context_.log.warn(
-        "without GTIDs nothing shows that a read is as new as the stream, so the stream goes on "
-        "beside table {}",
+        "without GTIDs nothing shows that a read is as new as the stream, so the stream continues "
+        "while table {} is read",
         current().to_string());
   }
 }
@@ -406,8 +406,7 @@ void JobRunner::fail_chunk(ChunkError chunk_error) {
     set_consistency(Consistency::kWatermarks);
     if (chunk_error.kind != ChunkError::Kind::kDenied) {
       context_.log.warn(
-          "cannot read table {} while the stream waits: {}. Going on by watermarks, beside the "
-          "stream",
+          "cannot read table {} while the stream waits: {}. Reading it while the stream continues",
           current().to_string(), chunk_error.reason);
       return;
     }
@@ -436,7 +435,7 @@ void JobRunner::handle_table_error(const ChunkError& chunk_error) {
   }
   if (chunk_error.kind == ChunkError::Kind::kUndefined ||
       chunk_error.kind == ChunkError::Kind::kMissing) {
-    context_.log.info("table {} is gone, so the {} passes over it", id.to_string(),
+    context_.log.info("table {} is gone, so the {} skips it", id.to_string(),
                       name_of(open_.job.kind));
     if (!open_.job.is_follow_up) {
       open_.problems.push_back(
@@ -454,7 +453,7 @@ void JobRunner::handle_table_error(const ChunkError& chunk_error) {
   if (open_.job.kind == SnapshotKind::kInitial || open_.job.signal_id == kRecoverySignal) {
     throw Error("{}. The snapshot resumes there at the next start", problem);
   }
-  context_.log.warn("{}. The {} goes on without it", problem, name_of(open_.job.kind));
+  context_.log.warn("{}. The {} continues without it", problem, name_of(open_.job.kind));
   open_.problems.push_back(problem);
   skip_table("SQL_EXCEPTION");
 }

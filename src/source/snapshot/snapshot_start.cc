@@ -50,8 +50,9 @@ void find_position(const Context& context, SchemaReader& schema, bool with_rows,
     if (!problem) {
       return;
     }
+    // Connect only.
     if (locking == Locking::kExtended) {
-      throw Error("{}. Mend that, or set {}=none", *problem, setting::kLockingMode);
+      throw Error("{}. Fix that, or set {}=none", *problem, setting::kLockingMode);
     }
     context.log.warn(
         "{}. Falling back to {}, which is as consistent", *problem,
@@ -98,6 +99,7 @@ std::vector<TableId> choose_tables(const Context& context, const ddl::Catalog& c
   return ids;
 }
 
+// Connect only.
 void warn_of_unmatched_settings(const Context& context, const SnapshotJob& job) {
   const SnapshotOptions& options = context.options.snapshot;
   for (const Pattern& pattern : options.tables) {
@@ -166,7 +168,7 @@ std::optional<UserMessage> GlobalLock::take() {
           "the server has it)",
           context_.options.endpoint.user, mysql::read_account(connection_));
     }
-    return UserMessage("the global read lock was refused ({})", refusal.what());
+    return UserMessage("the global read lock was refused ({})", refusal.message());
   }
   if (options.locking == Locking::kMinimal) {
     // The server then releases the lock in time, even if this process stalls.
@@ -242,10 +244,11 @@ std::vector<SchemaChange> recover_schema(const Context& context, ddl::Catalog& c
                               : context.options.selection.has_table(id)) {
             throw Error(
                 "the history cannot be rebuilt from today's tables, since the log has DDL on {} "
-                "after the offset, before {}. {} --for binwake --offset, given the stored offset, "
-                "takes what the log proves; {} leads to a new snapshot",
+                "after the offset, before {}. {}{} --offset, given the stored offset, takes what "
+                "the log proves; {} leads to a new snapshot",
                 id.name.empty() ? id.database : id.to_string(), after.in_log.to_string(),
-                setting::kSetOffset, setting::kNewSnapshot);
+                setting::kSetOffset, UserMessage(" --for binwake").for_pipeline(""),
+                setting::kNewSnapshot);
           }
           statements.erase(id);
         }

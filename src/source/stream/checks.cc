@@ -83,7 +83,8 @@ void warn_of_unmatched_patterns(const Context& context, const std::vector<TableI
   }
   if (captured.empty() && selection.tables.include.empty()) {
     context.log.warn_once(
-        "no table that user {} can see is captured at present. Check the filters and the grants",
+        "no table that user {} can see is captured at present. Check the database's name, the "
+        "table filters and the grants",
         context.options.endpoint.user);
   }
 }

@@ -181,7 +181,7 @@ const DriftDetector::Lookup& DriftDetector::look_up(const TablePtr& known,
       throw Error(
           "cannot check table {} for DDL that is not logged: {}. With binlog_row_metadata=FULL, "
           "later rows need no such check",
-          known->id.to_string(), error.what());
+          known->id.to_string(), error.message());
     }
     lookup.log_end = log_end;
   });

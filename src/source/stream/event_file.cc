@@ -50,7 +50,7 @@ uint64_t read_sequence(const ByteReader& read, const std::string& name, bool is_
       throw;
     } catch (const Error& error) {
       throw Error("{}: cannot read past byte {}{}: {}", name, offset,
-                  is_excerpt ? " of the decoded blocks" : "", error.what());
+                  is_excerpt ? " of the decoded blocks" : "", error.message());
     }
   }
 }

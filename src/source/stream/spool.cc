@@ -61,7 +61,7 @@ void Spool::spill(std::string_view extra) {
     throw Error(
         "a transaction is too large for memory, and {}. Make room there, or set TMPDIR to a folder "
         "that has it",
-        error.what());
+        error.message());
   }
   file_bytes_ += memory_.size() + extra.size();
   memory_.clear();

@@ -96,8 +96,8 @@ void TransactionDecoder::relearn_outdated_tables(const FilePosition& reached, co
     if (learn_table(each->first, at)) {
       drift_.forget(each->first);
       context_.log.info(
-          "table {0} goes on with the server's definition. binwake snapshot --table {0} publishes "
-          "its rows again",
+          "table {0} now uses the server's definition. binwake snapshot --table {0} publishes its "
+          "rows again",
           each->first.to_string());
     }
     each = outdated_until_.erase(each);
@@ -141,6 +141,7 @@ Origin TransactionDecoder::origin_at(uint64_t offset, uint32_t epoch_seconds) co
 void TransactionDecoder::publish_event(const Event& event, const Position& before,
                                        const Position& after) {
   if (drops_rows_ && (event.type == EventType::kTableMap || binlog::is_rows_event(event.type))) {
+    // Connect only.
     context_.log.warn_once("the rows from source {} are left out, by {}",
                            transaction_->gtid->source_name(), setting::kGtidSources);
     if (cascades_ == nullptr) {

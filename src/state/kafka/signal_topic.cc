@@ -23,7 +23,7 @@ ClientSettings prepare_signal_topic(const SignalTopicOptions& options, Log& log,
     settings["allow.auto.create.topics"] = "true";
   } catch (const DeliveryError& error) {
     // A problem with signals must not hold up the stream.
-    log.warn("cannot look for the signal topic {}: {}", options.name, error.what());
+    log.warn("cannot look for the signal topic {}: {}", options.name, error.message());
   }
   return settings;
 }
