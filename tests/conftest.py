@@ -122,6 +122,17 @@ def pipeline(binwake, name):
 
 
 @pytest.fixture
+def front_end():
+    """The fixture that `either` stands for. A test that is for both parametrizes this."""
+    return "connector"
+
+
+@pytest.fixture
+def either(request, front_end):
+    return request.getfixturevalue(front_end)
+
+
+@pytest.fixture
 def offline_connector(binwake, name):
     """Makes a connector for a check of its config. Nothing listens where its servers should be."""
 

@@ -186,6 +186,9 @@ void MysqlSource::check_server() {
 }
 
 void MysqlSource::finish_startup() {
+  if (gap_ && gap_->kind == stream::Gap::Kind::kForeign && hooks_.on_foreign_log) {
+    hooks_.on_foreign_log(connection(), streamer_->offset());
+  }
   if (gap_) {
     refuse(*gap_);
   }

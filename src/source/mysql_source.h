@@ -18,6 +18,9 @@ class MysqlSource {
         check_server;
     // Called just before that second check, with the definitions up to the gap.
     std::function<void(const ddl::Catalog&)> on_gap;
+    // Called before a start is refused because the offset is not in this server's log. It may throw
+    // a more exact error.
+    std::function<void(mysql::Connection&, const Offset&)> on_foreign_log;
     // Called with a new snapshot's position, before any of its rows.
     std::function<void(const Position&)> on_snapshot;
     // Called with a new snapshot's definitions, unless the stream has come all the way to it.

@@ -108,11 +108,11 @@ def test_table_option_takes_names_as_text(binwake, mysql, name):
 
 
 def test_password_comes_from_the_environment_or_an_option_file(binwake, mysql, tmp_path):
-    url = f"mysql://{USER}@127.0.0.1:{mysql.port}/none"
+    url = f"mysql://{USER}@127.0.0.1:{mysql.port}"
     binwake("tail", url, "--until-caught-up").ends(1, "refused the login")
     binwake("tail", url, "--until-caught-up", env={"MYSQL_PWD": PASSWORD}).ends(0)
     (tmp_path / ".my.cnf").write_text(f'[client]\r\nuser = {USER}\r\npassword = "{PASSWORD}"\r\n')
-    binwake("tail", f"mysql://127.0.0.1:{mysql.port}/none", "--until-caught-up").ends(0)
+    binwake("tail", f"mysql://127.0.0.1:{mysql.port}", "--until-caught-up").ends(0)
 
 
 def read_terminal_until(terminal, text):
@@ -151,7 +151,7 @@ def test_terminal_gets_a_prompt_and_progress(binwake, mysql, name):
 
 
 def test_password_is_not_in_the_process_list(binwake, mysql):
-    run = binwake("tail", f"{mysql.url}/none").until_streaming()
+    run = binwake("tail", mysql.url).until_streaming()
     with open(f"/proc/{run.process.pid}/cmdline") as arguments:
         assert "mysql://cdc:***@127.0.0.1" in arguments.read()
 

@@ -21,10 +21,10 @@ KILLS = int(os.environ.get("BINWAKE_KILLS", "12"))
 
 
 @pytest.fixture
-def exact(connector, mysql):
+def exact(either, mysql):
     def make(kafka, **settings):
-        made = connector(mysql, kafka, **settings)
-        made.worker["exactly.once.source.support"] = "enabled"
+        made = either(mysql, kafka, **settings)
+        made.use_exactly_once()
         made.sql("CREATE TABLE t (id INT PRIMARY KEY, v TEXT)")
         return made
 
@@ -36,8 +36,9 @@ def created(count):
 
 
 @pytest.mark.slow
-def test_kills_repeat_nothing(exact, mysql, kafka):
-    made = exact(kafka, heartbeat_interval_ms="50")
+@pytest.mark.parametrize("front_end", ["connector", "pipeline"])
+def test_kills_repeat_nothing(front_end, exact, mysql, kafka):
+    made = exact(kafka, **({"heartbeat_interval_ms": "50"} if front_end == "connector" else {}))
     made.catch_up("--strict").ends()
     written = 0
     done = threading.Event()

@@ -21,9 +21,9 @@ HASH = "column.mask.hash.v2.SHA-256.with.salt.pepper"
 
 
 @pytest.fixture
-def make(connector, kafka):
+def make(either, kafka):
     def with_snapshot(mysql, **settings):
-        made = connector(mysql, kafka, **settings)
+        made = either(mysql, kafka, **settings)
         made.sql(
             "CREATE TABLE t (id INT PRIMARY KEY, v INT); CREATE TABLE u LIKE t;"
             "INSERT INTO t VALUES (1, 0), (2, 0), (3, 0); INSERT INTO u VALUES (1, 0)"
@@ -74,7 +74,15 @@ def copy_of(made):
     return made.state_file.with_name(f"{made.name}.kafka.{prefix:08x}.copy.sqlite")
 
 
-@pytest.mark.short
+@pytest.mark.parametrize(
+    ("front_end", "each_mysql"),
+    [
+        pytest.param("connector", "gtids", marks=pytest.mark.short),
+        pytest.param("connector", "positions", marks=pytest.mark.short),
+        ("pipeline", "gtids"),
+    ],
+    indirect=["each_mysql"],
+)
 def test_lost_end_is_published_again_in_order(make, each_mysql, kafka):
     made = make(each_mysql)
     publish(made, "UPDATE t SET v = 1 WHERE id = 1")
@@ -152,51 +160,57 @@ def test_refilled_topic_is_told_by_its_records(make, mysql, kafka):
     made.catch_up().ends(1, LOSS, "another record at the offset 2")
 
 
-def test_running_connector_notices_and_heals_when_told_to(make, mysql, kafka):
+@pytest.mark.parametrize("front_end", ["connector", "pipeline"])
+def test_running_connector_notices_and_heals_when_told_to(front_end, make, mysql, kafka):
     made = make(mysql)
     run = made.stream()
     made.command("recover", "--yes").ends(1, "is running")
     cut(kafka, topic_of(made, "u"), 0)
     run.ends(1, LOSS, topic_of(made, "u"))
 
-    run = made.start("--set", "kafka.loss.handling.mode=recover")
+    heals = {"connector": "--set=kafka.loss.handling.mode=", "pipeline": "--on-kafka-loss="}
+    run = made.start(heals[front_end] + "recover")
     run.until("the lost row", lambda: made.published("u"))
     # The stream goes on only once the recovery is over.
     made.sql("INSERT INTO u VALUES (2, 0)")
     run.until("the stream", lambda: ("c", 2) in changes(made.published("u")))
     assert changes(made.published("u")) == [("r", 1), ("c", 2)]
-    kafka.delete(topic_of(made), f"{made.name}-history", f"{made.name}-offset")
+    kafka.delete(topic_of(made), made.history_topic, made.offset_topic)
     made.sql("DELETE FROM t WHERE id = 1; INSERT INTO t VALUES (4, 4)")
     run.until_logged("recovered:", times=2).stop()
     made.catch_up().ends()
     assert_replays_to_table(made)
 
 
-@pytest.mark.parametrize("delivery", ["disabled", "enabled"])
-def test_state_topics_are_restored_with_their_settings(make, mysql, kafka, delivery):
+@pytest.mark.parametrize(
+    ("front_end", "is_exact"), [("connector", False), ("connector", True), ("pipeline", True)]
+)
+def test_state_topics_are_restored_with_their_settings(make, mysql, kafka, is_exact):
     made = make(mysql)
-    made.worker["exactly.once.source.support"] = delivery
+    if is_exact:
+        made.use_exactly_once()
     publish(made, "ALTER TABLE t ADD w INT FIRST; UPDATE t SET v = 1 WHERE id = 1")
-    history, offset = kafka.read(f"{made.name}-history"), made.offset()
-    cut(kafka, f"{made.name}-history", 2)
-    cut(kafka, f"{made.name}-offset", 0)
+    history, offset = kafka.read(made.history_topic), made.offset()
+    cut(kafka, made.history_topic, 2)
+    cut(kafka, made.offset_topic, 0)
     made.sql("DELETE FROM t WHERE id = 2")
-    made.catch_up().ends(1, f"history topic {made.name}-history", "offset topic")
+    made.catch_up().ends(1, f"history topic {made.history_topic}", "offset topic")
     recover(made)
-    assert kafka.read(f"{made.name}-history") == history
+    assert kafka.read(made.history_topic) == history
     assert made.offset() == offset
-    assert kafka.topic_settings(f"{made.name}-offset")["cleanup.policy"] == "compact"
-    assert int(kafka.topic_settings(f"{made.name}-history")["retention.ms"]) > 10**15
+    assert kafka.topic_settings(made.offset_topic)["cleanup.policy"] == "compact"
+    assert int(kafka.topic_settings(made.history_topic)["retention.ms"]) > 10**15
     assert "snapshot" not in made.catch_up().ends().log
     assert changes(made.published("t"))[3:] == [("u", 1), ("d", 2)]
 
 
+@pytest.mark.parametrize("front_end", ["connector", "pipeline"])
 def test_lost_offset_shows_without_a_copy(make, mysql, kafka):
     made = make(mysql)
     shutil.rmtree(copy_of(made).parent)
     made.command("recover", "--dry-run").ends(1, "no local copy")
     assert not copy_of(made).exists()
-    kafka.delete(f"{made.name}-offset")
+    kafka.delete(made.offset_topic)
     made.sql("DELETE FROM t WHERE id = 2")
     made.catch_up().ends(1, LOSS, "there is a history and there are records")
     assert "1 key deleted" in recover(made)
@@ -268,6 +282,26 @@ def test_hidden_key_is_deleted_only_as_a_hash(connector, mysql, kafka, name, was
     assert SECRET not in repr(records[count:]) + run.log
     assert [each.key for each in records[count:]] == [records[0].key] * (2 if was_hashed else 0)
     assert ("get no delete" in run.log) != was_hashed
+
+
+def test_forgotten_flags_make_it_publish_nothing(pipeline, mysql, kafka, name):
+    made = pipeline(mysql, kafka)
+    made.sql(
+        "CREATE TABLE t (id INT PRIMARY KEY, v INT, email TEXT); CREATE TABLE u LIKE t;"
+        f"INSERT INTO t VALUES (1, 0, '{SECRET}'); INSERT INTO u SELECT * FROM t"
+    )
+    mask, exclusion = ("--mask", "t.email"), ("--exclude-table", "u")
+    made.catch_up(*mask, *exclusion).ends()
+    kafka.delete(topic_of(made), made.history_topic, made.offset_topic)
+    made.command("recover", "--yes", *exclusion).ends(1, f"an earlier run hid {name}.t.email")
+    made.command("recover", "--yes", *mask).ends(1, f"with --exclude-table {name}.u")
+    made.command("recover", "--yes", *mask, *exclusion, "--exclude-table", "t").ends(
+        1, f"the last run published {name}.t"
+    )
+    assert made.published("t") == []
+    recover(made, *mask, "--table", "t")
+    assert [event["after"] for event in made.published("t")] == [{"id": 1, "v": 0, "email": ""}]
+    assert made.published("u") == []
 
 
 def test_delete_goes_to_the_stale_records_partition(make, mysql, kafka):

@@ -10,6 +10,7 @@ from lab.mysql import PASSWORD
 from lab.process import free_port, freeze
 from support.certificates import Authority
 from support.connector import changes
+from support.pipeline import Pipeline
 
 pytestmark = pytest.mark.slow
 
@@ -120,7 +121,7 @@ def test_host_name_is_verified_unless_that_is_turned_off(secured, broker):
     made.catch_up(*by_name).ends()
 
 
-def test_password_is_read_again_from_its_provider(secured, broker, tmp_path):
+def test_password_is_read_again_from_its_provider(secured, broker, authority, tmp_path):
     entry = f'{SCRAM} required username="turning" password="${{dir:{tmp_path}:password}}";'
     made = secured("SASL_SSL", "SCRAM-SHA-512", sasl_jaas_config=entry)
     made.worker |= {
@@ -129,15 +130,48 @@ def test_password_is_read_again_from_its_provider(secured, broker, tmp_path):
     }
     broker.set_scram_password("turning", "first")
     (tmp_path / "password").write_text("first")
+    login = f"turning:${{file:{tmp_path}/password}}@127.0.0.1:{broker.ports['SASL_SSL']}"
+    options = {"name": f"{made.name}_file", "to": f"kafka://{login}?ssl-ca={authority.certificate}"}
     run = made.stream()
+    of_file = Pipeline(made.binwake, made.mysql, broker, made.name, options, in_file=True).stream()
     broker.set_scram_password("turning", "second")
     broker.stop()
     broker.start()
     made.sql("INSERT INTO t VALUES (2); CREATE TABLE u (id INT); INSERT INTO t VALUES (3)")
     run.until_logged("invalid credentials")
+    of_file.until_logged("invalid credentials")
     (tmp_path / "password").write_text("second")
     run.until("the rows", lambda: len(made.published("t")) == 3)
+    of_file.until("the rows", lambda: len(broker.read(f"{options['name']}.{made.name}.t")) == 3)
     run.stop()
+    of_file.stop()
+
+
+def test_pipelines_url_has_tls_and_sasl(pipeline, mysql, broker, authority):
+    made = pipeline(mysql, broker)
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY)")
+    at = {protocol: f"127.0.0.1:{port}" for protocol, port in broker.ports.items()}
+    trust, store = f"ssl-ca={authority.certificate}", authority.issue("url", "DNS:app")
+    by_name = f"kafka://app@localhost:{broker.ports['SASL_SSL']}?{trust}"
+    urls = [
+        f"kafka://app@{at['SASL_SSL']}?{trust}",
+        f"kafka://app:{PASSWORD}@{at['SASL_PLAINTEXT']}?sasl-mechanism=plain",
+        f"kafkas://{at['SSL']}?{trust}&ssl-cert={store}&ssl-key={store}",
+        f"{by_name}&ssl-mode=verify_ca&sasl-mechanism=scram-sha-256",
+    ]
+
+    def catch_up(url, password=PASSWORD):
+        made.options["to"] = url
+        return made.catch_up(env={"KAFKA_PASSWORD": password})
+
+    for number, url in enumerate(urls):
+        made.sql(f"INSERT INTO t VALUES ({number})")
+        catch_up(url).ends()
+    assert changes(made.published("t")) == [("r", 0), ("c", 1), ("c", 2), ("c", 3)]
+    catch_up(by_name).ends(1, "TLS with Kafka")
+    catch_up(f"kafkas://app@{at['SASL_SSL']}").ends(1, "TLS with Kafka")
+    refused = catch_up(urls[0], "not-this-one").ends(1, "refused the login").log
+    assert "not-this-one" not in refused
 
 
 def test_strimzis_resources(connector, mysql, broker, authority, tmp_path):

@@ -4,6 +4,8 @@ import os
 import random
 import time
 
+import pytest
+
 from support.ledger import HOT_KEYS, Writer, assert_follows_ledger, events_by_key, make_table
 
 SEED = int(os.environ.get("BINWAKE_SEED", "1"))
@@ -11,11 +13,21 @@ KILLS = int(os.environ.get("BINWAKE_KILLS", "6"))
 ROWS = 60_000
 
 
-def test_kill_9_loses_nothing(connector, each_mysql, kafka):
-    made = connector(each_mysql, kafka, max_queue_size="2000", max_batch_size="200")
-    made.worker["offset.flush.interval.ms"] = "50"
-    made.config["topic.creation.default.partitions"] = "3"
-    made.config["topic.creation.default.replication.factor"] = "1"
+@pytest.mark.parametrize(
+    ("front_end", "each_mysql"),
+    [("connector", "gtids"), ("connector", "positions"), ("pipeline", "gtids")],
+    indirect=["each_mysql"],
+)
+def test_kill_9_loses_nothing(front_end, either, each_mysql, kafka):
+    if front_end == "pipeline":
+        made = either(each_mysql, kafka, partitions=3)
+        slow = ["--snapshot-rate", ROWS // KILLS]
+    else:
+        made = either(each_mysql, kafka, max_queue_size="2000", max_batch_size="200")
+        made.worker["offset.flush.interval.ms"] = "50"
+        made.config["topic.creation.default.partitions"] = "3"
+        made.config["topic.creation.default.replication.factor"] = "1"
+        slow = ["--set", f"snapshot.max.rows.per.second={ROWS // KILLS}"]
     make_table(made, ROWS)
     moments = random.Random(SEED)
 
@@ -28,7 +40,6 @@ def test_kill_9_loses_nothing(connector, each_mysql, kafka):
     writer = Writer(made, ROWS, SEED)
     writer.start()
     try:
-        slow = ["--set", f"snapshot.max.rows.per.second={ROWS // KILLS}"]
         logs = [kill_after("snapshot of", 0.5, *slow) for _ in range(KILLS // 2)]
         assert any("snapshot done" not in log for log in logs)
         kill_after("snapshot done", 0.1)

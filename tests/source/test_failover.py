@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from lab.mysql import PASSWORD
 from lab.releases import RELEASE
 from support.connector import changes, next_changes
 from support.proxy import Proxy
@@ -19,14 +20,18 @@ TABLE = "CREATE TABLE t (id INT PRIMARY KEY, v TEXT)"
 
 
 @pytest.fixture
-def pair(connector, tmp_path):
+def pair(request, front_end, either, tmp_path):
     """A connector that knows a source and its replica, which cuts its row events smaller."""
     with (
         new_server(tmp_path, 1) as source,
         new_server(tmp_path, 2, "--read-only", "--binlog-row-event-max-size=1024") as replica,
     ):
         replicate(replica, source)
-        made = connector(source, database_hostname=f"127.0.0.1, 127.0.0.1:{replica.port}")
+        if front_end == "pipeline":
+            made = either(source, request.getfixturevalue("kafka"))
+            made.source = f"{source.url},127.0.0.1:{replica.port}/{made.name}"
+        else:
+            made = either(source, database_hostname=f"127.0.0.1, 127.0.0.1:{replica.port}")
         made.sql(TABLE)
         yield made, source, replica
 
@@ -39,12 +44,18 @@ def created(*ids):
     return [("c", each) for each in ids]
 
 
+def events_of(made, run):
+    return made.published("t") if made.kafka else made.printed(run, "t")
+
+
 def await_rows(made, run, count):
-    run.until(f"{count} rows", lambda: len(made.printed(run, "t")) >= count)
-    return changes(made.printed(run, "t"))
+    run.until(f"{count} rows", lambda: len(events_of(made, run)) >= count)
+    return changes(events_of(made, run))
 
 
-@pytest.mark.short
+@pytest.mark.parametrize(
+    "front_end", [pytest.param("connector", marks=pytest.mark.short), "pipeline"]
+)
 def test_replica_that_is_behind_is_waited_for_and_then_promoted(pair):
     made, source, replica = pair
     run = made.stream()
@@ -67,10 +78,34 @@ def test_replica_that_is_behind_is_waited_for_and_then_promoted(pair):
     assert await_rows(made, run, 4) == created(1, 2, 3, 4)
     run.stop()
     insert(made, 5)
-    assert [event["after"] for event in made.printed(made.catch_up().ends(), "t")] == [
-        {"w": None, "id": 5, "v": None}
-    ]
+    rest = events_of(made, made.catch_up().ends())[4 if made.kafka else 0 :]
+    assert [event["after"] for event in rest] == [{"w": None, "id": 5, "v": None}]
     assert run.log.count("snapshot done") == 1
+
+
+def test_tail_and_apply_go_on_from_the_next_host_of_their_url(pair, binwake, mysql, name):
+    made, source, replica = pair
+    mysql.add_user(name, "ALL")
+    url = f"{source.url},127.0.0.1:{replica.port}/{name}"
+    target = ("--to", f"mysql://{name}:{PASSWORD}@127.0.0.1:{mysql.port}")
+    tail = binwake("tail", url).until_streaming()
+    apply = binwake("apply", url, *target).until_logged("snapshot done")
+
+    def copied():
+        return [number for (number,) in mysql.query(f"SELECT id FROM {name}.t ORDER BY id")]
+
+    insert(made, 1)
+    await_replica(replica, source)
+    source.kill()
+    promote(replica)
+    made.mysql = replica
+    insert(made, 2)
+    assert changes(tail.until_lines(2)) == created(1, 2)
+    apply.until("both rows", lambda: copied() == [1, 2])
+    apply.stop()
+    insert(made, 3)
+    binwake("apply", url, *target, "--until-caught-up").ends()
+    assert copied() == [1, 2, 3]
 
 
 def test_definition_is_looked_up_in_the_new_servers_own_log(pair):

@@ -89,9 +89,20 @@ class Connector:
         with closing(sqlite3.connect(self.state_file, isolation_level=None)) as database:
             return database.execute(sql).fetchall()
 
+    @property
+    def history_topic(self):
+        return f"{self.name}-history"
+
+    @property
+    def offset_topic(self):
+        return f"{self.name}-offset"
+
+    def use_exactly_once(self):
+        self.worker["exactly.once.source.support"] = "enabled"
+
     def offset(self):
         if self.kafka:
-            values = [record.value for record in self.kafka.read(f"{self.name}-offset")]
+            values = [record.value for record in self.kafka.read(self.offset_topic)]
         else:
             values = [value for (value,) in self.state("SELECT value FROM offsets")]
         return json.loads(values[-1]) if values else None

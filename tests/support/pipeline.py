@@ -40,8 +40,13 @@ class Pipeline(Connector):
         urls = [self.source, *([flags.pop("to")] if "to" in flags else [])]
         return self.binwake(*arguments, *urls, *flags_of(flags), **options)
 
-    def offset(self):
-        if not self.kafka:
-            return super().offset()
-        values = [record.value for record in self.kafka.read(f"binwake-{self.name}-offsets")]
-        return json.loads(values[-1]) if values else None
+    @property
+    def history_topic(self):
+        return f"binwake-{self.name}-history"
+
+    @property
+    def offset_topic(self):
+        return f"binwake-{self.name}-offsets"
+
+    def use_exactly_once(self):
+        self.options["exactly-once"] = True

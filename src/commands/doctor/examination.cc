@@ -36,16 +36,17 @@ struct CheckInput {
 void examine_column_rules(const CheckInput& input, const stream::Context& context,
                           mysql::Connection& connection, Checks& checks) {
   pipeline::ColumnRules rules(context, *input.format);
-  if (input.state != nullptr && context.options.selection.lineage) {
+  if (input.state != nullptr && rules.is_active()) {
     state::read_history(
         *input.state->history, input.state->topic_prefix,
         [&](const HistoryRecord& record) { rules.restore(record); },
         [&](const ColumnNote& add_name) { rules.restore(add_name); });
   }
   const bool has_gap = input.offset && stream::find_gap(context, connection, *input.offset);
-  for (const auto& [rule, columns, problem] : rules.examine(connection, {input.offset, has_gap})) {
+  for (const auto& [subject, columns, problem] :
+       rules.examine(connection, {input.offset, has_gap})) {
     const std::string matches = fmt::format(
-        "{} has {}, which matches {}", rule.setting, rule.pattern.expression(),
+        "{} matches {}", subject,
         columns.empty() ? "no column at present" : list_some(columns, kColumnsNamedMax));
     checks.add("columns.rules", problem.empty(), Check::Verdict::kFail,
                problem.empty() ? matches : problem, "");

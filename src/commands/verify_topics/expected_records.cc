@@ -56,7 +56,7 @@ ExpectedRecords::ExpectedRecords(const PipelineSpec& connector, const pipeline::
         rules.restore(note);
         removal_policy_.restore(note);
       });
-  if (selection().lineage) {
+  if (rules.is_active()) {
     mysql::Connection connection = context().connect();
     rules.require_valid(connection,
                         {offset, stream::find_gap(context(), connection, offset).has_value()});

@@ -151,7 +151,7 @@ Selection select_tables(const Names& names, const std::string& database) {
   Selection selection;
   selection.system_databases = is_system_database(database);
   if (names.empty() && !database.empty()) {
-    selection.databases.include = {Pattern::literal(database, false)};
+    selection.databases.include = {Pattern::literal(database, false).written_as(database)};
   }
   for (const std::string& name : names) {
     const size_t dot = name.find('.');

@@ -35,7 +35,7 @@ std::vector<Option> make_options() {
       {"unmask", kList, kAll, column,
        "Show a column that an earlier run hid, or that got its mask from another column"},
       {"pending", kList, kAll, "NAME",
-       "Accept this --mask, --skip-column or --exclude-table although nothing has its name yet"},
+       "Accept this column, table or database although the server does not have it yet"},
 
       {"snapshot", kChoice, kStream, "initial|never|when-needed|rebuild-history",
        "When to read the rows that tables already have (default: initial, at the first start)"},
@@ -45,7 +45,7 @@ std::vector<Option> make_options() {
       {"key", kList, kStream, "DB.TABLE=COLUMN,...",
        "Key this table's records by these columns (default: its primary key)"},
       {"republish-table", kList, kStream, "DB.TABLE",
-       "Publish this table again if its records' keys have changed, and delete the old keys"},
+       "Publish this table again if its keys or its salt have changed, and delete the old keys"},
       {"removed-rows", kChoice, kStream, "delete|keep",
        "What a topic does with rows that TRUNCATE or other DDL removes (default: delete, but stop "
        "and ask at DROP PARTITION)"},
@@ -83,7 +83,7 @@ std::vector<Option> make_options() {
       {"defaults-file", kPath, kAll, "FILE",
        "A MySQL option file with the user and password (default: ~/.my.cnf)"},
       {"replica-id", kNumber, kAll, "N",
-       "The server id to read the binlog with (default: a random one)", 1, UINT32_MAX},
+       "The server id to read the binlog with (default: one that binwake picks)", 1, UINT32_MAX},
       {"state-dir", kPath, kAll, "DIR",
        "The folder for local state (default: ~/.local/state/binwake)"},
       {"listen", kText, kAll, "[HOST:]PORT",

@@ -1,7 +1,10 @@
 #include "config/native/pipeline.h"
 
+#include <algorithm>
 #include <random>
 
+#include "base/cursor.h"
+#include "base/digest.h"
 #include "base/text.h"
 #include "config/native/kafka_url.h"
 #include "config/native/stream_settings.h"
@@ -92,6 +95,18 @@ std::string read_stream_name(OptionReader& reader, const MySqlUrl& source) {
   return name;
 }
 
+constexpr uint32_t kFirstOwnReplicaId = 1U << 30;
+
+// Two runs of one pipeline get the same id, so MySQL ends the earlier one's stream. Otherwise both
+// would publish each change.
+uint32_t replica_id_of(const std::string& name, const kafka::ClientSettings& client) {
+  const auto servers = client.find("bootstrap.servers");
+  std::vector<std::string> brokers = split(servers == client.end() ? "" : servers->second, ',');
+  std::ranges::sort(brokers);
+  const std::string digest = sha256(name + ' ' + to_lower(join(brokers, ",")));
+  return kFirstOwnReplicaId + (Cursor(digest).u32() % kFirstOwnReplicaId);
+}
+
 }  // namespace
 
 SourceOptions Pipeline::source_options(SourceOptions rest) const {
@@ -143,12 +158,15 @@ Pipeline read_pipeline(Values values, Options options, const Environment& enviro
   }
   pipeline.name = needs_name ? read_stream_name(reader, pipeline.source) : "binwake";
   pipeline.stream = read_stream_settings(reader, pipeline, environment);
+  if (pipeline.replica_id == 0 && pipeline.stream->kafka) {
+    pipeline.replica_id = replica_id_of(pipeline.name, pipeline.stream->kafka->reader);
+  }
   return pipeline;
 }
 
 uint32_t random_replica_id() {
   std::random_device random;
-  return std::uniform_int_distribution<uint32_t>(1U << 30, INT32_MAX)(random);
+  return std::uniform_int_distribution<uint32_t>(kFirstOwnReplicaId, INT32_MAX)(random);
 }
 
 }  // namespace binwake::config::native

@@ -186,6 +186,16 @@ void CheckpointTable::read_new_history(Session& session,
   } while (rows.size() == kRecordsPerRead);
 }
 
+void CheckpointTable::read_stale_history(Session& session,
+                                         const std::function<void(std::string_view)>& consume) {
+  explain_refusal([&] {
+    if (session.show_create(history_)) {
+      read_history(session, consume);
+    }
+  });
+  history_size_ = 0;
+}
+
 void CheckpointTable::append_history(Session& session, std::string_view record) {
   if (history_size_ == 0) {
     // Clear the history that remains after somebody deleted the position to start over.

@@ -36,6 +36,8 @@ class CheckpointTable {
 
   void read_history(Session& session, const std::function<void(std::string_view)>& consume);
   void read_new_history(Session& session, const std::function<void(std::string_view)>& consume);
+  // For the history that a deleted position has left behind. The next append still clears it.
+  void read_stale_history(Session& session, const std::function<void(std::string_view)>& consume);
   void append_history(Session& session, std::string_view record);
 
   // For messages.

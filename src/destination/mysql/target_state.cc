@@ -48,10 +48,18 @@ void TargetState::read_history(const std::function<void(HistoryRecord)>& visit,
       visit_note(*note);
     }
   };
+  const auto read_masks = [&](std::string_view text) {
+    const auto note = state::read_column_note(text, std::string(kHistoryName));
+    if (note && std::holds_alternative<CaptureNote>(*note)) {
+      visit_note(*note);
+    }
+  };
   try {
     // The operator starts anew by deleting the position, which leaves a stale history behind.
     if (stored_offset()) {
       table_.read_history(control_, read);
+    } else {
+      table_.read_stale_history(control_, read_masks);
     }
     for (const std::string& text : table_.find_all(kSkipPrefix)) {
       read(text);

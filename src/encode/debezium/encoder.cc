@@ -180,11 +180,14 @@ const TablePlan* Encoder::handle_old_key(TablePlan& plan, const RowChange& chang
   if (choice == kStop && plan.newly_hashed_key_column) {
     throw ValueRefused(
         "column {0}.{1} is hashed, but earlier records may have it in the clear in their keys, and "
-        "the same rows would now get other keys. Delete those records from the topic {2}, and set "
-        "key.republish.tables={0} to publish the table again. Or stop hashing the column",
-        table.id.to_string(), table.columns[*plan.newly_hashed_key_column].name, plan.topic.name);
+        "the same rows would now get other keys. Delete those records from the topic {2}, and {3} "
+        "to publish the table again. Or stop hashing the column",
+        table.id.to_string(), table.columns[*plan.newly_hashed_key_column].name, plan.topic.name,
+        UserMessage("set key.republish.tables={}", table.id.to_string())
+            .for_pipeline("give --republish-table " + table.id.to_string()));
   }
   if (choice == kStop && plan.reencoded_key_column) {
+    // Connect only.
     throw ValueRefused(
         "column {0}.{1} is in the records' key, and earlier records have it under another handling "
         "mode, so the same rows would now get other keys. Delete those records from the topic {2}, "
@@ -193,6 +196,7 @@ const TablePlan* Encoder::handle_old_key(TablePlan& plan, const RowChange& chang
         table.id.to_string(), table.columns[*plan.reencoded_key_column].name, plan.topic.name);
   }
   if (choice == kStop) {
+    // Connect only.
     throw ValueRefused(
         "column {0}.{1} is in the records' key, and holds {2}. Earlier records may have that as "
         "{3}, so the row would now have two keys. Set {4} to keep the old form, or "

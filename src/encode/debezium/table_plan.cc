@@ -4,6 +4,7 @@
 
 #include "base/json_text.h"
 #include "encode/debezium/source_block.h"
+#include "model/setting_ids.h"
 
 namespace binwake::debezium {
 namespace {
@@ -51,10 +52,10 @@ void log_inherited_rules(const Table& table, const Selection& selection, Log& lo
   for (size_t i = 0; i < table.columns.size(); ++i) {
     if (selection.is_hidden(table, i) && !by_name.is_hidden(table, i)) {
       log.warn_once(
-          "column {}.{} is {}, since it may hold the values of a column that is. To publish it as "
-          "it is, list it in column.rules.not.inherited",
+          "column {0}.{1} is {2}, since it may hold the values of a column that is. To publish it "
+          "as it is, name it in {3}",
           table.id.to_string(), table.columns[i].name,
-          selection.is_excluded(table, i) ? "excluded" : "masked");
+          selection.is_excluded(table, i) ? "excluded" : "masked", setting::kUnmask);
     }
   }
 }

@@ -342,7 +342,12 @@ void run_connector(const config::ConnectorConfig& config, const RunContext& run_
   recovery::RecoveryContext recovery_context(
       config, copy_file(run_context.state_folder, config.pipeline, log), log, stop);
   while (true) {
-    recovery_context.lock_shared();
+    // A pipeline's line is easily run twice, and the second run should not end the first.
+    if (config.pipeline.format.guards_capture) {
+      recovery_context.lock_exclusive();
+    } else {
+      recovery_context.lock_shared();
+    }
     const kafka::LostPartitions lost =
         run_until_loss(config, run_context, &recovery_context, log, stop);
     if (lost.empty()) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/ranges.h"
 #include "base/text.h"
 #include "encode/transforms/catalog.h"
-#include "model/setting_ids.h"
 #include "source/ddl/lineage_links.h"
 #include "source/ddl/parser.h"
 #include "source/stream/continuity.h"
@@ -18,8 +18,8 @@ namespace {
 
 using Rule = ColumnRules::Rule;
 
-void add_rules(const std::string& setting, const std::vector<Pattern>& patterns,
-               std::vector<Rule>& rules) {
+void add_rules(const std::string& setting, CaptureNote::Name::Option option,
+               const std::vector<Pattern>& patterns, std::vector<Rule>& rules) {
   static const Pattern list_of_names(
       R"(([^|]*(?:\([^()]*\)[^|()]*)*\.)\((?:\?:)?(\w+(?:\|\w+)+)\))");
   static const Pattern plain_alternatives(R"([\w.\\]+(?:\|[\w.\\]+)+)");
@@ -31,7 +31,7 @@ void add_rules(const std::string& setting, const std::vector<Pattern>& patterns,
       parts = {"", expression};
     }
     if (!parts) {
-      rules.push_back({setting, pattern, expression});
+      rules.push_back({setting, pattern, expression, flag_of(option, pattern.written())});
       continue;
     }
     for (const std::string& name : split(parts->at(1), '|')) {
@@ -42,18 +42,20 @@ void add_rules(const std::string& setting, const std::vector<Pattern>& patterns,
 
 std::vector<Rule> rules_of(const Selection& selection, const FormatOptions& format) {
   using enum ColumnRule::Kind;
+  using Option = CaptureNote::Name::Option;
   std::vector<Rule> rules;
   for (const ColumnRule& rule : format.column_rules) {
     if (rule.hashes()) {
-      add_rules("column.mask.hash", rule.columns, rules);  // the rest of its name is the salt
+      // The rest of the setting's name is the salt.
+      add_rules("column.mask.hash", Option::kHash, rule.columns, rules);
     } else if (rule.kind == kMask || rule.kind == kTruncate) {
       add_rules(fmt::format("column.{}.{}.chars", rule.kind == kMask ? "mask.with" : "truncate.to",
                             rule.length),
-                rule.columns, rules);
+                Option::kMask, rule.columns, rules);
     }
   }
-  add_rules("column.exclude.list", selection.columns.exclude, rules);
-  add_rules("column.include.list", selection.columns.include, rules);
+  add_rules("column.exclude.list", Option::kSkipColumn, selection.columns.exclude, rules);
+  add_rules("column.include.list", Option::kSkipColumn, selection.columns.include, rules);
   return rules;
 }
 
@@ -90,6 +92,33 @@ std::map<TableId, TablePtr> tables_with(const std::map<TableId, std::vector<std:
   return tables;
 }
 
+Selection with_lineage_for_guard(Selection selection, const FormatOptions& format) {
+  if (format.guards_capture && !selection.lineage) {
+    selection = with_column_rules(std::move(selection), format);
+    selection.lineage = std::make_shared<Lineage>();
+  }
+  return selection;
+}
+
+// A namesake in a database that is not read, such as a staging copy, would hide a typo.
+void keep_captured_databases(const Selection& selection, const std::map<TableId, TablePtr>& tables,
+                             std::vector<ColumnId>& columns) {
+  std::set<std::string> databases;
+  for (const auto& [id, table] : tables) {
+    if (selection.has_table(id)) {
+      databases.insert(id.database);
+    }
+  }
+  std::erase_if(columns,
+                [&](const ColumnId& column) { return !databases.contains(column.table.database); });
+}
+
+void add_problems(CaptureGuard::Problems problems, std::vector<ColumnRules::Finding>& findings) {
+  for (std::string& problem : problems) {
+    findings.push_back({.problem = std::move(problem)});
+  }
+}
+
 }  // namespace
 
 Selection with_column_rules(Selection selection, const FormatOptions& format,
@@ -115,12 +144,20 @@ Selection with_column_rules(Selection selection, const FormatOptions& format,
 ColumnRules::ColumnRules(const stream::Context& context, const FormatOptions& format)
     : context_(context),
       format_(format),
-      lineage_(context.options.selection.lineage.get()),
-      rules_(rules_of(context.options.selection, format)) {}
+      selection_(with_lineage_for_guard(context.options.selection, format)),
+      lineage_(selection_.lineage.get()),
+      rules_(rules_of(selection_, format)) {
+  if (format.guards_capture) {
+    guard_.emplace(context, selection_, format);
+  }
+}
 
 void ColumnRules::restore(const HistoryRecord& record) {
   if (lineage_ == nullptr) {
     return;
+  }
+  if (guard_) {
+    guard_->restore(record);
   }
   if (record.role == HistoryRole::kMove && !std::exchange(is_moved_, true)) {
     offset_before_move_ = record.move.previous_offset;
@@ -155,7 +192,7 @@ void ColumnRules::restore(const HistoryRecord& record) {
     std::erase_if(latest_, [&](const auto& each) { return each.first.database == database->name; });
   }
   ddl::restore_links(ddl::links_of(statement, session), *lineage_);
-  stream::guess_selected_copies(context_.options.selection, latest_, statement);
+  stream::guess_selected_copies(selection_, latest_, statement);
 }
 
 void ColumnRules::restore(const ColumnNote& note) {
@@ -172,10 +209,15 @@ void ColumnRules::restore(const ColumnNote& note) {
       latest_ = std::exchange(moved_to_, {});
     }
     matched_.insert(rules->matched.begin(), rules->matched.end());
+  } else if (const auto* capture = std::get_if<CaptureNote>(&note); capture != nullptr && guard_) {
+    guard_->restore(*capture);
   }
 }
 
 void ColumnRules::record_matches(const Table& table) {
+  if (guard_ && !selection_.has_table(table.id)) {
+    return;
+  }
   for (const Rule& rule : rules_) {
     if (!matched_.contains(rule.pattern.expression()) &&
         std::ranges::any_of(table.columns, [&](const Column& column) {
@@ -188,15 +230,26 @@ void ColumnRules::record_matches(const Table& table) {
 
 std::vector<ColumnRules::Finding> ColumnRules::examine(mysql::Connection& connection,
                                                        const Start& start) {
-  if (lineage_ == nullptr) {
-    return {};
+  if (!guard_) {
+    return lineage_ == nullptr ? std::vector<Finding>() : examine_columns(connection, start);
   }
+  std::vector<Finding> findings;
+  add_problems(guard_->find_table_problems(connection, start.offset, start.has_gap), findings);
+  if (findings.empty() && guard_->needs_columns()) {
+    findings = examine_columns(connection, start);
+    add_problems(guard_->find_column_problems(current_), findings);
+  }
+  return findings;
+}
+
+std::vector<ColumnRules::Finding> ColumnRules::examine_columns(mysql::Connection& connection,
+                                                               const Start& start) {
   has_offset_ = start.offset.has_value();
   if (!checked_at_ || start.has_gap) {
     checked_at_ = mysql::read_end_of_log(connection, context_.server);
   }
   // Read the columns before the log, so that the log explains every name that the server shows.
-  const std::vector<ColumnId> current = read_columns(connection);
+  std::vector<ColumnId> current = read_columns(connection);
   ColumnNames names;
   for (const ColumnId& column : current) {
     names[column.table].push_back(column.name);
@@ -205,29 +258,42 @@ std::vector<ColumnRules::Finding> ColumnRules::examine(mysql::Connection& connec
   const bool has_missed_ddl = !read_unseen_ddl(
       connection, start, has_lost_hidden_column(names) || has_possible_copy(names));
   guess_unseen_ddl(names, has_missed_ddl);
-  std::vector<Finding> findings;
-  findings.reserve(rules_.size());
-  for (const Rule& rule : rules_) {
-    findings.push_back({rule});
+  if (guard_) {
+    keep_captured_databases(selection_, current_, current);
   }
+  std::vector<Finding> findings = match_rules(current);
+  for (size_t i = 0; i < rules_.size(); ++i) {
+    if (findings[i].columns.empty()) {
+      findings[i].problem = problem_of(rules_[i], current, has_missed_ddl);
+    } else {
+      matched_.insert(rules_[i].pattern.expression());
+    }
+  }
+  return findings;
+}
+
+// One finding for each rule, in their order.
+std::vector<ColumnRules::Finding> ColumnRules::match_rules(
+    const std::vector<ColumnId>& current) const {
+  std::vector<Finding> findings =
+      map_to_vector(rules_, [&](const Rule& rule) { return Finding{subject_of(rule)}; });
   for (const ColumnId& column : current) {
-    for (const ColumnId& origin : context_.options.selection.origins_of(column)) {
-      for (Finding& finding : findings) {
-        if (finding.rule.pattern.matches(origin.to_string()) &&
-            (finding.columns.empty() || finding.columns.back() != column.to_string())) {
-          finding.columns.push_back(column.to_string());
+    for (const ColumnId& origin : selection_.origins_of(column)) {
+      for (size_t i = 0; i < rules_.size(); ++i) {
+        std::vector<std::string>& columns = findings[i].columns;
+        if (rules_[i].pattern.matches(origin.to_string()) &&
+            (columns.empty() || columns.back() != column.to_string())) {
+          columns.push_back(column.to_string());
         }
       }
     }
   }
-  for (Finding& finding : findings) {
-    if (finding.columns.empty()) {
-      finding.problem = problem_of(finding.rule, current, has_missed_ddl);
-    } else {
-      matched_.insert(finding.rule.pattern.expression());
-    }
-  }
   return findings;
+}
+
+std::string ColumnRules::subject_of(const Rule& rule) const {
+  return guard_ ? rule.flag
+                : fmt::format("{} has {}, which", rule.setting, rule.pattern.expression());
 }
 
 std::optional<RulesNote> ColumnRules::require_valid(mysql::Connection& connection,
@@ -240,6 +306,10 @@ std::optional<RulesNote> ColumnRules::require_valid(mysql::Connection& connectio
   }
   if (!problems.empty()) {
     throw Error("{}", join(problems, "\n"));
+  }
+  // A lineage of this class's own is not stored, so no note may call it whole.
+  if (guard_ && !context_.options.selection.lineage) {
+    return std::nullopt;
   }
   // Upcoming renames are not stored, so a start that may precede them must scan for them again.
   const bool is_complete = lineage_ != nullptr && !lineage_->expects_renames();
@@ -264,7 +334,7 @@ std::vector<std::string> ColumnRules::expressions() const {
   for (const Rule& rule : rules_) {
     all.push_back(rule.setting + '=' + rule.pattern.expression());
   }
-  if (const auto& is_hidden_field = context_.options.selection.is_hidden_field) {
+  if (const auto& is_hidden_field = selection_.is_hidden_field) {
     std::set<std::string> fields;
     for (const auto& [id, table] : current_) {
       for (const Column& column : table->columns) {
@@ -317,7 +387,7 @@ void ColumnRules::scan(const Position& from, const Position& until, bool is_ahea
         const ddl::LineageLinks links = ddl::links_of(statement, session);
         ddl::follow_links(links, *lineage_);
         for (const auto* known : {&latest_, &current_}) {
-          stream::guess_selected_copies(context_.options.selection, *known, statement);
+          stream::guess_selected_copies(selection_, *known, statement);
         }
         std::ranges::copy(links.renames, std::back_inserter(renames));
         std::ranges::copy(statement.defined_tables(), std::inserter(altered_, altered_.end()));
@@ -332,7 +402,7 @@ bool ColumnRules::has_lost_hidden_column(const ColumnNames& current) const {
     const auto names = current.find(id);
     for (size_t i = 0; names != current.end() && i < table->columns.size(); ++i) {
       if (std::ranges::count(names->second, table->columns[i].name) == 0 &&
-          context_.options.selection.is_confidential(*table, i)) {
+          selection_.is_confidential(*table, i)) {
         return true;
       }
     }
@@ -341,27 +411,25 @@ bool ColumnRules::has_lost_hidden_column(const ColumnNames& current) const {
 }
 
 bool ColumnRules::has_possible_copy(const ColumnNames& current) const {
-  const Selection& selection = context_.options.selection;
   return std::ranges::any_of(current, [&](const auto& each) {
-    return !latest_.contains(each.first) && selection.has_table(each.first) &&
-           !stream::find_originals(selection, latest_, each.second).empty();
+    return !latest_.contains(each.first) && selection_.has_table(each.first) &&
+           !stream::find_originals(selection_, latest_, each.second).empty();
   });
 }
 
 // DDL may have run in a part of the log that is gone, or with sql_log_bin=0.
 void ColumnRules::guess_unseen_ddl(const ColumnNames& current, bool has_missed_ddl) {
-  const Selection& selection = context_.options.selection;
   for (const auto& [id, names] : current) {
     const auto known = latest_.find(id);
     if (known != latest_.end() && (has_missed_ddl || !altered_.contains(id))) {
-      stream::guess_renames(selection, *known->second, names);
-    } else if (known == latest_.end() && has_missed_ddl && selection.has_table(id)) {
-      stream::guess_copies(selection, latest_, id, names);
-    } else if (known == latest_.end() && !altered_.contains(id) && selection.has_table(id)) {
-      stream::guess_whole_copies(selection, latest_, id, names);
+      stream::guess_renames(selection_, *known->second, names);
+    } else if (known == latest_.end() && has_missed_ddl && selection_.has_table(id)) {
+      stream::guess_copies(selection_, latest_, id, names);
+    } else if (known == latest_.end() && !altered_.contains(id) && selection_.has_table(id)) {
+      stream::guess_whole_copies(selection_, latest_, id, names);
     }
-    if (has_lost_history_ && selection.has_table(id)) {
-      stream::guess_copies(selection, current_, id, names);
+    if (has_lost_history_ && selection_.has_table(id)) {
+      stream::guess_copies(selection_, current_, id, names);
     }
   }
   has_lost_history_ = false;
@@ -396,36 +464,40 @@ std::string ColumnRules::problem_of(const Rule& rule, const std::vector<ColumnId
                                     bool has_missed_ddl) const {
   const std::string& expression = rule.pattern.expression();
   const bool is_pending = std::ranges::any_of(format_.pending_rules, [&](const Pattern& pending) {
-    return std::ranges::any_of(std::array{expression, rule.written}, [&](const std::string& text) {
+    const std::array texts = {expression, rule.written, rule.pattern.written()};
+    return std::ranges::any_of(texts, [&](const std::string& text) {
       return equal_ignoring_case(pending.expression(), text) || pending.matches(text);
     });
   });
   const bool was_there_before_gap =
       has_missed_ddl && std::ranges::any_of(latest_, [&](const auto& each) {
         return std::ranges::any_of(each.second->columns, [&](const Column& column) {
-          return applies_to(rule, context_.options.selection, {each.first, column.name});
+          return applies_to(rule, selection_, {each.first, column.name});
         });
       });
   if (was_there_before_gap) {
     return fmt::format(
-        "{} has {}, whose column is gone, and the binlog no longer shows whether it was dropped or "
-        "renamed. Give the rule the column's new name, or remove the rule",
-        rule.setting, expression);
+        "{} is gone, and the binlog no longer shows whether it was dropped or renamed. Give the "
+        "rule the column's new name, or remove the rule",
+        guard_ ? "the column of " + rule.flag
+               : fmt::format("{} has {}, whose column", rule.setting, expression));
   }
   if (is_pending || matched_.contains(expression)) {
     return "";
   }
-  const std::string nearest = nearest_column(expression, current);
-  const UserMessage name = rule.setting == setting::kExcludeColumns.connect
-                               ? UserMessage("{}", setting::kExcludeColumns)
-                               : UserMessage("{}", rule.setting);
-  const UserMessage problem(
-      "{} has {}, which matches no column{}. Correct it, as database.table.column{}", name,
-      expression, nearest.empty() ? "" : "; the nearest is " + nearest,
-      UserMessage(". If the column is still to be added, also set {}={}", setting::kPendingRules,
-                  expression)
-          .or_else(""));
-  return problem.in(context_.log.front_end()).text();
+  const std::string& written = rule.pattern.written();
+  const std::string nearest = nearest_column(written, current);
+  const std::string finding = fmt::format("{} matches no column{}", subject_of(rule),
+                                          nearest.empty() ? "" : "; the nearest is " + nearest);
+  if (guard_) {
+    return fmt::format("{}. Correct the name. If the column does not exist yet, add --pending {}",
+                       finding, written);
+  }
+  // Connect only.
+  return fmt::format(
+      "{}. Correct it, as database.table.column. If the column is still to be added, also set "
+      "column.rules.pending={}",
+      finding, written);
 }
 
 }  // namespace binwake::pipeline

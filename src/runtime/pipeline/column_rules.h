@@ -9,6 +9,7 @@
 #include "model/column_notes.h"
 #include "model/encoding_spec.h"
 #include "model/history_record.h"
+#include "runtime/pipeline/capture_guard.h"
 #include "source/ddl/catalog.h"
 #include "source/stream/context.h"
 
@@ -19,7 +20,8 @@ Selection with_column_rules(Selection selection, const FormatOptions& format,
                             const EncodingSpec& encoding = {});
 
 // Startup check of a connector's column rules. It builds the lineage that lets a rule follow its
-// column through DDL, and finds the rules that match no column.
+// column through DDL, and finds the rules that match no column. For a pipeline, it also runs
+// the checks of CaptureGuard.
 class ColumnRules {
  public:
   // One expression of a mask, a hash, a truncation or a column filter.
@@ -29,9 +31,12 @@ class ColumnRules {
     // The expression as the config has it. `a.b.(c|d)` is checked as the two rules `a.b.c` and
     // `a.b.d`.
     std::string written;
+    // As a pipeline's user gives it.
+    std::string flag;
   };
   struct Finding {
-    Rule rule;
+    // Names the rule, in words that " matches" can follow. Empty for a problem of CaptureGuard's.
+    std::string subject;
     // The current columns that match or inherit the rule.
     std::vector<std::string> columns;
     // Why the rule prevents a start. Empty if it does not.
@@ -45,8 +50,16 @@ class ColumnRules {
     bool has_gap = false;
   };
 
-  // The context's selection has to come from with_column_rules.
+  // A connector's selection has to come from with_column_rules.
   ColumnRules(const stream::Context& context, const FormatOptions& format);
+  // The guard refers to this object's members.
+  ColumnRules(const ColumnRules&) = delete;
+  ColumnRules& operator=(const ColumnRules&) = delete;
+
+  // Otherwise there is nothing to check, and the history need not be read.
+  [[nodiscard]] bool is_active() const { return lineage_ != nullptr; }
+  // Null for a Debezium connector.
+  CaptureGuard* guard() { return guard_ ? &*guard_ : nullptr; }
 
   // Call these with the history's records, in order.
   void restore(const HistoryRecord& record);
@@ -67,6 +80,9 @@ class ColumnRules {
  private:
   using ColumnNames = std::map<TableId, std::vector<std::string>>;
 
+  std::vector<Finding> examine_columns(mysql::Connection& connection, const Start& start);
+  [[nodiscard]] std::vector<Finding> match_rules(const std::vector<ColumnId>& current) const;
+  [[nodiscard]] std::string subject_of(const Rule& rule) const;
   void record_matches(const Table& table);
   // Returns false if a part of the log that the stream has missed cannot be read.
   bool read_unseen_ddl(mysql::Connection& connection, const Start& start, bool must_look_ahead);
@@ -81,7 +97,10 @@ class ColumnRules {
 
   const stream::Context& context_;
   const FormatOptions& format_;
-  // Null if no column is hidden. Then this class does nothing.
+  // The context's. A pipeline that hides nothing gets a lineage here, for its last run's masks.
+  Selection selection_;
+  std::optional<CaptureGuard> guard_;
+  // Null for a connector that hides no column. Then this class does nothing.
   Lineage* lineage_;
   std::vector<Rule> rules_;
   // The expressions that have matched a column at some time.

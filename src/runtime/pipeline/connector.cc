@@ -23,6 +23,8 @@ struct Parts {
   ColumnRules& rules;
   // Set once the history has shown a table, for which an earlier run may have published rows.
   bool& has_run_before;
+  // Null until the destination is open, and if it keeps no state.
+  engine::StateStore*& store;
 };
 
 // Without `replay`, it takes only what the history says of columns and their rules.
@@ -55,7 +57,7 @@ void restore_without_definitions(const Parts& parts, engine::StateStore& store, 
   } catch (const DeliveryError&) {
     throw;
   } catch (const Error& error) {
-    if (parts.spec.source.selection.lineage) {
+    if (parts.rules.is_active()) {
       throw;
     }
     log.info("the history is read only up to a damaged record: {}", error.message());
@@ -102,16 +104,41 @@ std::optional<engine::Checkpoint> restore_state(const Parts& parts, engine::Stat
   return checkpoint;
 }
 
+void check_rules(const Parts& parts, mysql::Connection& connection,
+                 const std::optional<Offset>& offset, bool has_gap) {
+  if (const auto note = parts.rules.require_valid(connection, {offset, has_gap})) {
+    parts.pipeline.add_note(*note);
+  }
+  if (CaptureGuard* guard = parts.rules.guard(); guard != nullptr && parts.store != nullptr) {
+    if (const auto note = guard->take_note()) {
+      parts.pipeline.add_note(*note);
+    }
+  }
+}
+
+// The last step of a start that has passed every check.
+std::vector<SnapshotJob> plan_first_jobs(const Parts& parts, const ddl::Catalog& catalog) {
+  std::vector<SnapshotJob> jobs = parts.destination.plan_snapshots(catalog.tables());
+  if (const CaptureGuard* guard = parts.rules.guard()) {
+    // A replica would otherwise store a new mask only at the next DDL.
+    parts.pipeline.store_column_notes();
+    if (auto job = guard->republishing_job(); job && parts.spec.republishes) {
+      jobs.push_back(std::move(*job));
+    }
+  }
+  return jobs;
+}
+
 source::MysqlSource::Hooks hooks_for(const Parts& parts) {
   return {
-      .check_server =
-          [parts](mysql::Connection& connection, const std::optional<Offset>& offset,
-                  bool has_gap) {
-            if (const auto note = parts.rules.require_valid(connection, {offset, has_gap})) {
-              parts.pipeline.add_note(*note);
+      .check_server = std::bind_front(check_rules, parts),
+      .on_gap = [parts](const ddl::Catalog& catalog) { parts.rules.restore(catalog); },
+      .on_foreign_log =
+          [parts](mysql::Connection& connection, const Offset& offset) {
+            if (const CaptureGuard* guard = parts.rules.guard()) {
+              guard->require_same_server(connection, offset);
             }
           },
-      .on_gap = [parts](const ddl::Catalog& catalog) { parts.rules.restore(catalog); },
       .on_snapshot = std::bind_front(&ColumnRules::follow_until, &parts.rules),
       .on_lost_changes =
           [parts](const ddl::Catalog& catalog, bool had_offset) {
@@ -123,10 +150,7 @@ source::MysqlSource::Hooks hooks_for(const Parts& parts) {
           [parts](const ddl::Catalog& catalog) {
             parts.destination.check_tables(catalog.tables());
           },
-      .plan_jobs =
-          [parts](const ddl::Catalog& catalog) {
-            return parts.destination.plan_snapshots(catalog.tables());
-          },
+      .plan_jobs = std::bind_front(plan_first_jobs, parts),
   };
 }
 
@@ -156,13 +180,14 @@ void run_pipeline(const PipelineSpec& spec, engine::Destination& destination,
   source::MysqlSource source(spec.source, pipeline, clock, log, stop);
   ColumnRules rules(source.context(), spec.format);
   bool has_run_before = false;
-  const Parts parts{spec, source, pipeline, destination, rules, has_run_before};
+  engine::StateStore* store = nullptr;
+  const Parts parts{spec, source, pipeline, destination, rules, has_run_before, store};
   source.set_hooks(hooks_for(parts));
   source::HeartbeatQuery heartbeat_query(spec.heartbeat_query, source.endpoint(), log, stop);
   pipeline.set_heartbeat_query([&] { heartbeat_query.run(); });
   try {
     source.connect();
-    engine::StateStore* store = pipeline.open();
+    store = pipeline.open();
     on_open();
     destination.start(store != nullptr ? restore_state(parts, *store, log) : std::nullopt);
   } catch (const Stopped&) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "destination/reconcile/removal_policy.h"
+#include "runtime/pipeline/column_rules.h"
 #include "runtime/pipeline/routes.h"
 #include "runtime/recovery/auxiliary_run.h"
 #include "runtime/recovery/publication_history.h"
@@ -10,6 +11,7 @@
 #include "source/stream/continuity.h"
 #include "source/stream/definitions.h"
 #include "state/sqlite_store.h"
+#include "state/stored_history.h"
 
 namespace binwake::recovery {
 namespace {
@@ -60,6 +62,7 @@ class Planner {
         server_(context.options().source, context.log(), context.stop()),
         connection_(server_.context().connect()) {
     read_history(*state.history);
+    require_last_runs_capture();
     const pipeline::Router router(context.options());
     for (const auto& table : stream::list_tables(server_.context(), connection_, false)) {
       if (context.options().source.selection.has_table(table.id)) {
@@ -129,6 +132,27 @@ class Planner {
     }
     publications_ = PublicationHistory::read(context_.options(), is_lost ? copied : topic);
     scratch_ = make_scratch_stores(scratch_, is_lost ? copied : topic);
+  }
+
+  // A flag that is forgotten here would publish what the pipeline has kept out of Kafka.
+  void require_last_runs_capture() {
+    pipeline::ColumnRules rules(server_.context(), context_.options().format);
+    if (rules.guard() == nullptr) {
+      return;
+    }
+    state::read_history(
+        *scratch_.history, scratch_.topic_prefix,
+        [&](const HistoryRecord& record) { rules.restore(record); },
+        [&](const ColumnNote& note) { rules.restore(note); });
+    pipeline::ColumnRules::Start start;
+    if (plan_.offset.stored) {
+      const Offset& offset = plan_.offset.stored->offset;
+      start = {offset, stream::find_gap(server_.context(), connection_, offset).has_value()};
+    }
+    rules.require_valid(connection_, start);
+    if (const auto problems = rules.guard()->find_other_tables(); !problems.empty()) {
+      throw Error("{}", problems[0]);
+    }
   }
 
   // The checkpoint from here on that is earliest in the log. After a rewind, later records hold

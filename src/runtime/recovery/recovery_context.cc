@@ -103,8 +103,10 @@ void RecoveryContext::lock_shared() {
 
 void RecoveryContext::lock_exclusive() {
   if (lock_ && !lock_->try_lock()) {
-    throw Error("{} {} is running, or being recovered. Stop that binwake first",
-                setting::kConnector, options().name);
+    throw Error(
+        "{} {} is running, or being recovered. Stop that binwake first{}", setting::kConnector,
+        options().name,
+        UserMessage().for_pipeline(". If this is another pipeline, give it its own --name"));
   }
 }
 

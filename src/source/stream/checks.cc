@@ -14,7 +14,7 @@ namespace {
 
 // The name that a pattern spells, if its only special characters are dots.
 std::optional<std::string> literal_name(const Pattern& pattern) {
-  static const Pattern plain(R"((\^|\\Q)?([^\\\[\](){}|*+?^$]|\\[.\-])+(\$|\\E)?)");
+  static const Pattern plain(R"((\^|\\Q)?([^\\\[\](){}|*+?^$]|\\[._\-])+(\$|\\E)?)");
   if (!plain.matches(pattern.expression())) {
     return std::nullopt;
   }
@@ -79,7 +79,7 @@ void warn_of_unmatched_patterns(const Context& context, const std::vector<TableI
   const Selection& selection = context.options.selection;
   for (const Pattern* pattern : unmatched_table_patterns(selection, captured)) {
     context.log.warn_once("no captured table matches {} at present. Check the name and the grants",
-                          literal_name(*pattern).value_or(pattern->expression()));
+                          literal_name(*pattern).value_or(pattern->written()));
   }
   if (captured.empty() && selection.tables.include.empty()) {
     context.log.warn_once(

@@ -14,9 +14,15 @@ namespace {
 [[noreturn]] void throw_explained(const mysql::Refusal& refusal, const Position& position) {
   const std::string_view message = refusal.what();
   if (message.find("same server_uuid/server_id") != std::string_view::npos) {
+    const UserMessage of_pipeline =
+        UserMessage(
+            "replica id. If that is this same pipeline, run only one of the two. If it is another "
+            "reader, give one of them another {}",
+            setting::kReplicaId)
+            .or_else("replica id. Start again, which picks another");
     throw Fenced("another reader has connected to MySQL with the same {}",
                  UserMessage("{}. Stop that one, or give each its own id", setting::kReplicaId)
-                     .or_else("replica id. Start again, which picks another"));
+                     .for_pipeline(of_pipeline));
   }
   if (refusal.code() == mysql::Refusal::kBinlogUnreadable) {
     throw UnreadableLog(
