@@ -276,4 +276,4 @@ def test_mistakes_with_a_target(binwake, mysql, name):
     run = binwake("doctor", source, "--to", f"oracle://u:{PASSWORD}@db")
     run.ends(2, "the target's URL has to start with mysql://")
     binwake("doctor", "connector.json", "--to", source).ends(2, "takes the source's URL")
-    binwake("doctor", source, "--allow-overwrite").ends(2, "requires --to")
+    binwake("doctor", source, "--allow-overwrite").ends(2, "is for a replica")

@@ -260,6 +260,6 @@ def test_wrong_usage(offline_connector, binwake):
     for option in (["--repair-sql"], ["--assume-lag", "1s"], ["--skip-column", "a.b.c"]):
         made.command("verify", url, *option).ends(2, f"{option[0]} is for a TARGET_URL")
     made.command("verify", url, url).ends(2, "Give one TARGET_URL")
-    binwake("verify", url, url, "--set", "a=b").ends(2, "are for a connector's files")
+    binwake("verify", url, url, "--set", "a=b").ends(2, "--set is for a Debezium connector's files")
     binwake("verify", url, "typo.json").ends(2, "nor the name of a config file")
     offline_connector().command("verify", url).ends(2, "needs bootstrap.servers")

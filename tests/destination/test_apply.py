@@ -312,7 +312,7 @@ def test_missing_column_stops_until_it_is_mapped(replica, name):
 @pytest.mark.parametrize("mistyped", ["t.secert", "u.secret"])
 def test_mistyped_skip_copies_nothing(replica, name, mistyped):
     replica.sql("CREATE TABLE t (id INT PRIMARY KEY, secret INT); INSERT INTO t VALUES (1, 2)")
-    replica.catch_up("--skip-column", f"{name}.{mistyped}").ends(1, mistyped, "unknown-columns")
+    replica.catch_up("--skip-column", f"{name}.{mistyped}").ends(1, mistyped, "Correct")
     replica.apply("--skip-column", f"{name}.t.secret").ends()
     assert replica.select("SELECT * FROM {}.t") == [(1,)]
 

@@ -1,4 +1,4 @@
-#include "app/cli/syntax.h"
+#include "app/cli/pipeline_flags.h"
 #include "app/cli/terminal.h"
 #include "base/json_tree.h"
 #include "base/text.h"
@@ -105,6 +105,12 @@ compare::Request read_request(const CompareArguments& arguments, Log& log,
     request.from =
         config::parse_point(*arguments.from, config::TimeContext::current(arguments.zone)).point;
   }
+  if (setup::names_pipeline(arguments.config) || !arguments.config.flags.empty()) {
+    throw UsageError(
+        "compare checks binwake against a running Debezium connector, so it takes that "
+        "connector's files, and no pipeline or pipeline's flag. To compare a pipeline's topics or "
+        "replica with the tables, use binwake verify");
+  }
   config::ConfigRequest files = arguments.config;
   files.needs_consumer = true;
   const config::ConnectorConfig config = setup::load_connector_config(files, log);
@@ -158,11 +164,14 @@ void add_compare_command(CLI::App& app, Command& chosen) {
   CLI::App& compare = *app.add_subcommand(
       "compare", "Check what run would publish against a live Debezium's topics, writing nothing");
   auto& arguments = bind_command(compare, chosen, compare_command);
-  add_config(compare, arguments.config, arguments.state_folder)->required();
+  add_config(compare, arguments.config, arguments.state_folder)
+      ->description("The Debezium connector's files, and its worker's")
+      ->required();
   add_optional(compare, "--from", arguments.from, "POINT",
                "Compare the changes from this point on (default: 1h ago)");
   add_zone(compare, arguments.zone);
   compare.add_flag("--json", arguments.json, "Print the report as one JSON object");
+  add_pipeline_flags(compare, arguments.config, InHelp::kHidden);
   compare.footer(std::string(kPointHelp) +
                  "The exit status is 1 for a difference that is no known departure.\n\n"
                  "Examples:\n"

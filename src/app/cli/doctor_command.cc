@@ -4,9 +4,9 @@
 #include "app/cli/terminal.h"
 #include "base/text.h"
 #include "commands/doctor/examination.h"
-#include "config/native/capture.h"
 #include "config/redaction.h"
 #include "config/time_parser.h"
+#include "runtime/operations/replica_spec.h"
 #include "runtime/setup/load_config.h"
 
 namespace binwake::cli {
@@ -15,39 +15,42 @@ namespace {
 struct DoctorArguments {
   operations::StateArguments state;
   std::string longest_outage = "3d";
-  TargetArguments target;
-  std::vector<std::string> tables;
   bool json = false;
 };
 
 using doctor::Check;
 
+// A URL with no option of a pipeline stands for the server alone.
+bool names_only_server(const config::ConfigRequest& request) {
+  return request.paths.size() == 1 && config::is_url(request.paths[0]) &&
+         request.flags.size() == request.flags.count("defaults-file");
+}
+
 doctor::Checks run_checks(const DoctorArguments& arguments, Log& log, const std::stop_token& stop) {
-  const std::vector<std::string>& paths = arguments.state.config.paths;
-  if (!arguments.target.url.empty() && std::ranges::none_of(paths, config::is_url)) {
+  const config::ConfigRequest& request = arguments.state.config;
+  if (request.flags.contains("to") && !setup::names_pipeline(request)) {
     throw UsageError("doctor --to takes the source's URL, in place of config files");
   }
   const std::chrono::seconds outage =
       config::parse_duration("--longest-outage", arguments.longest_outage);
-  if (std::ranges::none_of(paths, config::is_url)) {
-    return doctor::examine(setup::load_doctor_config(arguments.state.config, log),
-                           arguments.state.state_folder, outage, log, stop);
+  if (names_only_server(request)) {
+    log.set_front_end(FrontEnd::kPipeline);
+    const config::native::Pipeline server = setup::load_pipeline(request, log, false);
+    return doctor::examine(
+        {.endpoint = with_password(server.source, stop), .selection = server.capture.selection},
+        nullptr, outage, log, stop);
   }
-  if (paths.size() > 1) {
-    throw UsageError("doctor takes one URL, or config files");
+  const operations::StateArguments state =
+      with_pipeline(without_unused_option_file(arguments.state), log, stop);
+  if (!keeps_replica(state.config)) {
+    return doctor::examine(setup::load_doctor_config(state.config, log), state.state_folder, outage,
+                           log, stop);
   }
-  const MySqlUrl url = resolve_url(paths[0], arguments.target.option_file);
-  const SourceOptions source{
-      .endpoint = with_password(url, stop),
-      .selection = config::native::select_tables(arguments.tables, url.database)};
-  std::unique_ptr<replica::Target> target;
-  if (!arguments.target.url.empty()) {
-    replica::Spec spec = arguments.target.read_spec();
-    spec.name = arguments.target.name_for(url);
-    spec.selection = source.selection;
-    target = open_target(arguments.target, spec, stop);
-  }
-  return doctor::examine(source, target.get(), outage, log, stop);
+  const config::native::Pipeline& named = *state.config.pipeline;
+  const std::unique_ptr<replica::Target> target = open_target(named, stop);
+  const FormatOptions rules = operations::column_rules_of(named, target->spec());
+  return doctor::examine({.endpoint = named.source.endpoint, .selection = target->spec().selection},
+                         target.get(), outage, log, stop, &rules);
 }
 
 std::string line_for(const Check& check) {
@@ -78,26 +81,18 @@ void add_doctor_command(CLI::App& app, Command& chosen) {
                   "What the binlog has to outlast (default: 3d)")
       ->type_name("DURATION");
   doctor.add_flag("--json", arguments.json, "One JSON object for each check");
-  add_config(doctor, arguments.state.config, arguments.state.state_folder)->required();
   doctor.add_flag("--stdout", arguments.state.config.to_stdout,
-                  "The connector is one of run --stdout");
-  add_apply_target(doctor, arguments.target);
-  doctor.get_option("--to")->description(
-      "For an apply: its target. CONFIG is then the source's URL");
-  const size_t first_of_apply = doctor.get_options().size();
-  add_tables(doctor, arguments.tables);
-  add_naming(doctor, arguments.target);
-  add_overrides(doctor, arguments.target);
-  const std::vector<CLI::Option*> options = doctor.get_options();
-  for (CLI::Option* option : std::span(options).subspan(first_of_apply)) {
-    option->needs("--to");
-  }
-  doctor.footer(
-      "In place of CONFIG, a URL checks only that server. With --to, it also checks the target\n"
-      "of an apply with these options. Nothing is changed.\n\n"
-      "Examples:\n"
-      "  binwake doctor worker.properties connector.json --longest-outage 7d\n"
-      "  binwake doctor mysql://cdc@db1/shop --to mysql://writer@db2");
+                  "Check what run --stdout needs, and leave Kafka alone");
+  add_pipeline_flags(doctor, arguments.state.config, InHelp::kListed, {"to", "defaults-file"});
+  doctor.get_option("--to")->description("Also check this destination: Kafka, or a replica");
+  add_pipeline_operands(doctor, arguments.state)->required();
+  doctor.footer(std::string(kPipelineHelp) +
+                "A URL alone checks only that server. Nothing is changed.\n\n"
+                "Examples:\n"
+                "  binwake doctor mysql://cdc@db1/shop --to kafka://broker:9092\n"
+                "  binwake doctor mysql://cdc@db1/shop --to mysql://writer@db2\n"
+                "  binwake doctor shop.yaml\n"
+                "  binwake doctor worker.properties connector.json --longest-outage 7d");
 }
 
 }  // namespace binwake::cli

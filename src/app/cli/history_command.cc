@@ -1,5 +1,5 @@
 #include "app/cli/position_printer.h"
-#include "app/cli/syntax.h"
+#include "app/cli/target.h"
 #include "app/cli/terminal.h"
 #include "base/json_tree.h"
 #include "base/text.h"
@@ -44,10 +44,10 @@ void list_records(const HistoryArguments& arguments, const rewind::ConnectorStor
     }
   });
   if (!last) {
-    throw Error(
-        "{} has no record {}. Check the names, and that the worker's file is given",
-        state.history->place(),
-        arguments.tables.empty() ? "for the prefix " + state.topic_prefix : "of that table");
+    throw Error("{} has no record {}. Check the names, and {}", state.history->place(),
+                arguments.tables.empty() ? "for the prefix " + state.topic_prefix : "of that table",
+                arguments.state.config.pipeline ? "give the same arguments as to binwake run"
+                                                : "that the worker's file is given");
   }
 }
 
@@ -125,11 +125,14 @@ void print_definitions(const ddl::Catalog& catalog, const Selection& wanted, boo
   }
 }
 
-void history_command(const HistoryArguments& arguments, Log& log, const std::stop_token& stop) {
+void history_command(const HistoryArguments& given, Log& log, const std::stop_token& stop) {
+  HistoryArguments arguments = given;
   const auto times = config::TimeContext::current(arguments.state.zone);
   const auto at =
       arguments.at ? std::optional(config::parse_point(*arguments.at, times)) : std::nullopt;
-  const operations::StoredConnector connector(arguments.state, log, stop);
+  arguments.state = with_pipeline(given.state, log, stop);
+  arguments.tables = with_database(given.tables, arguments.state.config);
+  const operations::StoredConnector connector = open_state(arguments.state, log, stop);
   if (!connector.state().has_history) {
     throw Error(
         "the connector's schema history is out of reach. Check schema.history.internal.kafka.topic "
@@ -149,15 +152,17 @@ void history_command(const HistoryArguments& arguments, Log& log, const std::sto
 
 void add_history_command(CLI::App& app, Command& chosen) {
   CLI::App& history = *app.add_subcommand(
-      "history", "List a connector's DDL, or print its tables as they were at a point");
+      "history",
+      "List the DDL that a pipeline has read, or print its tables as they were at a point");
   auto& arguments = bind_command(history, chosen, history_command);
   add_tables(history, arguments.tables);
   add_optional(history, "--at", arguments.at, "POINT", "Print the definitions at this point");
   history.add_flag("--json", arguments.json, "One JSON object a line");
   add_state(history, arguments.state);
   history.footer(
-      std::string(kPointHelp) +
-      "Example:\n"
+      std::string(kPointHelp) + kPipelineHelp +
+      "Examples:\n"
+      "  binwake history shop.yaml\n"
       "  binwake history worker.properties connector.json --table shop.orders --at \"2d ago\"");
 }
 

@@ -1,5 +1,5 @@
+#include "app/cli/pipeline_flags.h"
 #include "app/cli/position_printer.h"
-#include "app/cli/syntax.h"
 #include "app/cli/terminal.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -163,13 +163,40 @@ void MoveSession::restore(const connect::Status& before) const {
   }
 }
 
+operations::StoredConnector open_movable(const MoveArguments& arguments, Log& log,
+                                         const std::stop_token& stop) {
+  const operations::StateArguments named = with_pipeline(arguments.state, log, stop);
+  if (keeps_replica(named.config)) {
+    throw UsageError(
+        "a replica's position is stored with its rows, so it cannot be moved. To read a table "
+        "again, use binwake snapshot --table. To find and repair differences, use binwake verify "
+        "--repair-sql. To start anew, empty the replica's tables and give another --name");
+  }
+  if (named.config.pipeline && arguments.program == "debezium") {
+    throw UsageError("Debezium cannot read on from a pipeline's state. Leave out --for");
+  }
+  return {named, log, stop};
+}
+
+// Here --to is a point, while run's names the destination.
+config::ParsedPoint read_move_point(const std::string& text, const config::TimeContext& times) {
+  if (text.find("://") != std::string::npos) {
+    throw UsageError(
+        "here --to takes the point to move to, such as \"15m ago\". Give the destination's URL "
+        "right after the source's, with no --to before it");
+  }
+  return config::parse_target(text, times);
+}
+
 using PlanWithServer = std::function<rewind::Move(rewind::Planner&)>;
 
 void move_with_server(const MoveArguments& arguments, const std::optional<config::TimeZone>& zone,
                       const PlanWithServer& plan, Log& log, const std::stop_token& stop) {
-  operations::StoredConnector connector(arguments.state, log, stop);
+  operations::StoredConnector connector = open_movable(arguments, log, stop);
   const std::optional<bool> is_for_debezium =
-      arguments.program.empty() ? connector.is_debezium() : arguments.program == "debezium";
+      arguments.program.empty() && log.front_end() != FrontEnd::kPipeline
+          ? connector.is_debezium()
+          : arguments.program == "debezium";
   MoveSession(arguments, connector, PositionPrinter(zone), log, stop).run([&] {
     locate::ServerLog server(connector.source(), log, stop);
     rewind::Planner planner(connector.state(), server, is_for_debezium);
@@ -199,7 +226,7 @@ rewind::Move explained(rewind::Move move, const locate::Point& point, Log& log) 
 }
 
 void rewind_command(const MoveArguments& arguments, Log& log, const std::stop_token& stop) {
-  const config::ParsedPoint to = config::parse_target(*arguments.to, times_of(arguments));
+  const config::ParsedPoint to = read_move_point(*arguments.to, times_of(arguments));
   const auto plan = [&](rewind::Planner& planner) {
     return explained(planner.rewind(to.point), to.point, log);
   };
@@ -211,7 +238,7 @@ void set_offset_command(const MoveArguments& arguments, Log& log, const std::sto
     throw UsageError("offsets set takes either --offset JSON or --to POINT");
   }
   if (arguments.to) {
-    const config::ParsedPoint to = config::parse_target(*arguments.to, times_of(arguments));
+    const config::ParsedPoint to = read_move_point(*arguments.to, times_of(arguments));
     const auto plan = [&](rewind::Planner& planner) {
       return explained(planner.set(to.point, arguments.new_server), to.point, log);
     };
@@ -226,7 +253,7 @@ void set_offset_command(const MoveArguments& arguments, Log& log, const std::sto
 }
 
 void reset_offset_command(const MoveArguments& arguments, Log& log, const std::stop_token& stop) {
-  operations::StoredConnector connector(arguments.state, log, stop);
+  operations::StoredConnector connector = open_movable(arguments, log, stop);
   MoveSession(arguments, connector, PositionPrinter(std::nullopt), log, stop).run([&] {
     return rewind::plan_reset(connector.state());
   });
@@ -254,15 +281,17 @@ void add_program(CLI::App& app, MoveArguments& arguments) {
 }  // namespace
 
 void add_rewind_command(CLI::App& app, Command& chosen) {
-  CLI::App& rewind = *app.add_subcommand(
-      "rewind", "Move a connector, binwake's or Debezium's, to a point in time");
+  CLI::App& rewind =
+      *app.add_subcommand("rewind", "Move a pipeline or a connector back to a point in time");
   auto& arguments = bind_command(rewind, chosen, rewind_command);
   add_optional(rewind, "--to", arguments.to, "POINT", "Replay from here")->required();
   add_program(rewind, arguments);
   add_confirmation(rewind, arguments);
   rewind.footer(
-      std::string(kPointHelp) +
+      std::string(kPointHelp) + kPipelineHelp +
       "Examples:\n"
+      "  binwake rewind shop.yaml --to \"90m ago\"\n"
+      "  binwake rewind mysql://cdc@db1/shop kafka://broker:9092 --to \"90m ago\"\n"
       "  binwake rewind orders --connect http://connect:8083 --to \"2030-04-30 12:15 KST\"\n"
       "  binwake rewind worker.properties connector.json --to \"90m ago\" --dry-run");
 }

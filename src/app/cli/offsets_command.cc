@@ -7,6 +7,7 @@
 #include "base/json_tree.h"
 #include "base/text.h"
 #include "config/time_parser.h"
+#include "runtime/operations/replica_run.h"
 #include "source/locate/server_archive.h"
 #include "state/stored_history.h"
 
@@ -20,7 +21,6 @@ struct ShowOffsetArguments {
 
 struct SkipArguments {
   operations::StateArguments state;
-  TargetArguments target;
   bool dry_run = false;
   bool yes = false;
 };
@@ -60,11 +60,13 @@ OffsetStatus query_offset_status(const operations::StoredConnector& connector,
   }
 }
 
-std::vector<std::string> notes_on(const rewind::CurrentOffset& current) {
+std::vector<std::string> notes_on(const rewind::CurrentOffset& current, bool is_pipeline) {
   std::vector<std::string> notes;
   if (!current.stored) {
-    notes.push_back(current.text ? "it cannot be read: " + current.parse_error
-                                 : "the connector starts as a new one, by its snapshot.mode");
+    const std::string start = is_pipeline
+                                  ? "the pipeline starts as a new one"
+                                  : "the connector starts as a new one, by its snapshot.mode";
+    notes.push_back(current.text ? "it cannot be read: " + current.parse_error : start);
     return notes;
   }
   const state::StoredOffset& stored = *current.stored;
@@ -140,7 +142,14 @@ std::optional<HistoryRecord> find_latest_block(const rewind::ConnectorStores& st
 void show_offset_command(const ShowOffsetArguments& arguments, Log& log,
                          const std::stop_token& stop) {
   const PositionPrinter printer(config::TimeContext::current(arguments.state.zone).zone);
-  const operations::StoredConnector connector(arguments.state, log, stop);
+  if (TopicReplica::is_named_by(arguments.state.config)) {
+    throw UsageError(
+        "an apply from Kafka has a position in each topic, and no offset in the binlog. Leave out "
+        "--to, to see the offset of what writes the topics");
+  }
+  const operations::StateArguments named = with_pipeline(arguments.state, log, stop);
+  const bool is_pipeline = named.config.pipeline != nullptr;
+  const operations::StoredConnector connector = open_state(named, log, stop);
   const rewind::ConnectorStores& state = connector.state();
   const auto current = rewind::CurrentOffset::load(state);
   const operations::RunState run_state = connector.run_state();
@@ -158,7 +167,7 @@ void show_offset_command(const ShowOffsetArguments& arguments, Log& log,
     const Json tree = {
         {"name", state.name},
         {"store", state.offsets->place()},
-        {"key", state.key()},
+        {"key", connector.is_replica() ? state.name : state.key()},
         {"offset", current.stored ? parse_object(*current.text) : Json()},
         {"state", run_state_name},
         {"time", time_or_null(epoch_micros)},
@@ -167,16 +176,19 @@ void show_offset_command(const ShowOffsetArguments& arguments, Log& log,
         {"behind_bytes", or_null(status.bytes_behind)},
         {"on_server", or_null(status.is_retained)},
         {"problem", status.problem.empty() ? Json() : Json(status.problem)},
-        {"notes", notes_on(current)},
+        {"notes", notes_on(current, is_pipeline)},
         {"skipped", or_null(skipped)},
     };
     write_to_stdout(to_text(tree) + '\n');
     return;
   }
-  print_field("Connector", fmt::format("{}, in {}", state.name, state.offsets->place()));
+  print_field(is_pipeline ? "Pipeline" : "Connector",
+              fmt::format("{}, in {}", state.name, state.offsets->place()));
   print_field("State", fmt::format("{}: {}", run_state_name,
                                    run_state.reason.substr(0, run_state.reason.find(". "))));
-  print_field("Key", state.key());
+  if (!connector.is_replica()) {
+    print_field("Key", state.key());
+  }
   print_field("Offset", current.text.value_or("no offset"));
   if (epoch_micros != 0) {
     print_field("Time", printer.time(epoch_micros));
@@ -187,19 +199,27 @@ void show_offset_command(const ShowOffsetArguments& arguments, Log& log,
   if (skipped > size_t{0}) {
     print_field("Skipped", counted(*skipped, "event") + ", which binwake history lists");
   }
-  for (const std::string& note : notes_on(current)) {
+  for (const std::string& note : notes_on(current, is_pipeline)) {
     print_field("Note", note);
   }
 }
 
+operations::StoredConnector open_stopped(const operations::StateArguments& arguments, Log& log,
+                                         const std::stop_token& stop) {
+  if (TopicReplica::is_named_by(arguments.config)) {
+    const auto target = TopicReplica::read(arguments.config, log).open_target(stop);
+    return operations::open_replica_state(*target, {}, log, stop);
+  }
+  return open_state(with_pipeline(without_unused_option_file(arguments), log, stop), log, stop);
+}
+
 // Allows the skip of the event that a connector or an apply last stopped at.
 void skip_command(const SkipArguments& arguments, Log& log, const std::stop_token& stop) {
-  const operations::StoredConnector connector =
-      open_state(arguments.state, arguments.target, log, stop);
+  const operations::StoredConnector connector = open_stopped(arguments.state, log, stop);
   const rewind::ConnectorStores& state = connector.state();
   const std::optional<Position> offset = rewind::CurrentOffset::load(state).position();
   std::optional<HistoryRecord> block = find_latest_block(state);
-  const bool is_apply = !arguments.target.url.empty();
+  const bool is_apply = connector.is_replica();
   // An apply from Kafka has no offset.
   if (!block || (offset ? !block->position.has_reached(*offset) : !is_apply)) {
     throw Error(
@@ -240,6 +260,10 @@ void add_offsets_command(CLI::App& app, Command& chosen) {
   auto& shown = bind_command(show, chosen, show_offset_command);
   show.add_flag("--json", shown.json, "One JSON object");
   add_state(show, shown.state);
+  show.footer(std::string(kPipelineHelp) +
+              "Examples:\n"
+              "  binwake offsets show shop.yaml\n"
+              "  binwake offsets show mysql://cdc@db1/shop --to kafka://broker:9092");
 
   add_move_commands(offsets, chosen);
 
@@ -248,9 +272,11 @@ void add_offsets_command(CLI::App& app, Command& chosen) {
   auto& skipped = bind_command(skip, chosen, skip_command);
   skip.add_flag("--dry-run", skipped.dry_run, "Show the event, and write nothing");
   skip.add_flag("-y,--yes", skipped.yes, "Do not ask");
-  add_config(skip, skipped.state.config, skipped.state.state_folder)->required();
   skip.add_flag("--stdout", skipped.state.config.to_stdout, "The state that run --stdout keeps");
-  add_apply_target(skip, skipped.target);
+  add_pipeline_flags(skip, skipped.state.config, InHelp::kListed, {"to", "name"});
+  skip.get_option("--to")->description("The pipeline's destination: Kafka, or a replica");
+  add_pipeline_operands(skip, skipped.state)->required();
+  skip.footer(std::string(kPipelineHelp) + "Example:\n  binwake offsets skip shop.yaml --dry-run");
 }
 
 }  // namespace binwake::cli

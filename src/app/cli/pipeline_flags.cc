@@ -1,6 +1,6 @@
 #include "app/cli/pipeline_flags.h"
 
-#include "runtime/setup/load_pipeline.h"
+#include "config/native/pipeline_file.h"
 
 namespace binwake::cli {
 namespace {
@@ -36,11 +36,20 @@ CLI::Option* add_pipeline_flag(CLI::App& app, const native::Option& option,
       ->type_name(option.value_name);
 }
 
+void refuse_pipeline_flags(const config::ConfigRequest& request) {
+  if (!request.flags.empty()) {
+    throw UsageError(
+        "--{} is for a source's URL or a pipeline file. With a Debezium connector's files, use "
+        "--set KEY=VALUE; binwake keys lists the keys",
+        request.flags.begin()->first);
+  }
+}
+
 }  // namespace
 
 void add_pipeline_flags(CLI::App& app, config::ConfigRequest& request, InHelp in_help,
-                        const std::set<std::string>& only) {
-  for (const native::Option& option : setup::pipeline_options()) {
+                        const std::set<std::string>& only, native::Options options) {
+  for (const native::Option& option : options) {
     if (!option.has_flag || app.get_option_no_throw("--" + option.name) != nullptr ||
         (!only.empty() && !only.contains(option.name))) {
       continue;
@@ -54,25 +63,62 @@ void add_pipeline_flags(CLI::App& app, config::ConfigRequest& request, InHelp in
   }
 }
 
+CLI::Option* add_pipeline_operands(CLI::App& app, operations::StateArguments& arguments) {
+  CLI::Option* operands = add_config(app, arguments.config, arguments.state_folder);
+  add_pipeline_flags(app, arguments.config, InHelp::kHidden);
+  return operands;
+}
+
 void read_pipeline(config::ConfigRequest& request, std::string& state_folder, Log& log,
                    const std::stop_token& stop) {
   if (!setup::names_pipeline(request)) {
-    if (!request.flags.empty()) {
-      throw UsageError(
-          "--{} is for a source's URL or a pipeline file. With a Debezium connector's files, use "
-          "--set KEY=VALUE; binwake keys lists the keys",
-          request.flags.begin()->first);
-    }
+    refuse_pipeline_flags(request);
     return;
   }
   log.set_front_end(FrontEnd::kPipeline);
-  native::Pipeline pipeline = setup::load_pipeline(request, log);
-  if (pipeline.destination == native::Destination::kReplica) {
-    log.set_front_end(FrontEnd::kApply);
-  }
+  adopt_pipeline(setup::load_pipeline(request, log), request, state_folder, log, stop);
+}
+
+void adopt_pipeline(native::Pipeline pipeline, config::ConfigRequest& request,
+                    std::string& state_folder, Log& log, const std::stop_token& stop) {
+  log.set_front_end(pipeline.destination == native::Destination::kReplica ? FrontEnd::kApply
+                                                                          : FrontEnd::kPipeline);
   pipeline.source.endpoint = with_password(pipeline.source, stop);
   state_folder = state_folder.empty() ? pipeline.state_folder : state_folder;
   request.pipeline = std::make_shared<const native::Pipeline>(std::move(pipeline));
+}
+
+operations::StateArguments with_pipeline(operations::StateArguments arguments, Log& log,
+                                         const std::stop_token& stop) {
+  if (arguments.connect_url.empty()) {
+    read_pipeline(arguments.config, arguments.state_folder, log, stop);
+    return arguments;
+  }
+  refuse_pipeline_flags(arguments.config);
+  for (const std::string& operand : arguments.config.paths) {
+    if (std::error_code error;
+        operand.find("://") != std::string::npos ||
+        (std::filesystem::exists(operand, error) && native::is_pipeline_file(operand))) {
+      throw UsageError(
+          "--connect is for a connector on Kafka Connect. For a pipeline, leave it out");
+    }
+  }
+  return arguments;
+}
+
+bool keeps_replica(const config::ConfigRequest& request) {
+  return request.pipeline && request.pipeline->destination == native::Destination::kReplica;
+}
+
+std::vector<std::string> with_database(std::vector<std::string> tables,
+                                       const config::ConfigRequest& request) {
+  const std::string database = request.pipeline ? request.pipeline->source.database : "";
+  for (std::string& name : tables) {
+    if (!database.empty() && name.find('.') == std::string::npos) {
+      name.insert(0, database + '.');
+    }
+  }
+  return tables;
 }
 
 }  // namespace binwake::cli

@@ -1,4 +1,4 @@
-#include "app/cli/syntax.h"
+#include "app/cli/pipeline_flags.h"
 #include "app/cli/terminal.h"
 #include "config/connector_config.h"
 #include "runtime/operations/connector_run.h"
@@ -118,7 +118,16 @@ bool run_recovery(const RecoverArguments& arguments, recovery::RecoveryContext& 
   return !plan.tables_to_snapshot.empty();
 }
 
-void recover_command(const RecoverArguments& arguments, Log& log, const std::stop_token& stop) {
+void recover_command(const RecoverArguments& given, Log& log, const std::stop_token& stop) {
+  RecoverArguments arguments = given;
+  read_pipeline(arguments.config, arguments.state_folder, log, stop);
+  if (const auto& named = arguments.config.pipeline;
+      named && named->destination != config::native::Destination::kKafka) {
+    throw UsageError("recover publishes again what Kafka has lost, and this pipeline {}",
+                     keeps_replica(arguments.config)
+                         ? "keeps a replica. To repair that, use binwake verify --repair-sql"
+                         : "has no topics. Give --to kafka://HOST:PORT, as to binwake run");
+  }
   config::ConnectorConfig config = setup::load_connector_config(arguments.config, log);
   if (!config.kafka) {
     throw UsageError(
@@ -161,11 +170,13 @@ void add_recover_command(CLI::App& app, Command& chosen) {
       .add_flag("--snapshot", arguments.snapshot, "Read the tables, and nothing from the binlog")
       ->excludes(accept);
   add_config(recover, arguments.config, arguments.state_folder)->required();
-  recover.footer(
-      "Run it where the connector runs, with the same files and --state-dir.\n\n"
-      "Examples:\n"
-      "  binwake recover worker.properties connector.json --dry-run\n"
-      "  binwake recover worker.properties connector.json --accept");
+  add_pipeline_flags(recover, arguments.config, InHelp::kHidden);
+  recover.footer(std::string(kPipelineHelp) +
+                 "Run it on the machine where binwake run does, with the same --state-dir.\n\n"
+                 "Examples:\n"
+                 "  binwake recover shop.yaml\n"
+                 "  binwake recover worker.properties connector.json --dry-run\n"
+                 "  binwake recover worker.properties connector.json --accept");
 }
 
 }  // namespace binwake::cli

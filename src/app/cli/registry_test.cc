@@ -4,7 +4,7 @@
 
 #include <deque>
 
-#include "app/cli/target.h"
+#include "app/cli/pipeline_flags.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "commands/doctor/examination.h"
@@ -12,6 +12,7 @@
 #include "config/native/capture.h"
 #include "config/native/pipeline.h"
 #include "destination/verify/reader.h"
+#include "runtime/operations/replica_spec.h"
 #include "runtime/pipeline/connector.h"
 
 namespace binwake::cli {
@@ -203,22 +204,30 @@ class Registry : public testing::Test {
                       .parse = [this](const replica::TargetRequest& request) {
                         return std::make_unique<MemoryTarget>(request, memory_);
                       }});
-    app_.add_option("--to", arguments_.url);
-    add_target_options(app_, arguments_, types_);
+    add_pipeline_flags(app_, request_, InHelp::kListed, {}, setup::pipeline_options_with(types_));
   }
 
   std::unique_ptr<replica::Target> parse(const std::string& command_line,
                                          const replica::Spec& spec = {}) {
-    arguments_.options.clear();
+    request_.flags.clear();
     app_.parse(command_line);
-    return replica::parse_target(types_, {arguments_.url, spec, arguments_.options});
+    config::native::Pipeline named;
+    for (const auto& [name, texts] : request_.flags) {
+      for (const std::string& text : texts) {
+        named.values[name].push_back({text});
+      }
+    }
+    const replica::TargetRequest request = operations::target_request_of(named, spec, types_);
+    options_ = request.options;
+    return replica::parse_target(types_, request);
   }
 
   Memory memory_;
   std::vector<replica::DestinationType> types_{replica::registry().begin(),
                                                replica::registry().end()};
   CLI::App app_;
-  TargetArguments arguments_;
+  config::ConfigRequest request_;
+  replica::OptionValues options_;
   Log log_;
 };
 
@@ -232,9 +241,8 @@ TEST_F(Registry, ListsTheKnownSchemes) {
 TEST_F(Registry, AddsATypesOptionsToTheCommandLine) {
   EXPECT_THAT(app_.help(), HasSubstr("A label; repeatable"));
   parse("--to RAM:// --tag a --no-keys --tables-max 3 --tag b");
-  EXPECT_EQ(
-      arguments_.options,
-      (replica::OptionValues{{"--no-keys", {}}, {"--tables-max", {"3"}}, {"--tag", {"a", "b"}}}));
+  EXPECT_EQ(options_, (replica::OptionValues{
+                          {"--no-keys", {}}, {"--tables-max", {"3"}}, {"--tag", {"a", "b"}}}));
   EXPECT_THROW(parse("--to ram:// --tables-max 3 --tables-max 4"), CLI::ParseError);
   EXPECT_THAT([&] { parse("--to mysql://u:p@db --no-keys"); },
               ThrowsMessage<UsageError>(HasSubstr("--no-keys is not for a mysql:// target")));

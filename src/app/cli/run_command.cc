@@ -1,4 +1,4 @@
-#include "app/cli/pipeline_flags.h"
+#include "app/cli/target.h"
 #include "runtime/monitor/backlog_monitor.h"
 #include "runtime/monitor/monitor_server.h"
 #include "runtime/operations/connector_run.h"
@@ -16,7 +16,7 @@ struct RunArguments {
 };
 
 // The flags that a Debezium connector has too are also keys of a pipeline file.
-RunArguments with_pipeline(RunArguments arguments, Log& log, const std::stop_token& stop) {
+RunArguments with_file_options(RunArguments arguments, Log& log, const std::stop_token& stop) {
   config::ConfigRequest& request = arguments.config;
   read_pipeline(request, arguments.state_folder, log, stop);
   if (request.pipeline) {
@@ -31,9 +31,13 @@ void run_command(const RunArguments& given, Log& log, const std::stop_token& sto
   if (given.logs_json) {
     log.use_json();
   }
-  const RunArguments arguments = with_pipeline(given, log, stop);
+  const RunArguments arguments = with_file_options(given, log, stop);
   if (arguments.logs_json) {
     log.use_json();
+  }
+  if (keeps_replica(arguments.config)) {
+    keep_replica(arguments.config, arguments.until_caught_up, log, stop);
+    return;
   }
   config::ConnectorConfig config = setup::load_connector_config(arguments.config, log);
   config.pipeline.source.until_caught_up = arguments.until_caught_up;

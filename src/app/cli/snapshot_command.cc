@@ -13,7 +13,6 @@ namespace {
 
 struct SnapshotArguments {
   operations::StateArguments state;
-  TargetArguments target;
   std::vector<std::string> tables;
   std::optional<std::string> where;
   bool blocking = false;
@@ -95,6 +94,27 @@ void watch_snapshot(const operations::StoredConnector& connector, const Snapshot
   write_to_stdout(fmt::format("Done: {} published.\n", counted(end.rows, "row")));
 }
 
+// Reads the arguments that name the pipeline, and refuses what a replica cannot do.
+operations::StateArguments read_snapshot_source(const SnapshotArguments& arguments, Log& log,
+                                                const std::stop_token& stop) {
+  operations::StateArguments state = without_unused_option_file(arguments.state);
+  if (TopicReplica::is_named_by(state.config)) {
+    throw UsageError(
+        "an apply from Kafka takes a snapshot's rows from the topics. Leave out --to, to ask what "
+        "writes them");
+  }
+  // Here --table does not say what run's did, which may have named tables of other databases.
+  if (config::is_url(state.config.paths.at(0)) && !arguments.tables.empty()) {
+    state.config.flags["table"] = arguments.tables;
+  }
+  state = with_pipeline(std::move(state), log, stop);
+  if (keeps_replica(state.config) && (arguments.where || arguments.blocking)) {
+    throw UsageError(
+        "apply reads whole tables, beside the stream. Leave out --where and --blocking");
+  }
+  return state;
+}
+
 // Asks through the connector's history, which it reads as it runs.
 void snapshot_command(const SnapshotArguments& arguments, Log& log, const std::stop_token& stop) {
   if (arguments.tables.empty() && !arguments.stop) {
@@ -103,22 +123,13 @@ void snapshot_command(const SnapshotArguments& arguments, Log& log, const std::s
   if (arguments.where && trim(*arguments.where).empty()) {
     throw UsageError("--where is empty. Give a condition, or leave the option out");
   }
-  if (!arguments.target.url.empty() &&
-      std::ranges::none_of(arguments.state.config.paths, config::is_url)) {
-    throw UsageError(
-        "an apply from Kafka takes a snapshot's rows from the connector's topics. Leave out --to, "
-        "to ask the connector");
-  }
-  if (!arguments.target.url.empty() && (arguments.where || arguments.blocking)) {
-    throw UsageError(
-        "apply reads whole tables, beside the stream. Leave out --where and --blocking");
-  }
-  const operations::StoredConnector connector =
-      open_state(arguments.state, arguments.target, log, stop);
+  const operations::StateArguments named = read_snapshot_source(arguments, log, stop);
+  const std::vector<std::string> tables = with_database(arguments.tables, named.config);
+  const operations::StoredConnector connector = open_state(named, log, stop);
   const rewind::ConnectorStores& state = connector.state();
   operations::SnapshotRequester requests(connector);
   if (arguments.stop) {
-    const size_t count = requests.cancel(arguments.tables);
+    const size_t count = requests.cancel(tables);
     write_to_stdout(count == 0 ? "No such request is open.\n"
                                : fmt::format("Gave up {}.\n", counted(count, "request")));
     return;
@@ -132,8 +143,8 @@ void snapshot_command(const SnapshotArguments& arguments, Log& log, const std::s
   }
   // The watch goes on from the end of what has been read.
   state::read_notes(*state.history, state.topic_prefix);
-  const SnapshotJob job = requests.submit(
-      {arguments.tables, arguments.where, arguments.blocking, "--where"}, log, stop);
+  const SnapshotJob job =
+      requests.submit({tables, arguments.where, arguments.blocking, "--where"}, log, stop);
   write_to_stdout(
       printable(fmt::format(
           "Asked connector {} for {}{}.", state.name,
@@ -148,8 +159,8 @@ void snapshot_command(const SnapshotArguments& arguments, Log& log, const std::s
 }  // namespace
 
 void add_snapshot_command(CLI::App& app, Command& chosen) {
-  CLI::App& snapshot =
-      *app.add_subcommand("snapshot", "Have a running connector publish a table's rows again");
+  CLI::App& snapshot = *app.add_subcommand(
+      "snapshot", "Have a running pipeline or connector send a table's rows again");
   auto& arguments = bind_command(snapshot, chosen, snapshot_command);
   add_tables(snapshot, arguments.tables);
   CLI::Option* where = add_optional(snapshot, "--where", arguments.where, "SQL",
@@ -161,15 +172,17 @@ void add_snapshot_command(CLI::App& app, Command& chosen) {
       .add_flag("--stop", arguments.stop,
                 "Give up what was asked for: all, or each request with that table")
       ->excludes(where, blocking);
-  add_config(snapshot, arguments.state.config, arguments.state.state_folder)->required();
   snapshot.add_flag("--stdout", arguments.state.config.to_stdout,
-                    "The connector is one of run --stdout");
-  add_apply_target(snapshot, arguments.target);
+                    "Ask the binwake run that was given --stdout");
+  add_pipeline_flags(snapshot, arguments.state.config, InHelp::kListed, {"to", "name"});
+  snapshot.get_option("--to")->description("The pipeline's destination: Kafka, or a replica");
+  add_pipeline_operands(snapshot, arguments.state)->required();
   snapshot.footer(
+      std::string(kPipelineHelp) +
       "Examples:\n"
-      "  binwake snapshot worker.properties connector.json --table shop.orders\n"
-      "  binwake snapshot connector.json --table shop.orders --where \"id > 1000\"\n"
-      "  binwake snapshot mysql://cdc@db1/shop --to mysql://writer@db2 --table shop.orders");
+      "  binwake snapshot shop.yaml --table shop.orders --where \"id > 1000\"\n"
+      "  binwake snapshot mysql://cdc@db1/shop --to mysql://writer@db2 --table shop.orders\n"
+      "  binwake snapshot worker.properties connector.json --table shop.orders");
 }
 
 }  // namespace binwake::cli

@@ -1,5 +1,6 @@
 #include "app/cli/syntax.h"
 
+#include "app/cli/pipeline_flags.h"
 #include "base/error.h"
 
 namespace binwake::cli {
@@ -15,13 +16,15 @@ Command failing_when_stopped(Command command) {
 }
 
 CLI::Option* add_config(CLI::App& app, config::ConfigRequest& request, std::string& state_folder) {
-  add_list(app, "--set", request.overrides, "KEY=VALUE", "Override a setting");
+  add_list(app, "--set", request.overrides, "KEY=VALUE",
+           "Override a setting of a Debezium connector");
   app.add_option("--state-dir", state_folder,
                  "For local state and the copy of Kafka's (default: ~/.local/state/binwake)")
       ->type_name("DIR");
   return app
       .add_option("CONFIG", request.paths,
-                  "Worker and connector files (properties, JSON or YAML), merged left to right")
+                  "A pipeline file, or the source's URL and then the destination's, or a Debezium "
+                  "connector's files")
       ->type_name("");
 }
 
@@ -37,12 +40,12 @@ void add_list(CLI::App& app, const std::string& name, std::vector<std::string>& 
 }
 
 void add_state(CLI::App& app, operations::StateArguments& arguments) {
-  add_config(app, arguments.config, arguments.state_folder);
   app.add_option("--connect", arguments.connect_url,
                  "Go through Kafka Connect's REST API; CONFIG may then be the connector's name")
       ->type_name("URL");
   app.add_flag("--stdout", arguments.config.to_stdout, "The state that run --stdout keeps");
   add_zone(app, arguments.zone);
+  add_pipeline_operands(app, arguments);
 }
 
 void add_log_format(CLI::App& app, bool& logs_json) {

@@ -54,6 +54,7 @@ CLI::Option* add_config(CLI::App& app, config::ConfigRequest& request, std::stri
 void add_tables(CLI::App& app, std::vector<std::string>& tables);
 void add_list(CLI::App& app, const std::string& name, std::vector<std::string>& values,
               const std::string& type, const std::string& help);
+// Call it after the command's own options.
 void add_state(CLI::App& app, operations::StateArguments& arguments);
 void add_log_format(CLI::App& app, bool& logs_json);
 void add_zone(CLI::App& app, std::string& zone);

@@ -1,9 +1,8 @@
 #include <unistd.h>
 
-#include "app/cli/syntax.h"
+#include "app/cli/pipeline_flags.h"
 #include "base/text.h"
-#include "config/native/capture.h"
-#include "config/native/pipeline.h"
+#include "config/redaction.h"
 #include "config/time_parser.h"
 #include "destination/sink.h"
 #include "destination/stdout/line_sink.h"
@@ -17,12 +16,11 @@ namespace {
 
 struct TailArguments {
   std::string url;
-  std::vector<std::string> tables;
+  config::ConfigRequest config;
   std::string from = "now";
   std::optional<std::string> until;
   std::string zone;
   bool until_caught_up = false;
-  std::string option_file;
 };
 
 FormatOptions readable_format() {
@@ -94,13 +92,22 @@ void locate_points(const std::optional<locate::Point>& from,
 
 void tail_command(const TailArguments& arguments, Log& log, const std::stop_token& stop) {
   log.set_front_end(FrontEnd::kTail);
-  const MySqlUrl url = resolve_url(arguments.url, arguments.option_file);
+  if (!config::is_url(arguments.url)) {
+    throw UsageError(
+        "the URL has to start with mysql://. Its form is mysql://user:password@host:port/database. "
+        "To print the changes of a pipeline file, use binwake run --stdout");
+  }
+  config::native::Pipeline named =
+      setup::load_pipeline({.paths = {arguments.url}, .flags = arguments.config.flags}, log, false);
+  // The log may have changes of tables that are gone, or that are yet to be created.
+  named.capture.accept_absent_tables();
   PipelineSpec options{.format = readable_format()};
+  named.capture.add_to(options.format);
 
   options.source.replica_id = config::native::random_replica_id();
   options.source.shows_json_diffs = true;
   options.source.cascades.mode = CascadeOptions::Mode::kWarn;
-  options.source.selection = config::native::select_tables(arguments.tables, url.database);
+  options.source.selection = named.capture.selection;
   const auto times = config::TimeContext::current(arguments.zone);
   std::optional<locate::Point> from;
   if (!equal_ignoring_case(trim(arguments.from), "snapshot")) {
@@ -116,7 +123,7 @@ void tail_command(const TailArguments& arguments, Log& log, const std::stop_toke
   options.source.only_captured_table_ddl = true;
   options.source.spill_folder = operations::spill_folder();
 
-  options.source.endpoint = with_password(url, stop);
+  options.source.endpoint = with_password(named.source, stop);
   locate_points(from, until, options.source, log, stop);
   Clock clock;
   pipeline::run_connector(options, standard_output, clock, log, stop);
@@ -130,14 +137,15 @@ void add_tail_command(CLI::App& app, Command& chosen) {
   tail.add_option("URL", arguments.url, "mysql://user:password@host:port[/database]")
       ->required()
       ->type_name("");
-  add_tables(tail, arguments.tables);
+  add_pipeline_flags(
+      tail, arguments.config, InHelp::kListed,
+      {"table", "exclude-table", "mask", "skip-column", "unmask", "pending", "defaults-file"});
   tail.add_option("--from", arguments.from,
                   "Start at this point (default: now), or with a snapshot: --from snapshot")
       ->type_name("POINT");
   add_optional(tail, "--until", arguments.until, "POINT", "End at this point");
   tail.add_flag("--until-caught-up", arguments.until_caught_up, kCaughtUpHelp);
   add_zone(tail, arguments.zone);
-  add_option_file(tail, arguments.option_file);
   tail.footer(
       std::string(kPointHelp) +
       "The password may also come from MYSQL_PWD or a prompt.\n"

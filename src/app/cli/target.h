@@ -1,53 +1,39 @@
 #pragma once
 
-#include "app/cli/syntax.h"
-#include "destination/registry/registry.h"
+#include "app/cli/pipeline_flags.h"
+#include "destination/replica/target.h"
 
+// What the commands share for a replica.
 namespace binwake::cli {
 
-// The options that say which replica is meant, and what it holds. A command may have only some.
-struct TargetArguments {
-  std::string url;
-  std::string name;
-  std::string state_database = "binwake";
-  std::string option_file;
-  replica::OptionValues options;
-  std::vector<std::string> renamed_databases;
-  std::vector<std::string> renamed_tables;
-  std::vector<std::string> renamed_columns;
-  std::vector<std::string> skipped_columns;
-  std::vector<std::string> accepted_risks;
-  bool allows_overwrite = false;
+// Parses the replica's URL and options, and logs in.
+std::unique_ptr<replica::Target> open_target(const config::native::Pipeline& pipeline,
+                                             const std::stop_token& stop);
 
-  // The name of an apply that reads from this server.
-  [[nodiscard]] std::string name_for(const MySqlUrl& source) const;
-  // See Spec::skip_command. `source` is a URL or a connector's files.
-  [[nodiscard]] std::string skip_command(const std::vector<std::string>& source,
-                                         const std::string& apply_name) const;
-  // The next two methods throw UsageError.
-  [[nodiscard]] replica::Spec read_spec() const;
-  [[nodiscard]] std::unique_ptr<replica::Target> parse(const replica::Spec& spec) const;
+// Keeps the replica of a server until a stop. `request` has been through read_pipeline.
+void keep_replica(const config::ConfigRequest& request, bool until_caught_up, Log& log,
+                  const std::stop_token& stop);
+
+// A replica that gets its changes from the topics of a pipeline or of a Debezium connector.
+struct TopicReplica {
+  // Names what writes the topics. It has the pipeline, if that is one.
+  config::ConfigRequest stream;
+  // The replica's own options. Its source has only a database.
+  config::native::Pipeline options;
+  // Has the default name and the skip command, but not the stream's selection.
+  replica::Spec spec;
+
+  // Whether the operands name a stream to Kafka, and --to a replica.
+  static bool is_named_by(const config::ConfigRequest& request);
+  static TopicReplica read(const config::ConfigRequest& request, Log& log);
+  [[nodiscard]] std::unique_ptr<replica::Target> open_target(const std::stop_token& stop) const;
 };
 
-// A command line for the user to copy. It has no secrets.
-std::string shell_command(std::string command, const std::vector<std::string>& words);
-
-// Parses the target, and logs in.
-std::unique_ptr<replica::Target> open_target(const TargetArguments& arguments,
-                                             const replica::Spec& spec,
-                                             const std::stop_token& stop);
-// The state of the apply that `to` names, or else of the connector that `arguments` names.
-operations::StoredConnector open_state(const operations::StateArguments& arguments,
-                                       const TargetArguments& to, Log& log,
+// The stored state of a connector, a stream or a replica. `arguments` come from with_pipeline.
+operations::StoredConnector open_state(const operations::StateArguments& arguments, Log& log,
                                        const std::stop_token& stop);
 
-void add_naming(CLI::App& app, TargetArguments& target);
-// Adds the options that let apply go on where it would refuse.
-void add_overrides(CLI::App& app, TargetArguments& target);
-// Adds --defaults-file, and the options of each type of destination.
-void add_target_options(CLI::App& app, TargetArguments& target,
-                        replica::Registry types = replica::registry());
-// For a command that also takes a connector: adds --to, and the options that go with it.
-void add_apply_target(CLI::App& app, TargetArguments& target);
+// Some commands have always taken --defaults-file beside a connector's files, for their URLs.
+operations::StateArguments without_unused_option_file(operations::StateArguments arguments);
 
 }  // namespace binwake::cli

@@ -11,6 +11,8 @@
 #include "config/redaction.h"
 #include "config/time_parser.h"
 #include "runtime/operations/options.h"
+#include "runtime/operations/pipeline_command.h"
+#include "runtime/operations/replica_run.h"
 #include "runtime/setup/load_config.h"
 
 namespace binwake::cli {
@@ -61,7 +63,7 @@ std::string repair_command(const verify::TableOutcome& outcome,
   if (outcome.topics->is_connector_stopped) {
     connector.emplace_back("--no-wait");
   }
-  return shell_command("binwake snapshot", connector);
+  return operations::shell_command("binwake snapshot", connector);
 }
 
 std::string describe(const verify::TableOutcome& outcome) {
@@ -236,12 +238,8 @@ class JsonReport : public verify::Listener {
 };
 
 struct VerifyArguments {
-  std::string source_url;
-  // Its paths are the operands after the source: a connector's files, or else the target's URL.
-  operations::StateArguments connector;
-  // The options that were given, and that only a replica takes.
-  std::vector<std::string> replica_options;
-  TargetArguments target;
+  // Its paths may start with a SOURCE_URL, even before a pipeline file or a connector's files.
+  operations::StateArguments state;
   std::vector<std::string> tables;
   std::optional<std::string> chunk_rows;
   std::optional<std::string> wait;
@@ -272,14 +270,14 @@ uint64_t read_chunk_rows(const std::string& text) {
   return rows;
 }
 
-verify::Options read_verify_options(const VerifyArguments& arguments, const MySqlUrl& source) {
-  verify::Options options;
-  for (const std::string& name : arguments.tables) {
-    options.table_names.push_back(config::without_secrets(name));
-  }
-  options.apply_names = {arguments.target.name};
-  if (arguments.target.name.empty()) {
-    options.apply_names = {"direct:" + source.database, "direct"};
+verify::Options read_verify_options(const VerifyArguments& arguments,
+                                    const config::native::Pipeline& named) {
+  const std::string& database = named.source.database;
+  verify::Options options{
+      .tables = config::native::select_tables(arguments.tables, database).tables.include,
+      .apply_names = {named.name}};
+  if (named.name.empty()) {
+    options.apply_names = {"direct:" + database, "direct"};
   }
   if (arguments.chunk_rows) {
     options.chunk_rows = read_chunk_rows(*arguments.chunk_rows);
@@ -312,22 +310,12 @@ void require_equal(const verify::Summary& summary, std::string_view if_different
   }
 }
 
-void verify_replica(VerifyArguments arguments, const MySqlUrl& source, Log& log,
-                    const std::stop_token& stop) {
-  const operations::StateArguments& connector = arguments.connector;
-  if (connector.config.paths.size() > 1) {
-    throw UsageError(
-        "there is one argument too many. Give one TARGET_URL, or else a connector's files");
-  }
-  arguments.target.url = connector.config.paths[0];
-  replica::Spec spec = arguments.target.read_spec();
-  spec.selection = config::native::select_tables(arguments.tables, source.database);
-  const auto target = parse_operand("TARGET_URL", [&] { return arguments.target.parse(spec); });
-  if (!connector.config.overrides.empty() || !connector.state_folder.empty()) {
-    throw UsageError("--set and --state-dir are for a connector's files, not for a TARGET_URL");
-  }
-  verify::Options options = read_verify_options(arguments, source);
-  options.source = with_password(source, stop);
+void verify_replica(const VerifyArguments& arguments, const config::native::Pipeline& named,
+                    Log& log, const std::stop_token& stop) {
+  log.set_front_end(FrontEnd::kApply);
+  const auto target = operations::parse_target(named);
+  verify::Options options = read_verify_options(arguments, named);
+  options.source = with_password(named.source, stop);
   target->log_in(ask_for_password, stop);
   std::unique_ptr<verify::Listener> report;
   if (arguments.repair_sql) {
@@ -343,10 +331,9 @@ void verify_replica(VerifyArguments arguments, const MySqlUrl& source, Log& log,
                 ": the target stayed behind, or rows kept changing. Try a longer --wait");
 }
 
-verify::TopicOptions read_topic_options(const VerifyArguments& arguments, const MySqlUrl& source,
-                                        Log& log) {
-  verify::TopicOptions options{
-      .tables = config::native::select_tables(arguments.tables, source.database)};
+verify::TopicOptions read_topic_options(const VerifyArguments& arguments,
+                                        const std::string& database, Log& log) {
+  verify::TopicOptions options{.tables = config::native::select_tables(arguments.tables, database)};
   options.tables.system_databases = true;
   for (const std::string& name : arguments.tables) {
     options.table_names.push_back(config::without_secrets(name));
@@ -354,7 +341,7 @@ verify::TopicOptions read_topic_options(const VerifyArguments& arguments, const 
   if (arguments.wait) {
     options.wait = config::parse_duration("--wait", *arguments.wait);
   }
-  config::ConfigRequest files = arguments.connector.config;
+  config::ConfigRequest files = arguments.state.config;
   files.needs_consumer = true;
   config::ConnectorConfig loaded = setup::load_connector_config(files, log);
   if (!loaded.kafka) {
@@ -371,8 +358,10 @@ verify::TopicOptions read_topic_options(const VerifyArguments& arguments, const 
 
 // The arguments that name the same connector to another command.
 std::vector<std::string> words_of(const operations::StateArguments& connector) {
-  std::vector<std::string> words = connector.config.paths;
-  for (const std::string& setting : connector.config.overrides) {
+  const config::ConfigRequest& request = connector.config;
+  std::vector<std::string> words =
+      request.pipeline ? operations::words_naming(*request.pipeline) : request.paths;
+  for (const std::string& setting : request.overrides) {
     words.insert(words.end(), {"--set", setting});
   }
   if (!connector.state_folder.empty()) {
@@ -381,43 +370,114 @@ std::vector<std::string> words_of(const operations::StateArguments& connector) {
   return words;
 }
 
-void verify_topics(const VerifyArguments& arguments, const MySqlUrl& source, Log& log,
-                   const std::stop_token& stop) {
-  if (!arguments.replica_options.empty()) {
-    throw UsageError("{} is for a TARGET_URL, not for a connector's topics. Leave it out",
-                     arguments.replica_options[0]);
+void refuse_replica_options(const VerifyArguments& arguments) {
+  std::string flag;
+  if (arguments.repair_sql || arguments.assumed_lag || arguments.chunk_rows) {
+    flag = arguments.assumed_lag ? "assume-lag" : "chunk-rows";
+    flag = arguments.repair_sql ? "repair-sql" : flag;
   }
-  verify::TopicOptions options = read_topic_options(arguments, source, log);
-  options.connector.source.endpoint = with_password(source, stop);
-  const operations::StoredConnector connector(arguments.connector, log, stop);
+  if (!flag.empty()) {
+    throw UsageError("--{} is for a TARGET_URL of a replica, not for topics. Leave it out", flag);
+  }
+}
+
+void verify_topics(const VerifyArguments& arguments, const verify::TopicOptions& options, Log& log,
+                   const std::stop_token& stop) {
+  const operations::StoredConnector connector(arguments.state, log, stop);
   std::unique_ptr<verify::Listener> report;
   if (arguments.json) {
-    report = std::make_unique<JsonReport>(log, words_of(arguments.connector));
+    report = std::make_unique<JsonReport>(log, words_of(arguments.state));
   } else {
-    report = std::make_unique<TextReport>(log, "", words_of(arguments.connector));
+    report = std::make_unique<TextReport>(log, "", words_of(arguments.state));
   }
   require_equal(verify::compare_topics(options, connector, *report, log, stop),
                 ". The report says how to repair them", "; the report says why");
 }
 
-void verify_command(const VerifyArguments& arguments, Log& log, const std::stop_token& stop) {
-  const std::vector<std::string>& operands = arguments.connector.config.paths;
-  if (operands.empty()) {
-    throw UsageError(
-        "a connector's CONFIG files or a TARGET_URL is required. See binwake verify --help");
-  }
-  const MySqlUrl source = parse_operand("SOURCE_URL", [&] {
-    return resolve_url(arguments.source_url, arguments.target.option_file);
+// Takes the SOURCE_URL and its option file out of a request that names files after it.
+MySqlUrl take_source_url(config::ConfigRequest& request) {
+  const std::string text = request.paths[0];
+  request.paths.erase(request.paths.begin());
+  const auto file = request.flags.find("defaults-file");
+  return parse_operand("SOURCE_URL", [&] {
+    return resolve_url(text, file == request.flags.end() ? "" : file->second.at(0));
   });
-  std::error_code error;
-  if (std::ranges::any_of(operands, config::is_url)) {
-    verify_replica(arguments, source, log, stop);
-  } else if (operands.size() > 1 || std::filesystem::exists(operands[0], error)) {
-    verify_topics(arguments, source, log, stop);
-  } else {
+}
+
+void verify_connector(VerifyArguments arguments, const MySqlUrl& source, Log& log,
+                      const std::stop_token& stop) {
+  config::ConfigRequest& request = arguments.state.config;
+  if (std::error_code error;
+      request.paths.size() == 1 && !std::filesystem::exists(request.paths[0], error)) {
     throw UsageError(
-        "TARGET_URL: this is no URL, nor the name of a config file. Write "
-        "mysql://user@host:port, or check the path");
+        "TARGET_URL: this is no URL, nor the name of a config file. Write mysql://user@host:port "
+        "or kafka://host:port, or check the path");
+  }
+  refuse_replica_options(arguments);
+  request.flags.erase("defaults-file");
+  if (!request.flags.empty()) {
+    throw UsageError("--{} is for a TARGET_URL or a pipeline file, not for a connector's files",
+                     request.flags.begin()->first);
+  }
+  verify::TopicOptions options = read_topic_options(arguments, source.database, log);
+  options.connector.source.endpoint = with_password(source, stop);
+  verify_topics(arguments, options, log, stop);
+}
+
+// `source` takes the place of a pipeline file's own server and login.
+void verify_pipeline(VerifyArguments arguments, const std::optional<MySqlUrl>& source, Log& log,
+                     const std::stop_token& stop) {
+  using config::native::Destination;
+  config::ConfigRequest& request = arguments.state.config;
+  log.set_front_end(FrontEnd::kPipeline);
+  // With a file, --table only narrows the comparison. With URLs, it is also run's flag.
+  if (config::is_url(request.paths[0]) && !arguments.tables.empty()) {
+    request.flags["table"] = arguments.tables;
+  }
+  config::native::Pipeline named = setup::load_pipeline(request, log);
+  if (source) {
+    named.source = {source->endpoint, source->addresses, source->has_password,
+                    named.source.database};
+  }
+  if (named.destination == Destination::kStdout) {
+    throw UsageError("{} has no destination to compare with. Give it a to:", named.file);
+  }
+  if (named.destination == Destination::kReplica) {
+    verify_replica(arguments, named, log, stop);
+    return;
+  }
+  refuse_replica_options(arguments);
+  adopt_pipeline(std::move(named), request, arguments.state.state_folder, log, stop);
+  arguments.tables = with_database(arguments.tables, request);
+  verify_topics(arguments, read_topic_options(arguments, "", log), log, stop);
+}
+
+void verify_command(const VerifyArguments& given, Log& log, const std::stop_token& stop) {
+  VerifyArguments arguments = given;
+  config::ConfigRequest& request = arguments.state.config;
+  const auto urls = static_cast<size_t>(std::ranges::count_if(request.paths, config::is_url));
+  const bool starts_with_url = config::is_url(request.paths.at(0));
+  if (!starts_with_url && (request.paths.size() > 1 || !setup::names_pipeline(request))) {
+    throw UsageError(
+        "SOURCE_URL: the URL has to start with mysql://. Only a pipeline file can stand alone");
+  }
+  if (starts_with_url && request.paths.size() == 1 && !request.flags.contains("to")) {
+    throw UsageError(
+        "a pipeline file, a connector's files or a TARGET_URL is required. See binwake verify "
+        "--help");
+  }
+  if (urls > 1 && request.paths.size() > 2) {
+    throw UsageError("there is one argument too many. Give one TARGET_URL, or else config files");
+  }
+  if (!starts_with_url || urls == request.paths.size()) {
+    verify_pipeline(arguments, std::nullopt, log, stop);
+    return;
+  }
+  const MySqlUrl source = take_source_url(request);
+  if (setup::names_pipeline(request)) {
+    verify_pipeline(arguments, source, log, stop);
+  } else {
+    verify_connector(arguments, source, log, stop);
   }
 }
 
@@ -425,54 +485,46 @@ void verify_command(const VerifyArguments& arguments, Log& log, const std::stop_
 
 void add_verify_command(CLI::App& app, Command& chosen) {
   CLI::App& verify = *app.add_subcommand(
-      "verify", "Compare a server's tables with a replica, or with a connector's topics");
+      "verify", "Compare a server's tables with a replica, or with Kafka's topics");
   auto& arguments = bind_command(verify, chosen, verify_command);
-  verify
-      .add_option("SOURCE_URL", arguments.source_url, "mysql://user:password@host:port[/database]")
-      ->required()
-      ->type_name("");
-  add_config(verify, arguments.connector.config, arguments.connector.state_folder)
-      ->description(
-          "A connector's files. Or TARGET_URL: the replica, or any other copy. With a /database, "
-          "the tables are there");
+  config::ConfigRequest& request = arguments.state.config;
   add_tables(verify, arguments.tables);
+  add_pipeline_flags(verify, request, InHelp::kListed,
+                     {"name", "exclude-table", "mask", "skip-column", "unmask", "defaults-file"});
+  verify.get_option("--name")->description("As given to binwake run or binwake apply");
   CLI::Option* json = verify.add_flag("--json", arguments.json, "One JSON object a line");
   add_optional(verify, "--wait", arguments.wait, "DURATION",
-               "How long to wait for the target to catch up (default: 60s)");
+               "How long to wait for the copy to catch up (default: 60s)");
   const size_t shared_options = verify.get_options().size();
-  add_naming(verify, arguments.target);
   verify
       .add_flag("--repair-sql", arguments.repair_sql,
-                "Print the SQL that would mend the target. None of it is run")
+                "Print the SQL that would repair the replica. None of it is run")
       ->excludes(json);
   add_optional(verify, "--assume-lag", arguments.assumed_lag, "DURATION",
-               "Take the target to be at most this far behind, and do not read its position");
+               "Take the replica to be at most this far behind, and do not read its position");
   add_optional(verify, "--chunk-rows", arguments.chunk_rows, "N",
                "Rows under one checksum (default: 10000)");
-  verify
-      .add_option("--name", arguments.target.name,
-                  "As given to the binwake apply that keeps the target")
-      ->type_name("NAME");
-  verify.add_option("--state-database", arguments.target.state_database, "As given to that apply")
-      ->type_name("DB");
-  add_target_options(verify, arguments.target);
+  add_pipeline_flags(verify, request, InHelp::kListed,
+                     {"rename-database", "rename-table", "rename-column", "state-database"});
   const std::vector<CLI::Option*> options = verify.get_options();
   for (CLI::Option* option : std::span(options).subspan(shared_options)) {
-    if (const std::string name = option->get_name(); name != "--defaults-file") {
-      option->group("Options for a TARGET_URL");
-      option->each([&arguments, name](const std::string& /*value*/) {
-        arguments.replica_options.push_back(name);
-      });
-    }
+    option->group("Options for a replica");
   }
+  add_pipeline_operands(verify, arguments.state)
+      ->description(
+          "A pipeline file. Or SOURCE_URL, and then a TARGET_URL (mysql:// or kafka://), a "
+          "pipeline file or a Debezium connector's files")
+      ->required();
   verify.footer(
-      "It only reads, and both sides may take writes meanwhile.\n"
-      "Exit status: 0 equal, 1 different or not decided, 2 wrong usage.\n\n"
+      "Give the same flags as to run or apply. It only reads, and both sides may take writes\n"
+      "meanwhile. Exit status: 0 equal, 1 different or not decided, 2 wrong usage.\n\n"
       "Examples:\n"
-      "  binwake verify mysql://cdc@db1 worker.properties connector.json\n"
+      "  binwake verify shop.yaml\n"
+      "  binwake verify mysql://cdc@db1/shop kafka://broker:9092 --mask shop.customers.email\n"
       "  binwake verify mysql://cdc@db1/shop mysql://cdc@db2\n"
       "  binwake verify mysql://cdc@db1 mysql://cdc@db2 --table shop.orders --repair-sql > "
-      "mend.sql");
+      "repair.sql\n"
+      "  binwake verify mysql://cdc@db1 worker.properties connector.json");
 }
 
 }  // namespace binwake::cli

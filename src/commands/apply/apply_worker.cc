@@ -15,13 +15,25 @@ Origin origin_of(const Event& event) {
 
 }  // namespace
 
+Row ApplyWorker::TablePlan::with_blanks(std::span<Value> row) const {
+  for (size_t i = 0; !row.empty() && i < blank_columns.size(); ++i) {
+    row[blank_columns[i]] = {.state = Value::State::kPresent};
+  }
+  return row;
+}
+
 ApplyWorker::TablePlan& ApplyWorker::plan_of(const TablePtr& table) {
   if (const auto found = plans_.find(table.get()); found != plans_.end()) {
     return found->second;
   }
   TablePlan plan{table, destination_->traits_of(table), destination_->cascade_role_of(table->id)};
   for (const Column& column : table->columns) {
-    plan.is_taken.push_back(!context_.spec.column_of(*table, column.name).empty());
+    const ColumnRule* mask = context_.spec.mask_of(*table, column.name);
+    const bool is_blank = mask != nullptr && !mask->hashes();
+    if (is_blank) {
+      plan.blank_columns.push_back(plan.is_taken.size());
+    }
+    plan.is_taken.push_back(!is_blank && !context_.spec.column_of(*table, column.name).empty());
   }
   plan.is_left_to_cascades = is_left_to_cascades(plan.cascades);
   return plans_[table.get()] = std::move(plan);
@@ -63,7 +75,7 @@ void ApplyWorker::write(TablePlan& plan, const Event& before, const Event& after
                     ? before_.read_deleted(before, table, plan.is_taken,
                                            context_.history.catalog().earlier_definitions(table))
                     : before_.read(before.before, before.parts, table, plan.is_taken),
-      .after = after_.read(after.after, after.parts, table, plan.is_taken),
+      .after = plan.with_blanks(after_.read(after.after, after.parts, table, plan.is_taken)),
       .number = after.position.row};
   if (change.before.empty() && std::ranges::any_of(plan.traits.written_columns, [&](size_t i) {
         return change.after[i].state == Value::State::kAbsent;

@@ -31,11 +31,16 @@ class ApplyWorker {
     TablePtr table;
     replica::TableTraits traits;
     replica::CascadeRole cascades;
-    // By column: the replica does not leave it out.
+    // By column: the replica needs its values.
     std::vector<bool> is_taken;
+    // The columns that get a blank, so that their fields need not be read.
+    std::vector<size_t> blank_columns;
     // The target has to cascade through this table's rows, so cascaded deletes are left to it.
     bool is_left_to_cascades = false;
     std::map<std::pair<Producer, const LossyForms*>, AmbiguityCheck> checks;
+
+    // Makes those columns present in `row`, unless it is empty.
+    [[nodiscard]] Row with_blanks(std::span<Value> row) const;
   };
 
   ApplyWorker(const Context& context, std::shared_ptr<replica::ReplicaDestination> destination,

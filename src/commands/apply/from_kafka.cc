@@ -30,6 +30,16 @@ std::string table_topic_prefix(const FormatOptions& format) {
   return {one.begin(), std::ranges::mismatch(one, other).in1};
 }
 
+// For the writers' pipelines, which apply the replica's own masks.
+PipelineSpec masking_spec(const replica::Spec& spec, const TopicSource& topic_source) {
+  PipelineSpec masking{.name = spec.name};
+  masking.source.metrics = topic_source.metrics;
+  masking.source.selection = {.uninheriting_columns = spec.unmasked_columns,
+                              .lineage = spec.selection.lineage};
+  masking.format.column_rules = spec.masks;
+  return masking;
+}
+
 // The main loop of apply. Each round reads the connector's offset, then the topics' end offsets,
 // then the history's end. So the topics' ends cover every row before a DDL that the offset has
 // passed, and the history has every DDL before a row within those ends.
@@ -42,7 +52,7 @@ class TopicApplier {
         rejections_(rejections),
         log_(log),
         stop_(stop),
-        pipeline_{.name = spec_.name, .source = {.metrics = topic_source.metrics}},
+        pipeline_(masking_spec(spec_, topic_source)),
         destination_(target.open_destination(pipeline_.source, clock_, log, stop)),
         fetcher_(topic_source.consumer, log, stop),
         history_(topic_source, spec_, *destination_, log, stop),
@@ -52,8 +62,8 @@ class TopicApplier {
     log_startup(history_.find_end());
     if (history_.is_first_apply()) {
       await_history();
-      history_.start();
     }
+    history_.start();
     std::optional<int64_t> last_record;
     for (bool is_first = true;; is_first = false) {
       const Instant began = clock_.now();

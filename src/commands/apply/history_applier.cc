@@ -60,13 +60,34 @@ bool is_selected_copy(const replica::SchemaStep& step, const Position& position)
 }
 
 // The connector notes such links only for the columns that it hides itself.
-void link_skipped_namesakes(const replica::Spec& spec, const HistoryCatalog& catalog,
-                            const Table& copy) {
+void link_hidden_namesakes(const replica::Spec& spec, const HistoryCatalog& catalog,
+                           const Table& copy) {
   for (const auto& [id, table] : catalog.tables()) {
     for (const Column& column : copy.columns) {
       if (table->find_column(column.name) &&
-          (!spec.naming.column(id, column.name) || spec.skipped_origin_of({id, column.name}))) {
+          (spec.skips({id, column.name}) || spec.mask_of({id, column.name}) != nullptr)) {
         spec.selection.lineage->restore({{id, column.name}, {copy.id, column.name}});
+      }
+    }
+  }
+}
+
+// With a mistyped name, the column would be copied in the clear.
+void require_masked_columns(const replica::Spec& spec, const std::set<ColumnId>& columns) {
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const ColumnId& column : columns) {
+    names.push_back(column.to_string());
+  }
+  for (const ColumnRule& mask : spec.masks) {
+    for (const Pattern& rule : mask.columns) {
+      const auto matches = [&](const std::string& name) { return rule.matches(name); };
+      if (!spec.is_pending(rule) && std::ranges::none_of(names, matches)) {
+        throw Error(
+            "--mask {0} matches no column{1}. Correct the name. If the column does not exist yet, "
+            "add --pending {0}",
+            rule.written(),
+            names.empty() ? "" : "; the nearest is " + nearest_word(rule.written(), names));
       }
     }
   }
@@ -95,13 +116,23 @@ HistoryApplier::HistoryApplier(const TopicSource& topic_source, const replica::S
   stored_ = {*count, *checksum};
   // There is no server to ask, but the history lists the binlog's base names in order.
   LogOrder::of_this_thread() = LogOrder(LogOrder::Others::kLater);
-  if (is_first_apply()) {
+  if (is_first_apply() || !spec.masks.empty()) {
     lookahead_.begin_overview();
+  }
+  if (!spec.masks.empty()) {
+    lookahead_.expect_renames();
   }
 }
 
 void HistoryApplier::start() {
+  if (!is_first_apply() && spec_.masks.empty()) {
+    return;
+  }
   const HistoryOverview overview = lookahead_.end_overview();
+  require_masked_columns(spec_, overview.columns);
+  if (!is_first_apply()) {
+    return;
+  }
   std::vector<TableId> ids;
   std::vector<TablePtr> definitions;
   for (const auto& [id, table] : overview.tables) {
@@ -300,7 +331,7 @@ void HistoryApplier::follow(const Item& item, bool is_done) {
   std::vector<SchemaChange> changes;
   for (const replica::SchemaStep& step : item.steps) {
     if (spec_.selection.lineage && is_selected_copy(step, item.statement.position)) {
-      link_skipped_namesakes(spec_, catalog_, *step.table_change->table);
+      link_hidden_namesakes(spec_, catalog_, *step.table_change->table);
     }
     changes.push_back(catalog_.follow(step));
     if (is_done) {

@@ -22,7 +22,7 @@ class HistoryApplier {
   int64_t find_end();
   // Whether no record has been applied yet, by this run or an earlier one.
   [[nodiscard]] bool is_first_apply() const { return stored_.count == 0; }
-  // For a first apply: checks the target against the history up to that end, before any write.
+  // Checks the masks against the history up to that end, and for a first apply the target too.
   void start();
   // Applies records up to that end, or returns the barrier of one that must wait for rows.
   const Barrier* advance();

@@ -21,7 +21,11 @@ SchemaChange HistoryCatalog::follow(const replica::SchemaStep& step) {
   const ddl::StatementContext context{.database = step.database, .dialect = parsed.dialect};
   // A hidden column stays hidden after a rename, and in a copy.
   if (const std::shared_ptr<Lineage>& lineage = spec_.selection.lineage) {
-    ddl::restore_links(ddl::links_of(parsed.statement, context), *lineage);
+    const ddl::LineageLinks links = ddl::links_of(parsed.statement, context);
+    ddl::restore_links(links, *lineage);
+    for (const Lineage::Link& rename : links.renames) {
+      lineage->complete_rename(rename);
+    }
   }
   SchemaChange change{.database = step.database,
                       .ddl = step.ddl,

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/json_tree.h"
+#include "source/ddl/lineage_links.h"
+#include "source/ddl/parser.h"
 #include "state/recovery_notes.h"
 #include "state/stored_history.h"
 #include "state/stored_state.h"
@@ -16,6 +18,19 @@ bool has_time_between(const std::set<int64_t>& epoch_millis, int64_t first_epoch
                       int64_t last_epoch_nanos) {
   const auto next = epoch_millis.lower_bound(first_epoch_nanos / kNanosPerMilli);
   return next != epoch_millis.end() && *next <= last_epoch_nanos / kNanosPerMilli;
+}
+
+void expect_renames_of(const HistoryRecord& record, Lineage& lineage) {
+  ddl::StatementContext context{.database = record.database};
+  ddl::Statement statement = ddl::parse_statement(record.ddl, context);
+  // The history does not say under which sql_mode a statement ran.
+  if (std::holds_alternative<ddl::UnparsedStatement>(statement.body)) {
+    context.dialect.ansi_quotes = true;
+    statement = ddl::parse_statement(record.ddl, context);
+  }
+  for (const Lineage::Link& rename : ddl::links_of(statement, context).renames) {
+    lineage.expect_rename(rename);
+  }
 }
 
 }  // namespace
@@ -32,6 +47,9 @@ void HistoryOverview::add(const HistoryRecord& record) {
     }
     if (change.table) {
       tables.try_emplace(change.id, Definitions{change.table});
+      for (const Column& column : change.table->columns) {
+        columns.insert({change.id, column.name});
+      }
     }
   }
 }
@@ -68,13 +86,16 @@ void HistoryLookahead::read(std::string_view text, int64_t offset) {
     return;
   }
   const bool may_start_snapshot = text.find("\"SET ") != std::string_view::npos;
-  if (!overview_ && !may_start_snapshot && !state::may_be_note_record(text) &&
+  if (!overview_ && !expects_renames_ && !may_start_snapshot && !state::may_be_note_record(text) &&
       !state::may_be_move_record(text)) {
     return;
   }
   const HistoryRecord record = state::read_history_record(text, prefix).value_or(HistoryRecord());
   if (overview_) {
     overview_->add(record);
+  }
+  if (expects_renames_ && record.role == HistoryRole::kChange) {
+    expect_renames_of(record, *lineage_);
   }
   const auto* part = std::get_if<JobPart>(&record.note.body);
   if (record.role == HistoryRole::kMove) {

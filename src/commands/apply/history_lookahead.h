@@ -22,6 +22,8 @@ struct HistoryOverview {
   };
 
   std::map<TableId, Definitions> tables;
+  // Every column that a table has had.
+  std::set<ColumnId> columns;
   // From the last record that has GTIDs.
   std::optional<GtidSet> gtids;
 
@@ -42,6 +44,9 @@ class HistoryLookahead {
   // The overview covers the records that are read between these two calls.
   void begin_overview() { overview_.emplace(); }
   HistoryOverview end_overview() { return *std::exchange(overview_, std::nullopt); }
+
+  // Lets a rule for a column's later name cover the rows from before the rename.
+  void expect_renames() { expects_renames_ = true; }
 
   // `offset` is that of the topic's first record.
   void begin_at(int64_t offset);
@@ -84,6 +89,7 @@ class HistoryLookahead {
 
   const TopicSource& topic_source_;
   Lineage* lineage_;
+  bool expects_renames_ = false;
   kafka::Fetcher fetcher_;
   std::optional<kafka::PartitionReader> reader_;
   int64_t start_ = 0;

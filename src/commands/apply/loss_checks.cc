@@ -226,7 +226,8 @@ void check_producer(Producer producer, const TopicSource& topic_source, const re
 
 void check_masks(const Table& table, const TopicSource& topic_source, const replica::Spec& spec) {
   for (const Column& column : table.columns) {
-    if (spec.column_of(table, column.name).empty()) {
+    const ColumnRule* own = spec.mask_of(table, column.name);
+    if (spec.column_of(table, column.name).empty() || (own != nullptr && !own->hashes())) {
       continue;
     }
     const ColumnRule* rule = engine::deciding_rule(
@@ -235,7 +236,7 @@ void check_masks(const Table& table, const TopicSource& topic_source, const repl
     if (rule != nullptr && (rule->hides() || rule->kind == ColumnRule::Kind::kTruncate)) {
       throw Error(
           "the connector masks or shortens column {0}.{1}, so the events cannot restore it. Leave "
-          "it out with --skip-column {0}.{1}",
+          "it out with --skip-column {0}.{1}, or blank it with --mask {0}.{1}",
           table.id.to_string(), column.name);
     }
   }

@@ -7,6 +7,7 @@
 #include "commands/doctor/table_checks.h"
 #include "model/setting_ids.h"
 #include "net/mysql/connection.h"
+#include "runtime/operations/replica_run.h"
 #include "runtime/operations/stored_connector.h"
 #include "runtime/pipeline/column_rules.h"
 #include "source/stream/checks.h"
@@ -55,12 +56,14 @@ void examine_column_rules(const CheckInput& input, const stream::Context& contex
 
 std::vector<TablePtr> examine_tables(const CheckInput& input, const stream::Context& context,
                                      mysql::Connection& connection, Checks& checks) {
-  if (!input.format) {
+  // Runs first: it fills the lineage, from which the other checks learn which columns are hidden.
+  if (input.format) {
+    checks.attempt("columns.rules",
+                   [&] { examine_column_rules(input, context, connection, checks); });
+  }
+  if (input.connector == nullptr) {
     return check_tables(context, connection, nullptr, input.is_apply, checks);
   }
-  // Runs first: it fills the lineage, from which the other checks learn which columns are hidden.
-  checks.attempt("columns.rules",
-                 [&] { examine_column_rules(input, context, connection, checks); });
   ValueChecks values(context.options.selection, *input.format);
   std::vector<TablePtr> tables = check_tables(context, connection, &values, input.is_apply, checks);
   values.report(input.is_takeover, checks);
@@ -218,12 +221,26 @@ Checks examine(const config::DoctorConfig& config, const std::string& state_fold
 }
 
 Checks examine(const SourceOptions& source, replica::Target* target, std::chrono::seconds outage,
-               Log& log, const std::stop_token& stop) {
+               Log& log, const std::stop_token& stop, const FormatOptions* column_rules) {
   Checks checks(log.front_end());
   CheckInput input{
       .source = source, .outage_seconds = outage.count(), .is_apply = target != nullptr};
   // As a connector has it by default.
   input.source.cascades.mode = CascadeOptions::Mode::kPublish;
+  std::optional<operations::StoredConnector> replica;
+  if (target != nullptr && column_rules != nullptr) {
+    input.format = *column_rules;
+    try {
+      input.state =
+          &replica.emplace(operations::open_replica_state(*target, {}, log, stop)).state();
+      const auto current = rewind::CurrentOffset::load(*input.state);
+      input.offset = current.stored ? std::optional(current.stored->offset) : std::nullopt;
+    } catch (const Error&) {
+      input.offset.reset();  // the target's own checks say why it cannot be read
+    }
+    // A history without a position is stale.
+    input.state = input.offset ? input.state : nullptr;
+  }
   auto tables = examine_servers(input, log, stop, checks);
   if (target != nullptr && !tables) {
     checks.add_unknown("target.login", "the target's checks need the source's tables");

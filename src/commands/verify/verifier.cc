@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "commands/verify/scan.h"
+#include "config/redaction.h"
 #include "net/mysql/connection.h"
 
 namespace binwake::verify {
@@ -25,6 +26,7 @@ class Verifier {
   Summary run() {
     const TableList tables = choose_tables();
     refuse_self_comparison(tables);
+    refuse_mistyped_masks();
     warn_of_other_tables(tables);
     uint64_t estimated_rows = 0;
     for (const auto& [id, rows] : tables) {
@@ -48,16 +50,16 @@ class Verifier {
     const Selection& selection = spec_.selection;
     TableList tables = source_.list_tables();
     std::erase_if(tables, [&](const auto& entry) {
-      return !selection.has_table(entry.first) || is_state_of_apply(entry.first);
+      return !selection.has_table(entry.first) || is_state_of_apply(entry.first) ||
+             !(options_.tables.empty() || matches_any(options_.tables, entry.first.to_string()));
     });
     const std::string advice =
         fmt::format("Check the names, and that user {} has SELECT", options_.source.user);
-    for (size_t i = 0; i < options_.table_names.size(); ++i) {
-      const auto matches = [&](const auto& entry) {
-        return selection.tables.include.at(i).matches(entry.first.to_string());
-      };
+    for (const Pattern& name : options_.tables) {
+      const auto matches = [&](const auto& entry) { return name.matches(entry.first.to_string()); };
       if (std::ranges::none_of(tables, matches)) {
-        throw UsageError("the source has no table {}. {}", options_.table_names[i], advice);
+        throw UsageError("the source has no table {}. {}", config::without_secrets(name.written()),
+                         advice);
       }
     }
     if (tables.empty()) {
@@ -85,8 +87,31 @@ class Verifier {
     }
   }
 
+  // With a typo, a repair would bring the clear values. A replica's own record prevents that, and
+  // it also knows the columns that have been renamed since.
+  void refuse_mistyped_masks() {
+    if (spec_.masks.empty() || !target_->read_masked_columns().empty()) {
+      return;
+    }
+    const auto columns = source_.connection.query(
+        "SELECT CONCAT_WS('.', table_schema, table_name, column_name) FROM "
+        "information_schema.columns");
+    for (const ColumnRule& mask : spec_.masks) {
+      for (const Pattern& name : mask.columns) {
+        const auto matches = [&](const auto& row) { return name.matches(row.at(0)); };
+        if (!spec_.is_pending(name) && std::ranges::none_of(columns, matches)) {
+          throw UsageError(
+              "--mask {0} matches no column. Correct the name. If the column does not exist yet, "
+              "add --pending {0}",
+              name.written());
+        }
+      }
+    }
+  }
+
   void warn_of_other_tables(const TableList& tables) {
-    if (!spec_.selection.tables.include.empty()) {
+    const NameFilter& named = spec_.selection.tables;
+    if (!named.include.empty() || !named.exclude.empty() || !options_.tables.empty()) {
       return;
     }
     std::set<TableId> copies;
@@ -119,7 +144,9 @@ class Verifier {
     if (!target) {
       return std::nullopt;
     }
-    return Plan::make({std::move(*source), std::move(*target)}, spec_.naming);
+    // A mask is recorded before its column is made, so this read comes last.
+    return Plan::make({std::move(*source), std::move(*target)}, spec_,
+                      target_->read_masked_columns());
   }
 
   TableOutcome compare(const TableId& id, Progress& progress) {

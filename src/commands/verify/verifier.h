@@ -13,8 +13,8 @@ namespace binwake::verify {
 
 struct Options {
   Endpoint source;
-  // For messages: the user's text for each include pattern of the target's selection.
-  std::vector<std::string> table_names;
+  // Narrows the target's selection. Each has to match a table.
+  std::vector<Pattern> tables;
   // The names under which `apply` may have stored its position.
   std::vector<std::string> apply_names;
   uint64_t chunk_rows = 10'000;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "destination/replica/masks.h"
 
 namespace binwake::replica {
 namespace {
@@ -28,7 +29,9 @@ Binding::Binding(TablePtr source, const Options& options, Session& session, Log&
     : source_(std::move(source)),
       target_(read_target(*source_, options, session)),
       table_sql_(target_id().to_sql()) {
+  check_masked_columns(options, *source_);
   bind_columns(options, log);
+  check_masked_keys(options);
   choose_key();
   write_upsert_clause(session.server());
   if (!has_key() && !source_->key.empty() && source_->key_is_primary) {
@@ -61,8 +64,10 @@ void Binding::bind_columns(const Options& options, Log& log) {
       if (const auto origin = options.skipped_origin_of({source_->id, own_name})) {
         log.warn_once(
             "column {0}.{1} is left out, since it may hold the values of --skip-column {2}. To "
-            "copy it, give --rename-column {0}.{1}={1}",
-            source_->id.to_string(), own_name, origin->to_string());
+            "copy it, give {3} {0}.{1}{4}",
+            source_->id.to_string(), own_name, origin->to_string(),
+            options.renames_lift_skips() ? "--rename-column" : "--unmask",
+            options.renames_lift_skips() ? '=' + own_name : "");
       }
       continue;
     }
@@ -73,12 +78,35 @@ void Binding::bind_columns(const Options& options, Log& log) {
           "--skip-column {2}.{3} or --rename-column {2}.{3}=NAME",
           target_id().to_string(), name, source_->id.to_string(), own_name);
     }
-    by_target_[*place] = &columns_.emplace_back(*source_, i, target_.table, *place);
+    const ColumnRule* mask = options.mask_of({source_->id, own_name});
+    by_target_[*place] = &columns_.emplace_back(*source_, i, target_.table, *place, mask);
     if (!target_.is_generated[*place]) {
       written_.push_back(&columns_.back());
+    } else if (mask != nullptr) {
+      check_computed_column(options, *source_, own_name);
     }
   }
   has_extra_columns_ = columns_.size() < by_target_.size();
+}
+
+void Binding::check_masked_keys(const Options& options) const {
+  for (const TargetTable::UniqueKey& unique : target_.unique_keys) {
+    for (const size_t place : unique.columns) {
+      if (by_target_[place] == nullptr) {
+        continue;
+      }
+      const Column& column = source_->columns[by_target_[place]->index()];
+      const ColumnId id{source_->id, column.name};
+      const ColumnRule* mask = options.mask_of(id);
+      if (mask != nullptr && (!mask->hashes() || unique.has_prefix || target_.is_generated[place] ||
+                              hash_digits_of(column) < kKeyHashDigits)) {
+        throw DeliveryError(
+            "column {} is masked, so two rows may get the same value, but table {} of the target "
+            "has it in a unique key. Drop that key there, or make it a plain index",
+            id.to_string(), target_id().to_string());
+      }
+    }
+  }
 }
 
 // Only a key that is unique on both sides identifies rows.

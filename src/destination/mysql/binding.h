@@ -51,6 +51,7 @@ class Binding {
 
  private:
   void bind_columns(const Options& options, Log& log);
+  void check_masked_keys(const Options& options) const;
   void choose_key();
   void write_upsert_clause(const mysql::Server& server);
   [[nodiscard]] bool is_listable() const { return key_.size() == 1 && !key_[0]->has_collation(); }

@@ -5,6 +5,7 @@
 
 #include "base/binary_text.h"
 #include "base/text.h"
+#include "destination/replica/masks.h"
 #include "destination/replica/replica_destination.h"
 
 namespace binwake::replica {
@@ -77,14 +78,16 @@ void append_double(Buffer& out, double number) {
 }  // namespace
 
 BoundColumn::BoundColumn(const Table& source, size_t index, const Table& target,
-                         size_t target_index)
+                         size_t target_index, const ColumnRule* mask)
     : source_(&source),
       index_(index),
       from_(&source.columns[index]),
       to_(&target.columns[target_index]),
       name_sql_(quote_name(to_->name)),
       lacks_empty_label_(to_->type == kEnum && std::ranges::count(to_->labels, "") == 0) {
-  if (!can_hold(*to_, *from_)) {
+  if (mask != nullptr && !mask->hashes()) {
+    blank_sql_ = write_blank();
+  } else if (!can_hold(*to_, *from_)) {
     throw DeliveryError("{}", problem(fmt::format("is {}, whose values the target's {} may change",
                                                   type_text(*from_), type_text(*to_))));
   }
@@ -93,7 +96,26 @@ BoundColumn::BoundColumn(const Table& source, size_t index, const Table& target,
   }
 }
 
+std::string BoundColumn::write_blank() const {
+  // MariaDB's JSON is a text type.
+  const ColumnType type = to_->type_name == "JSON" ? kJson : to_->type;
+  const std::optional<std::string> blank = blank_of(type, to_->nullable);
+  if (!blank && !to_->nullable) {
+    throw DeliveryError("{}", problem(fmt::format("is masked, but the target's {} NOT NULL has no "
+                                                  "blank value",
+                                                  to_->type_name)));
+  }
+  if (!blank || *blank == "0") {
+    return blank.value_or("NULL");
+  }
+  return quote_string(*blank);
+}
+
 void BoundColumn::append_literal(Buffer& out, const Value& value) const {
+  if (is_blank()) {
+    out.append(blank_sql_);
+    return;
+  }
   if (value.state != Value::State::kPresent) {
     // The server would silently store the current time or the next auto-increment value.
     if (!to_->nullable) {
@@ -174,7 +196,9 @@ void BoundColumn::append_match(Buffer& out, const Value& value, bool uses_index)
     append_literal(out, value);
     out.append(after);
   };
-  if (value.state == Value::State::kNull) {
+  if (is_blank()) {
+    out.append("TRUE");
+  } else if (value.state == Value::State::kNull) {
     out.append(name_sql_);
     out.append(" IS NULL");
   } else if (has_collation()) {

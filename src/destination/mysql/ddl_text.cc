@@ -37,7 +37,7 @@ size_t after_condition(Pieces pieces, size_t i) {
   return i;
 }
 
-int depth_change(Pieces pieces, size_t i) {
+int depth_change(std::span<const Piece> pieces, size_t i) {
   return (matches_at(pieces, i, {"("}) ? 1 : 0) - (matches_at(pieces, i, {")"}) ? 1 : 0);
 }
 
@@ -48,6 +48,26 @@ Pieces inside(Pieces pieces) {
     ++end;
   }
   return pieces.subspan(1, end - 1);
+}
+
+// The index of the first of `words` from `i` on, or else the end.
+size_t find_word(std::span<const Piece> pieces, size_t i,
+                 std::initializer_list<std::string_view> words) {
+  while (i < pieces.size() && !matches_at(pieces, i, words)) {
+    ++i;
+  }
+  return std::min(i, pieces.size());
+}
+
+// The names from `i` to the next closing parenthesis.
+std::vector<std::string> names_from(std::span<const Piece> pieces, size_t i) {
+  std::vector<std::string> names;
+  for (const size_t end = find_word(pieces, i, {")"}); i < end; ++i) {
+    if (is_name(pieces[i])) {
+      names.push_back(pieces[i].token.value);
+    }
+  }
+  return names;
 }
 
 // Erases the list items that `is_unwanted` picks. Returns whether any item is left.
@@ -93,6 +113,7 @@ class Rewriter {
       if (is_unwanted_key(rest) || is_existing_index(pieces_)) {
         return "";
       }
+      relax_key(pieces_, rest);
     } else if (matches_at(pieces_, 0, {"ALTER"})) {
       if (!filter_list(rest, [&](Pieces clause) { return is_unwanted_clause(clause); })) {
         return "";
@@ -100,6 +121,7 @@ class Rewriter {
     } else if (matches_at(rest, 0, {"("}) && !matches_at(rest, 1, {"LIKE"})) {
       filter_list(inside(rest), [&](Pieces item) { return is_unwanted_item(item, false); });
     }
+    relax_checks();
     std::string sql;
     for (const Piece& piece : pieces_) {
       sql += piece.text;
@@ -143,6 +165,70 @@ class Rewriter {
         map_table(i + (matches_at(pieces_, i + 1, {"TO", "AS", "="}) ? 2 : 1), rewrite_.database);
       }
     }
+  }
+
+  [[nodiscard]] bool is_masked(const Piece& piece) const {
+    return is_name(piece) &&
+           rewrite_.options.mask_of(rewrite_.subject, piece.token.value) != nullptr;
+  }
+
+  // Only a hash in the table's key is known to be long enough.
+  [[nodiscard]] bool may_repeat(const Piece& piece) const {
+    return is_masked(piece) && std::ranges::none_of(rewrite_.subject.key, [&](const auto& name) {
+             return same_column_name(name, piece.token.value);
+           });
+  }
+
+  // The constraint stays, so that later DDL can name it.
+  void relax_checks() {
+    for (size_t i = 0; i < pieces_.size(); ++i) {
+      if (!matches_at(pieces_, i, {"CHECK"}) || !matches_at(pieces_, i + 1, {"("}) ||
+          pieces_[i].text.empty()) {
+        continue;
+      }
+      const Pieces condition = inside(Pieces(pieces_).subspan(i + 1));
+      if (std::ranges::any_of(condition, [&](const Piece& each) { return is_masked(each); })) {
+        for (Piece& piece : condition) {
+          piece.text.clear();
+        }
+        condition[0].text = "1 = 1";
+      }
+    }
+  }
+
+  // Makes a unique `key` a plain one of the same name, if the values of one of its `parts` repeat.
+  void relax_key(Pieces key, Pieces parts) const {
+    const size_t unique = find_word(key, 0, {"UNIQUE", "("});
+    if (!matches_at(key, unique, {"UNIQUE"}) ||
+        std::ranges::none_of(parts.subspan(find_word(parts, 0, {"("})),
+                             [&](const Piece& each) { return may_repeat(each); })) {
+      return;
+    }
+    const bool says_key = matches_at(key, unique + 1, {"KEY", "INDEX"});
+    key[unique].text = says_key ? "" : " KEY";
+    if (!matches_at(key, 0, {"CONSTRAINT"})) {
+      return;
+    }
+    const size_t name = unique + (says_key ? 2 : 1);
+    if (unique > 1 && matches_at(key, name, {"(", "USING"})) {
+      key[name - 1].text += ' ' + key[1].text;
+    }
+    for (Piece& piece : key.first(unique)) {
+      piece.text.clear();
+    }
+  }
+
+  // The same for the attribute UNIQUE. `lead` starts the item that takes its place.
+  void relax_column(Pieces definition, std::string_view lead) const {
+    const size_t unique = find_word(definition, 1, {"UNIQUE"});
+    if (unique == definition.size() || !may_repeat(definition[0])) {
+      return;
+    }
+    definition[unique].text.clear();
+    if (matches_at(definition, unique + 1, {"KEY"})) {
+      definition[unique + 1].text.clear();
+    }
+    definition.back().text += fmt::format(", {} ({})", lead, definition[0].text);
   }
 
   // Returns false for a column that is left out.
@@ -196,15 +282,18 @@ class Rewriter {
                        "CONSTRAINT", "CHECK", "PARTITION"});
   }
 
-  [[nodiscard]] bool is_unwanted_item(Pieces item, bool is_added) const {
+  [[nodiscard]] bool is_unwanted_item(Pieces item, bool is_added, bool is_clause = false) const {
     if (item.empty() || matches_at(item, 0, {"PARTITION"})) {
       return false;
     }
     if (is_no_column(item, 0)) {
+      relax_key(item, item);
       return is_unwanted_key(item) || (is_added && is_existing_index(item));
     }
     map_after_clause(item);
-    return !map_column(item, 0) || (is_added && rewrite_.is_added_already(item[0].token.value));
+    const bool is_taken = map_column(item, 0);
+    relax_column(item, is_clause ? "ADD KEY" : "KEY");
+    return !is_taken || (is_added && rewrite_.is_added_already(item[0].token.value));
   }
 
   [[nodiscard]] bool is_unwanted_clause(Pieces clause) const {
@@ -214,7 +303,7 @@ class Rewriter {
       const Pieces added = clause.subspan(name);
       const auto is_unwanted = [&](Pieces item) { return is_unwanted_item(item, true); };
       return matches_at(added, 0, {"("}) ? !filter_list(inside(added), is_unwanted)
-                                         : is_unwanted(added);
+                                         : is_unwanted_item(added, true, true);
     }
     const bool is_on_column = matches_at(clause, 0, {"DROP", "MODIFY", "CHANGE", "ALTER"})
                                   ? !is_no_column(clause, name)
@@ -226,7 +315,10 @@ class Rewriter {
       map_column(clause, name + (matches_at(clause, 0, {"RENAME"}) ? 2 : 1));
     }
     map_after_clause(clause);
-    return !map_column(clause, name);
+    const bool is_taken = map_column(clause, name);
+    const size_t definition = name + (matches_at(clause, 0, {"CHANGE"}) ? 1 : 0);
+    relax_column(clause.subspan(std::min(definition, clause.size())), "ADD KEY");
+    return !is_taken;
   }
 
   std::vector<Piece> pieces_;
@@ -257,6 +349,47 @@ DdlText::DdlText(std::string_view sql, const ddl::Dialect& dialect) {
 
 std::string DdlText::rewritten(const Rewrite& rewrite) const {
   return Rewriter(pieces_, rewrite).run();
+}
+
+std::vector<DdlText::ForeignKey> DdlText::foreign_keys(const std::string& database) const {
+  std::vector<ForeignKey> keys;
+  std::vector<std::string> columns;
+  for (size_t i = 0; i + 1 < pieces_.size(); ++i) {
+    if (matches_at(pieces_, i, {"FOREIGN"})) {
+      columns = names_from(pieces_, find_word(pieces_, i, {"("}));
+    } else if (matches_at(pieces_, i, {"REFERENCES"})) {
+      const bool is_qualified = matches_at(pieces_, i + 2, {"."}) && i + 3 < pieces_.size();
+      size_t next = i + (is_qualified ? 4 : 2);
+      ForeignKey key{
+          std::exchange(columns, {}),
+          {is_qualified ? pieces_[i + 1].token.value : database, pieces_[next - 1].token.value}};
+      if (matches_at(pieces_, next, {"("})) {
+        key.parent_columns = names_from(pieces_, next);
+        next = find_word(pieces_, next, {")"}) + 1;
+      }
+      const size_t action = find_word(pieces_, next, {"CASCADE", "SET", ",", ")"});
+      key.cascades = matches_at(pieces_, action, {"CASCADE", "SET"});
+      keys.push_back(std::move(key));
+    }
+  }
+  return keys;
+}
+
+std::vector<std::string> DdlText::partitioning_names() const {
+  std::vector<std::string> names;
+  for (size_t i = 0; i < pieces_.size(); ++i) {
+    if (!matches_at(pieces_, i, {"PARTITION", "SUBPARTITION"}) ||
+        !matches_at(pieces_, i + 1, {"BY"})) {
+      continue;
+    }
+    size_t at = find_word(pieces_, i, {"("}) + 1;
+    for (int depth = 1; at < pieces_.size() && (depth += depth_change(pieces_, at)) > 0; ++at) {
+      if (is_name(pieces_[at])) {
+        names.push_back(pieces_[at].token.value);
+      }
+    }
+  }
+  return names;
 }
 
 std::string DdlText::option(std::string_view keyword) const {

@@ -29,7 +29,22 @@ class DdlText {
   };
 
   // For CREATE TABLE, ALTER TABLE, CREATE INDEX and DROP INDEX. Empty if nothing is left to do.
+  // Masked values need not be unique or pass a CHECK, so such constraints on them are relaxed.
   [[nodiscard]] std::string rewritten(const Rewrite& rewrite) const;
+
+  struct ForeignKey {
+    // Empty if the key is an attribute of its column.
+    std::vector<std::string> columns;
+    TableId parent;
+    std::vector<std::string> parent_columns;
+    // It changes its table's rows when the parent's change.
+    bool cascades = false;
+  };
+
+  // Those that the statement makes. `database` is that of its table.
+  [[nodiscard]] std::vector<ForeignKey> foreign_keys(const std::string& database) const;
+  // The words and names in the expression of PARTITION BY. Some are columns.
+  [[nodiscard]] std::vector<std::string> partitioning_names() const;
 
   // The word or name that follows `keyword` and perhaps a `=`. Empty if there is none.
   [[nodiscard]] std::string option(std::string_view keyword) const;

@@ -112,6 +112,14 @@ void MysqlDestination::start(const std::optional<engine::Checkpoint>& checkpoint
   metrics_.record_offset(state_->stored_offset(), false);
 }
 
+void MysqlDestination::check_tables(const engine::Tables& tables) {
+  for (const auto& [id, table] : tables) {
+    if (has_started_ && options_.has_table(id)) {
+      shared_->schema.masks().protect(*table);
+    }
+  }
+}
+
 void MysqlDestination::start_anew(std::span<const TableId> ids,
                                   std::span<const TablePtr> definitions,
                                   const std::optional<GtidSet>& gtids) {
@@ -184,6 +192,7 @@ void MysqlDestination::begin_rows(const TablePtr& table, const Origin& origin) {
     table_ = writer_.find(*table);
     if (table_ == nullptr && options_.has_table(table->id)) {
       shared_->schema.claim(table->id);
+      shared_->schema.masks().protect(*table);
       table_ = &writer_.table(table);
     }
     source_table_ = table;
@@ -351,6 +360,10 @@ void MysqlDestination::check_first_snapshot(std::span<const SchemaChange> change
     if (table && table->table && options_.has_table(table->id)) {
       ids.push_back(table->id);
       definitions.push_back(table->table);
+      if (!options_.masks.empty()) {
+        const SchemaStep step{change.database, change.ddl, table, true};
+        shared_->schema.masks().check(step, ParsedDdl::of(step, dialect()));
+      }
     }
   }
   start_anew(ids, definitions, std::nullopt);

@@ -28,6 +28,7 @@ class MysqlDestination : public ReplicaDestination {
   Connections open(engine::DestinationContext& /*context*/) override { return {state_}; }
   void restore(const HistoryRecord& record) override;
   void start(const std::optional<engine::Checkpoint>& checkpoint) override;
+  void check_tables(const engine::Tables& tables) override;
 
   void begin_transaction(const Origin& /*origin*/) override { is_inside_transaction_ = true; }
   void end_transaction(const Origin& /*origin*/) override { is_inside_transaction_ = false; }

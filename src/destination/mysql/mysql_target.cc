@@ -4,10 +4,23 @@
 #include "net/mysql/login.h"
 
 namespace binwake::replica {
+namespace {
+
+MySqlUrl read_target_url(const TargetRequest& request) {
+  MySqlUrl url = MySqlUrl::parse(request.url);
+  Endpoint& endpoint = url.endpoint;
+  for (std::string* path :
+       {&endpoint.ssl_authorities, &endpoint.ssl_certificate, &endpoint.ssl_key}) {
+    *path = path->empty() ? "" : (request.folder / *path).string();
+  }
+  mysql::complete_login(url, request.option_file, request.read_text_file, request.lends_logins);
+  return url;
+}
+
+}  // namespace
 
 MysqlTarget::MysqlTarget(const TargetRequest& request)
-    : url_(mysql::resolve_url(request.url, request.option_file, request.read_text_file)),
-      options_{request.spec, url_.endpoint} {
+    : url_(read_target_url(request)), options_{request.spec, url_.endpoint} {
   options_.naming.default_database = url_.database;
 }
 

@@ -83,7 +83,8 @@ SchemaFollower::SchemaFollower(const Options& options, Session& control,
       checkpoints_(checkpoints),
       log_(log),
       runner_(control, checkpoints, log),
-      claims_(options, control, checkpoints) {}
+      claims_(options, control, checkpoints),
+      masks_(options, control, checkpoints, log) {}
 
 void SchemaFollower::check_start(std::span<const TableId> ids,
                                  std::span<const TablePtr> definitions) {
@@ -98,6 +99,7 @@ void SchemaFollower::check_start(std::span<const TableId> ids,
     if (const auto [other, is_new] = sources_by_target.try_emplace(target, table->id); !is_new) {
       refuse_shared_target(other->second, table->id, target);
     }
+    check_masked_columns(options_, *table);
     if (control_.show_create(target)) {
       // The constructor throws if the table cannot hold the source's rows.
       [[maybe_unused]] const Binding binding(table, options_, control_, log_);
@@ -108,6 +110,7 @@ void SchemaFollower::check_start(std::span<const TableId> ids,
 void SchemaFollower::start(std::span<const TableId> ids, std::span<const TablePtr> definitions) {
   check_start(ids, definitions);
   checkpoints_.create_tables(control_);
+  masks_.start_anew();
   claims_.store(ids);
 }
 
@@ -125,12 +128,15 @@ void SchemaFollower::resume() {
 
 void SchemaFollower::claim_or_create(const TablePtr& table) {
   const TableId& id = table->id;
+  masks_.protect(*table);
   if (!claims_.has(id)) {
     const auto creation = creations_.extract(id);
     SchemaStep step = creation ? creation.mapped() : SchemaStep{.database = id.database};
     step.table_change = TableChange{.id = id, .table = table};
     step.is_description = true;
-    create(step, read(step));
+    const ParsedDdl parsed = read(step);
+    masks_.check(step, parsed);
+    create(step, parsed);
   }
 }
 
@@ -187,6 +193,8 @@ void SchemaFollower::follow(const SchemaStep& step) {
     SchemaStep judged = step;
     judged.is_description = parsed.only_describes;
     judged.shows_timestamp_mode = parsed.shows_timestamp_mode;
+    const auto old = tables_.find(*parsed.from);
+    masks_.follow(judged, parsed, old == tables_.end() ? nullptr : old->second.get());
     follow_table(judged, parsed);
   }
   restore(step);
@@ -386,7 +394,8 @@ void SchemaFollower::check_added_values(const SchemaStep& step, const ParsedDdl&
   }
   const Table& table = *step.table_change->table;
   for (const Column& column : table.columns) {
-    if (old->second->find_column(column.name) || options_.column_of(table, column.name).empty()) {
+    if (old->second->find_column(column.name) || options_.column_of(table, column.name).empty() ||
+        options_.mask_of(table, column.name) != nullptr) {
       continue;
     }
     const char* risk_text = backfill_risk(column, *old->second, step);

@@ -7,6 +7,7 @@
 
 #include "destination/mysql/ddl_runner.h"
 #include "destination/mysql/ddl_text.h"
+#include "destination/mysql/mask_follower.h"
 #include "destination/mysql/table_claims.h"
 
 namespace binwake::replica {
@@ -29,6 +30,8 @@ class SchemaFollower {
   void claim(const TableId& id) { claims_.claim(id); }
   // Like `claim`, for one of `tables`. Creates the table first if it is new to the filters.
   void claim_or_create(const TablePtr& table);
+
+  MaskFollower& masks() { return masks_; }
 
   void follow(const SchemaStep& step);
   // Tracks a step that an earlier run has applied, without running it.
@@ -65,6 +68,7 @@ class SchemaFollower {
   Log& log_;
   DdlRunner runner_;
   TableClaims claims_;
+  MaskFollower masks_;
   std::map<TableId, TablePtr> tables_;
   // The CREATE statements of unclaimed tables that have had no DDL since.
   std::map<TableId, SchemaStep> creations_;

@@ -65,6 +65,14 @@ GtidSet read_applied_gtids(mysql::Connection& target) {
   return GtidSet::parse(rows.at(0).at(0)).value_or(GtidSet());
 }
 
+std::unique_ptr<verify::TableReader> open_side(mysql::Connection& connection,
+                                               const verify::Plan& plan, verify::Side side) {
+  if (plan.has_hashed_column()) {
+    return std::make_unique<verify::MysqlRowReader>(connection, plan, side);
+  }
+  return std::make_unique<verify::MysqlChecksumReader>(connection, plan, side);
+}
+
 class MysqlReader : public verify::Reader {
  public:
   MysqlReader(const Options& options, const std::stop_token& stop)
@@ -77,12 +85,12 @@ class MysqlReader : public verify::Reader {
   }
 
   std::unique_ptr<verify::TableReader> open_table(const verify::Plan& plan) override {
-    return std::make_unique<verify::MysqlChecksumReader>(session_.connection, plan, kTarget);
+    return open_side(session_.connection, plan, kTarget);
   }
 
   std::unique_ptr<verify::TableReader> open_source_table(verify::MysqlSession& source,
                                                          const verify::Plan& plan) override {
-    return std::make_unique<verify::MysqlChecksumReader>(source.connection, plan, kSource);
+    return open_side(source.connection, plan, kSource);
   }
 
   // Only an `apply` that reads directly from a server stores a position in that server's log.
@@ -104,6 +112,22 @@ class MysqlReader : public verify::Reader {
       }
       throw;
     }
+  }
+
+  MaskedColumns read_masked_columns() override {
+    MaskedColumns all;
+    try {
+      for (const auto& row :
+           session_.connection.query(fmt::format("SELECT value FROM {} WHERE part = '{}'",
+                                                 positions_.to_sql(), kMaskedColumnsPart))) {
+        all.merge(replica::read_masked_columns(row.at(0)));
+      }
+    } catch (const mysql::Refusal& refusal) {
+      if (!refusal.is_missing_table() && !refusal.is_denial()) {
+        throw;
+      }
+    }
+    return all;
   }
 
   [[nodiscard]] std::string checkpoint_place() const override { return positions_.to_string(); }

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "engine/column_policy.h"
 
 namespace binwake::replica {
 namespace {
@@ -15,6 +17,24 @@ constexpr auto kRiskNames = std::to_array<std::string_view>(
      "triggers", "no-transactions", "added-columns", "missed-changes", "new-snapshot",
      "partial-snapshot", "cascades", "unknown-columns", "same-server"});
 static_assert(kRiskNames.size() == static_cast<size_t>(Risk::kSameServer) + 1);
+
+std::vector<ColumnId> origins_in(const Spec& spec, const ColumnId& column) {
+  if (!spec.selection.lineage || matches_any(spec.unmasked_columns, column.to_string())) {
+    return {column};
+  }
+  return spec.selection.lineage->origins_of(column);
+}
+
+// `definition` is null if the table's columns are unknown.
+bool may_match(const Pattern& rule, const TableId& id, const Table* definition) {
+  if (definition == nullptr) {
+    const std::string& written = rule.written();
+    return rule.matches(id.to_string() + written.substr(written.rfind('.')));
+  }
+  return std::ranges::any_of(definition->columns, [&](const Column& column) {
+    return rule.matches(ColumnId{id, column.name}.to_string());
+  });
+}
 
 }  // namespace
 
@@ -37,16 +57,17 @@ void report_risk(const Spec& spec, Log& log, Risk risk, std::string_view text) {
 
 void check_skipped_columns(const Spec& spec, std::span<const TableId> ids,
                            std::span<const TablePtr> definitions, Log& log) {
-  for (const Naming::ColumnRule& rule : spec.naming.columns) {
-    const auto table = std::ranges::find(definitions, rule.table, &Table::id);
-    const bool may_exist = table == definitions.end()
-                               ? std::ranges::count(ids, rule.table) > 0
-                               : (*table)->find_column(rule.column).has_value();
-    if (!rule.target && !may_exist) {
+  std::map<TableId, const Table*> tables;
+  for (const TablePtr& table : definitions) {
+    tables[table->id] = table.get();
+  }
+  for (const Pattern& rule : spec.skipped_columns) {
+    const auto may_have_it = [&](const TableId& id) { return may_match(rule, id, tables[id]); };
+    if (!spec.is_pending(rule) && std::ranges::none_of(ids, may_have_it)) {
       report_risk(spec, log, Risk::kUnknownColumns,
                   fmt::format("the column {} is to be left out, but no table of this apply has it "
                               "yet. Correct the name, unless the column is still to come",
-                              ColumnId{rule.table, rule.column}.to_string()));
+                              rule.written()));
     }
   }
 }
@@ -68,24 +89,39 @@ std::string Spec::column_of(const Table& table, const std::string& column) const
     wider.columns.push_back({.name = column});
     is_excluded = selection.is_excluded(wider, table.columns.size());
   }
-  return is_excluded || skipped_origin_of({table.id, column})
-             ? ""
-             : naming.column(table.id, column).value_or("");
+  return is_excluded || skips({table.id, column}) ? ""
+                                                  : naming.column(table.id, column).value_or("");
 }
 
 std::optional<ColumnId> Spec::skipped_origin_of(const ColumnId& column) const {
-  const auto names_it = [&](const Naming::ColumnRule& rule) {
+  const auto renames_it = [&](const Naming::ColumnRule& rule) {
     return rule.table == column.table && same_column_name(rule.column, column.name);
   };
-  if (!selection.lineage || std::ranges::any_of(naming.columns, names_it)) {
+  if (skipped_columns.empty() || matches_any(skipped_columns, column.to_string()) ||
+      (renames_lift_skips() && std::ranges::any_of(naming.columns, renames_it))) {
     return std::nullopt;
   }
-  for (const ColumnId& origin : selection.lineage->origins_of(column)) {
-    if (!naming.column(origin.table, origin.name)) {
+  for (const ColumnId& origin : origins_in(*this, column)) {
+    if (matches_any(skipped_columns, origin.to_string())) {
       return origin;
     }
   }
   return std::nullopt;
+}
+
+bool Spec::skips(const ColumnId& column) const {
+  return matches_any(skipped_columns, column.to_string()) || skipped_origin_of(column);
+}
+
+const ColumnRule* Spec::mask_of(const ColumnId& column) const {
+  return masks.empty()
+             ? nullptr
+             : engine::deciding_rule(engine::find_rules(masks, origins_in(*this, column), {}));
+}
+
+const ColumnRule* Spec::mask_of(const Table& table, const std::string& column) const {
+  const ColumnRule* mask = table.find_column(column) ? mask_of({table.id, column}) : nullptr;
+  return mask != nullptr && !column_of(table, column).empty() ? mask : nullptr;
 }
 
 }  // namespace binwake::replica

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/log.h"
+#include "model/format_options.h"
 #include "model/naming.h"
 #include "model/selection.h"
 
@@ -58,6 +59,13 @@ struct Spec {
   Selection selection;
   // Narrows the selection.
   NameFilter only_tables;
+  // The replica's own column rules. Each follows its column through the selection's lineage.
+  std::vector<Pattern> skipped_columns;
+  std::vector<ColumnRule> masks;
+  // These columns inherit no rule, and may lose a mask that they had.
+  std::vector<Pattern> unmasked_columns;
+  // Each matches the written names of rules that need not match a column yet.
+  std::vector<Pattern> pending_rules;
   DdlPolicy ddl = DdlPolicy::kApply;
   bool allows_drop = false;
   // Tables that already have rows on the target may be written to.
@@ -76,9 +84,20 @@ struct Spec {
   // The column's name on the target, or empty if it is left out. `column` may be a former column of
   // `table`.
   [[nodiscard]] std::string column_of(const Table& table, const std::string& column) const;
-  // The skipped column whose values `column` has got through DDL. Absent if there is none, or if a
-  // rule of `naming` decides on `column` itself.
+  // The skipped column whose values `column` has got through DDL. Absent if there is none, or if an
+  // option decides on `column` itself.
   [[nodiscard]] std::optional<ColumnId> skipped_origin_of(const ColumnId& column) const;
+  // Whether the column is skipped, by its own name or by an origin's.
+  [[nodiscard]] bool skips(const ColumnId& column) const;
+  // The mask of the column or of an origin. Null for none.
+  [[nodiscard]] const ColumnRule* mask_of(const ColumnId& column) const;
+  // Null too for a name that is no column of `table`, or one that is left out.
+  [[nodiscard]] const ColumnRule* mask_of(const Table& table, const std::string& column) const;
+  // Whether --rename-column also keeps a column from inheriting a skip. It never lifts a mask.
+  [[nodiscard]] bool renames_lift_skips() const { return masks.empty(); }
+  [[nodiscard]] bool is_pending(const Pattern& rule) const {
+    return matches_any(pending_rules, rule.written());
+  }
 };
 
 }  // namespace binwake::replica

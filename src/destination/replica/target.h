@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
@@ -87,6 +88,10 @@ struct TargetRequest {
   std::string option_file;
   // Reads a small text file that the user wrote, as UTF-8. Throws Error.
   std::function<std::string(const std::string& path)> read_text_file;
+  // The folder that a relative path in the URL starts from. Empty for the working directory.
+  std::filesystem::path folder;
+  // Whether a missing login may come from this process's variables and its user's files.
+  bool lends_logins = true;
 };
 
 // An entry of the registry.

@@ -12,6 +12,7 @@
 #include "base/binary_text.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "destination/replica/masks.h"
 #include "model/charset.h"
 
 namespace binwake::verify {
@@ -99,9 +100,10 @@ bool is_quotable(std::string_view text, const std::string& charset) {
 
 }  // namespace
 
-ColumnPair::ColumnPair(const Field& source, const Field& target)
+ColumnPair::ColumnPair(const Field& source, const Field& target, const ColumnRule* mask)
     : fields_{source, target},
-      families_{family_of(source.column.type), family_of(target.column.type)} {}
+      families_{family_of(source.column.type), family_of(target.column.type)},
+      mask_(mask) {}
 
 ColumnPair::Family ColumnPair::family_of(ColumnType type) {
   if (is_integer(type) || type == kDecimal || type == kBit || type == kYear) {
@@ -167,7 +169,7 @@ bool ColumnPair::can_be_key() const {
   if (is_converted() && !std::ranges::all_of(fields_, converts_back)) {
     return false;
   }
-  return are_both(families_[kSource]) && !has(Family::kReal) && !is_padded() &&
+  return mask_ == nullptr && are_both(families_[kSource]) && !has(Family::kReal) && !is_padded() &&
          (source == target || (!is_strict(source) && !is_strict(target)));
 }
 
@@ -195,7 +197,45 @@ std::string ColumnPair::without_trailing_zeros(const std::string& sql, int digit
   return fmt::format("TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM {}))", sql);
 }
 
+std::string ColumnPair::hash_of(const std::string& value) const {
+  return hex_of(mask_->digest(value)).substr(0, replica::hash_digits_of(field(kSource).column));
+}
+
+// NULL counts too, and so does a zero in a nullable column: DDL turns one into the other.
+std::string ColumnPair::is_blank_on_target() const {
+  const ColumnType type = field(kTarget).column.type;
+  const std::string sql = name(kTarget);
+  std::string is_zero = "FALSE";
+  if (type == kBinary) {
+    is_zero = fmt::format("LENGTH(TRIM(TRAILING X'00' FROM {})) = 0", sql);
+  } else if (type == kJson) {
+    is_zero = fmt::format("JSON_TYPE({}) = 'NULL'", sql);
+  } else if (type <= kTimestamp) {
+    is_zero = sql + " + 0 = 0";
+  } else if (type <= kSet) {
+    is_zero = fmt::format("LENGTH({}) = 0", sql);
+  }
+  return fmt::format("{} IS NULL OR {}", sql, is_zero);
+}
+
+std::string ColumnPair::masked_value(Side side) const {
+  if (is_hashed()) {
+    const std::string text = fmt::format("CONVERT({} USING utf8mb4)", name(side));
+    return side == kSource
+               ? text
+               : fmt::format("IF({0} IS NULL OR {0} REGEXP '^[0-9a-f]{{{1}}}$', {0}, '?')", text,
+                             replica::hash_digits_of(field(kSource).column));
+  }
+  const Field& target = field(kTarget);
+  const Cell blank = replica::blank_of(target.column.type, target.is_nullable);
+  const std::string sql = blank ? quote_string(*blank) : "NULL";
+  return side == kSource ? sql : fmt::format("IF({}, {}, '?')", is_blank_on_target(), sql);
+}
+
 std::string ColumnPair::value(Side side) const {
+  if (mask_ != nullptr) {
+    return masked_value(side);
+  }
   const Column& column = field(side).column;
   std::string sql = name(side);
   switch (families_.at(side)) {
@@ -236,6 +276,9 @@ std::string ColumnPair::hashed_value(Side side) const {
 }
 
 std::string ColumnPair::token(Side side) const {
+  if (mask_ != nullptr) {
+    return fmt::format("IFNULL(CAST({} AS BINARY), 'N'), ','", value(side));
+  }
   const std::string sql = hashed_value(side);
   if (are_both(Family::kReal)) {
     // MySQL 8 drops digits when it converts a DOUBLE to a string. A POINT keeps all the bits.
@@ -261,7 +304,7 @@ std::string ColumnPair::literal(Side side, const Cell& cell) const {
     const bool is_real = families_.at(side) == Family::kReal;
     return *cell + (is_real && cell->find('e') == std::string::npos ? "e0" : "");
   }
-  const std::string encoding = charset(side);
+  const std::string encoding = mask_ != nullptr ? "ascii" : charset(side);
   return is_quotable(*cell, encoding) ? quote_string(*cell)
                                       : fmt::format("_{} X'{}'", encoding, hex_of(*cell));
 }
@@ -277,6 +320,10 @@ std::string ColumnPair::key_literal(Side side, const std::string& cell) const {
 }
 
 std::string ColumnPair::is_exactly(Side side, const Cell& cell) const {
+  if (mask_ != nullptr) {
+    return fmt::format("CAST({} AS BINARY) <=> {}", value(side),
+                       cell ? quote_string(*cell) : "NULL");
+  }
   if (!cell) {
     // IS NULL also matches a zero date.
     return name(side) + " <=> NULL";
@@ -305,6 +352,9 @@ bool ColumnPair::are_equal(const Cell& source, const Cell& target) const {
 }
 
 Cell ColumnPair::show(const Cell& cell) const {
+  if (mask_ != nullptr) {
+    return "(masked)";
+  }
   if (!cell) {
     return std::nullopt;
   }

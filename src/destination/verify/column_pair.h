@@ -4,6 +4,7 @@
 #include <string>
 
 #include "destination/verify/definition.h"
+#include "model/format_options.h"
 
 namespace binwake::verify {
 
@@ -14,12 +15,17 @@ using Cell = std::optional<std::string>;
 // whatever the two types, character sets and collations.
 class ColumnPair {
  public:
-  ColumnPair(const Field& source, const Field& target);
+  // With a `mask`, which has to outlive the pair, the source's values count as masked. The target's
+  // count as one wrong value unless they look masked, so no clear value is read from there.
+  ColumnPair(const Field& source, const Field& target, const ColumnRule* mask = nullptr);
 
   [[nodiscard]] const Field& field(Side side) const { return fields_.at(side); }
   // Whether a value from either side finds its row through the other side's index.
   [[nodiscard]] bool can_be_key() const;
   [[nodiscard]] bool sorts_alike() const;
+  [[nodiscard]] bool is_hashed() const { return mask_ != nullptr && mask_->hashes(); }
+  // For a hashed column: what the target has in place of the source's `value`.
+  [[nodiscard]] std::string hash_of(const std::string& value) const;
 
   // The methods down to `is_exactly` return MySQL's SQL.
   [[nodiscard]] std::string name(Side side) const;
@@ -51,9 +57,12 @@ class ColumnPair {
   [[nodiscard]] std::string charset(Side side) const;
   [[nodiscard]] std::string without_trailing_zeros(const std::string& sql, int digits) const;
   [[nodiscard]] std::string hashed_value(Side side) const;
+  [[nodiscard]] std::string masked_value(Side side) const;
+  [[nodiscard]] std::string is_blank_on_target() const;
 
   PerSide<Field> fields_;
   PerSide<Family> families_;
+  const ColumnRule* mask_;
 };
 
 }  // namespace binwake::verify

@@ -11,7 +11,7 @@ namespace binwake::verify {
 namespace {
 
 // The columns of SHOW FULL COLUMNS.
-enum ColumnCell : uint8_t { kName = 0, kType = 1, kCollation = 2, kExtra = 6 };
+enum ColumnCell : uint8_t { kName = 0, kType = 1, kCollation = 2, kNull = 3, kExtra = 6 };
 
 // Reads the length and scale, or the labels, from the type's parentheses.
 void read_sizes(std::string_view type, Column& column) {
@@ -40,6 +40,7 @@ Field field_of(const std::vector<std::string>& row, bool is_on_mariadb) {
       .is_generated = extra.find(" GENERATED") != std::string::npos,
       .is_set_on_update = extra.find("ON UPDATE") != std::string::npos,
       .is_on_mariadb = is_on_mariadb,
+      .is_nullable = row[kNull] == "YES",
   };
   field.column.type_name = to_upper(field.type.substr(0, field.type.find_first_of("( ")));
   resolve_type(field.column);

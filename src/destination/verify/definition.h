@@ -25,6 +25,7 @@ struct Field {
   bool is_generated = false;
   bool is_set_on_update = false;
   bool is_on_mariadb = false;
+  bool is_nullable = true;
 };
 
 struct UniqueKey {

@@ -146,8 +146,15 @@ std::string MysqlRowReader::cell_items() const {
 
 void MysqlRowReader::visit(const Scope& scope, bool /*needs_cells*/, const Visit& consume) const {
   const auto hash = hash_rows(scope, consume);
-  connection_.stream("SELECT " + cell_items() + from(scope),
-                     [&](mysql::TextRow row) { hash(cells_of(row)); });
+  connection_.stream("SELECT " + cell_items() + from(scope), [&](mysql::TextRow row) {
+    std::vector<Cell> cells = cells_of(row);
+    for (size_t i = 0; side_ == kSource && i < plan().columns.size(); ++i) {
+      if (Cell& cell = cells[i]; cell && plan().columns[i].is_hashed()) {
+        cell = plan().columns[i].hash_of(*cell);
+      }
+    }
+    hash(std::move(cells));
+  });
 }
 
 MysqlChecksumReader::MysqlChecksumReader(mysql::Connection& connection, const Plan& plan, Side side)

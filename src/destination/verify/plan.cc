@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "destination/verify/reader.h"
+
 namespace binwake::verify {
 namespace {
 
@@ -16,18 +18,48 @@ Field with_type_of(const Field& source, const Field& target) {
   return field;
 }
 
-void pair_columns(Plan& plan, const Naming& naming) {
+// Null if the column is not masked.
+const ColumnRule* find_mask(const replica::Spec& spec, const ColumnId& source,
+                            const replica::MaskedColumns& recorded, const ColumnId& key) {
+  static const ColumnRule blank;
+  const ColumnRule* given = spec.mask_of(source);
+  const auto found = recorded.find(key);
+  if (given != nullptr || found == recorded.end() ||
+      matches_any(spec.unmasked_columns, source.to_string())) {
+    return given;
+  }
+  if (found->second == replica::MaskMethod::kBlank) {
+    return &blank;
+  }
+  const auto hash = std::ranges::find_if(spec.masks, &ColumnRule::hashes);
+  if (hash == spec.masks.end()) {
+    throw UnreadableTable(
+        "the replica has hashes in place of {0}. Give --mask {0}=hash, with the same salt as to "
+        "apply",
+        source.to_string());
+  }
+  return &*hash;
+}
+
+void pair_columns(Plan& plan, const replica::Spec& spec, const replica::MaskedColumns& recorded) {
   const auto& [source, target] = plan.tables;
+  const Table table = source.table();
   for (const Field& field : source.fields) {
-    const std::optional<std::string> name = naming.column(source.id, field.column.name);
-    if (!name) {
+    const std::string name = spec.column_of(table, field.column.name);
+    if (name.empty()) {
       continue;
     }
-    if (const Field* copy = target.find(*name)) {
-      plan.columns.emplace_back(field,
-                                target.has_source_types ? with_type_of(field, *copy) : *copy);
-    } else {
+    const Field* copy = target.find(name);
+    if (copy == nullptr) {
       plan.missing_columns.push_back(field.column.name);
+      continue;
+    }
+    const ColumnRule* mask = find_mask(spec, {source.id, field.column.name}, recorded,
+                                       replica::masked_column_key(target.id, name));
+    // The target computes such a column from masked values, and so gets neither side's.
+    if (mask == nullptr || !copy->is_generated) {
+      plan.columns.emplace_back(field, target.has_source_types ? with_type_of(field, *copy) : *copy,
+                                mask);
     }
   }
   for (const Field& field : target.fields) {
@@ -67,12 +99,17 @@ bool choose_key(Plan& plan) {
 
 }  // namespace
 
-Plan Plan::make(PerSide<Definition> tables, const Naming& naming) {
+Plan Plan::make(PerSide<Definition> tables, const replica::Spec& spec,
+                const replica::MaskedColumns& recorded) {
   Plan plan{std::move(tables)};
-  pair_columns(plan, naming);
+  pair_columns(plan, spec, recorded);
   const auto is_alike = [&](size_t index) { return plan.columns[index].sorts_alike(); };
   plan.sorts_alike = choose_key(plan) && std::ranges::all_of(plan.key, is_alike);
   return plan;
+}
+
+bool Plan::has_hashed_column() const {
+  return std::ranges::any_of(columns, &ColumnPair::is_hashed);
 }
 
 std::optional<size_t> Plan::find_column(Side side, std::string_view name) const {

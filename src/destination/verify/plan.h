@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "destination/replica/masks.h"
 #include "destination/verify/column_pair.h"
-#include "model/naming.h"
 
 namespace binwake::verify {
 
@@ -22,7 +22,13 @@ struct Plan {
   // There is a key, with the same column order, directions and collations on both sides.
   bool sorts_alike = false;
 
-  static Plan make(PerSide<Definition> tables, const Naming& naming);
+  // A column counts as masked if the spec or the replica's own record says so. Throws
+  // UnreadableTable if the replica has hashed one, and the spec has no salt.
+  static Plan make(PerSide<Definition> tables, const replica::Spec& spec,
+                   const replica::MaskedColumns& recorded = {});
+
+  // Then binwake has to read the rows, since the salt is not for a server to see.
+  [[nodiscard]] bool has_hashed_column() const;
 
   [[nodiscard]] std::optional<size_t> find_column(Side side, std::string_view name) const;
 };

@@ -49,6 +49,9 @@ class Reader : public Polymorphic {
     return std::nullopt;
   }
 
+  // What all applies into this target have recorded. Empty if that may not be read.
+  virtual replica::MaskedColumns read_masked_columns() { return {}; }
+
   // The name under which `list_tables` shows the table.
   [[nodiscard]] virtual TableId as_stored(TableId id) const { return id; }
   virtual bool is_same_server(MysqlSession& /*source*/) { return false; }

@@ -92,7 +92,9 @@ StoredConnector::StoredConnector(const StateArguments& arguments, Log& log,
   if (!arguments.connect_url.empty()) {
     open_cluster(arguments);
   } else if (arguments.config.paths.empty()) {
-    throw UsageError("give the connector's config files, or its name with --connect URL");
+    throw UsageError(
+        "give a pipeline file, or the source's URL and the destination's. For a Debezium "
+        "connector, give its config files, or its name with --connect URL");
   } else {
     config_ = setup::load_state_config(arguments.config, log);
   }
@@ -169,6 +171,10 @@ std::optional<bool> StoredConnector::is_debezium() const {
 
 RunState StoredConnector::run_state() const {
   using enum RunState::Kind;
+  if (is_replica()) {
+    return is_apply_running_() ? RunState{kRunning, "a binwake holds its lock on the replica"}
+                               : RunState{kStopped, "nothing holds its lock on the replica"};
+  }
   if (cluster_) {
     const connect::Status status = cluster_->read_status();
     return {status.is_active() ? kRunning : kStopped,

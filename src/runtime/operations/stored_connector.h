@@ -51,6 +51,7 @@ class StoredConnector {
 
   [[nodiscard]] const rewind::ConnectorStores& state() const { return state_; }
   [[nodiscard]] const SourceOptions& source() const { return config_.source; }
+  [[nodiscard]] bool is_replica() const { return is_apply_running_ != nullptr; }
   // Null without --connect.
   [[nodiscard]] const connect::ClusterConnector* cluster() const { return cluster_.get(); }
   // Absent if only the stored offset can tell.

@@ -2,31 +2,16 @@
 
 #include <algorithm>
 
+#include "base/binary_text.h"
+#include "config/native/kafka_url.h"
 #include "config/native/pipeline_file.h"
 #include "config/redaction.h"
-#include "destination/registry/registry.h"
 #include "net/mysql/login.h"
 
 namespace binwake::setup {
 namespace {
 
 using namespace config;
-
-std::vector<native::Option> with_replica_options(native::Options common) {
-  using Kind = native::Option::Kind;
-  std::vector<native::Option> options(common.begin(), common.end());
-  for (const replica::DestinationType& type : replica::registry()) {
-    for (const auto& [flag, kind, value_name, help] : type.options) {
-      // In the order of OptionInfo::Kind.
-      constexpr std::array kKinds = {Kind::kFlag, Kind::kText, Kind::kList};
-      if (native::find_option(options, flag.substr(2)) == nullptr) {
-        options.push_back({flag.substr(2), kKinds.at(static_cast<size_t>(kind)),
-                           native::Option::Scope::kReplica, value_name, help});
-      }
-    }
-  }
-  return options;
-}
 
 native::Values read_operands(const ConfigRequest& request, Diagnostics& diagnostics) {
   const std::vector<std::string>& operands = request.paths;
@@ -76,8 +61,25 @@ void drop_destination(native::Values& values) {
 
 }  // namespace
 
+std::vector<native::Option> pipeline_options_with(replica::Registry types) {
+  using Kind = native::Option::Kind;
+  const native::Options common = native::common_options();
+  std::vector<native::Option> options(common.begin(), common.end());
+  for (const replica::DestinationType& type : types) {
+    for (const auto& [flag, kind, value_name, help] : type.options) {
+      // In the order of OptionInfo::Kind.
+      constexpr std::array kKinds = {Kind::kFlag, Kind::kText, Kind::kList};
+      if (native::find_option(options, flag.substr(2)) == nullptr) {
+        options.push_back({flag.substr(2), kKinds.at(static_cast<size_t>(kind)),
+                           native::Option::Scope::kReplica, value_name, help});
+      }
+    }
+  }
+  return options;
+}
+
 native::Options pipeline_options() {
-  static const std::vector<native::Option> options = with_replica_options(native::common_options());
+  static const std::vector<native::Option> options = pipeline_options_with(replica::registry());
   return options;
 }
 
@@ -104,6 +106,32 @@ native::Pipeline load_pipeline(const ConfigRequest& request, Log& log, bool need
       read_checked_pipeline(std::move(values), environment, diagnostics, needs_name);
   diagnostics.report(log);
   pipeline.file = is_url(request.paths[0]) ? "" : request.paths[0];
+  return pipeline;
+}
+
+bool names_kafka_pipeline(const ConfigRequest& request) {
+  if (!names_pipeline(request)) {
+    return false;
+  }
+  // The pipeline's own reader reports the problems.
+  Diagnostics ignored;
+  native::Values values = read_operands({.paths = request.paths}, ignored);
+  std::erase_if(values, [](const auto& entry) { return entry.first != "to"; });
+  native::resolve_references(values, native::Environment::unrestricted(), ignored);
+  return native::is_kafka_url(native::OptionReader(values, pipeline_options(), ignored).text("to"));
+}
+
+native::Pipeline load_replica_flags(const ConfigRequest& request, const std::string& database,
+                                    Log& log) {
+  const auto environment = native::Environment::unrestricted();
+  native::Values values;
+  add_flags(request, values);
+  // Nothing connects to the source, and only its database counts.
+  values["source"] = {{"mysql://unused/" + percent_encoded(database)}};
+  Diagnostics diagnostics;
+  native::Pipeline pipeline =
+      native::read_pipeline(std::move(values), pipeline_options(), environment, diagnostics);
+  diagnostics.report(log);
   return pipeline;
 }
 
