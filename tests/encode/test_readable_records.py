@@ -258,6 +258,17 @@ def test_switch_stops_where_it_respells_a_key(connector, mysql, name, column, va
         assert key_bytes(made.catch_up(*readable).ends()) == earlier
 
 
+def test_switch_stops_after_a_program_that_noted_no_modes(connector, mysql, name):
+    made = connector(mysql)
+    made.sql("CREATE TABLE t (k DATE PRIMARY KEY); INSERT INTO t VALUES (20240102)")
+    made.catch_up().ends()
+    made.state("DELETE FROM history WHERE record LIKE '%binwake_columns%'")
+    made.sql("DELETE FROM t")
+    made.catch_up("--set", "value.handling.mode=readable").ends(1, f"republish.tables={name}.t")
+    (event,) = made.printed(made.catch_up().ends(), "t")
+    assert event["before"] == {"k": 19724}
+
+
 def test_other_handling_mode_is_refused(offline_connector):
     others = {
         "decimal.handling.mode": "double",

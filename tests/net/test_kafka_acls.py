@@ -57,3 +57,20 @@ def test_doctor_names_a_topic_that_the_connector_may_not_read(connector, mysql, 
     broker.deny("ANONYMOUS", "READ", f"{name}.{name}.t")
     checks = {line["check"]: line for line in made.command("doctor", "--json").ends().lines}
     assert f"may not read {name}.{name}.t, which" in checks["kafka.read_topics"]["finding"]
+
+
+def test_size_limit_that_may_not_be_read_has_a_way_to_skip(connector, mysql, broker, name):
+    made = connector(mysql, broker)
+    topic = f"{name}.{name}.t"
+    broker.create(topic, settings={"max.message.bytes": "20000"})
+    broker.deny("ANONYMOUS", "DESCRIBE_CONFIGS", topic)
+    made.sql(
+        "CREATE TABLE t (id INT PRIMARY KEY, v TEXT); INSERT INTO t VALUES (1, REPEAT('x', 30000))"
+    )
+    made.catch_up().ends(1, topic, "set producer.override.max.request.size to the topic's limit")
+    made.config["producer.override.max.request.size"] = "20000"
+    made.catch_up().ends(1, '{"id":1}')
+    made.command("offsets", "skip", "--yes").ends()
+    made.sql("INSERT INTO t VALUES (2, '')")
+    made.catch_up().ends()
+    assert [event["after"]["id"] for event in made.published("t")] == [2]

@@ -143,15 +143,27 @@ void KafkaSink::read_limits(const std::string& name, destination::TopicLimits& l
 
 const destination::TopicLimits& KafkaSink::limits_of(const Topic& topic, TopicKeys keys) {
   KnownTopic& known = known_topic(topic, keys);
-  if (!known.limits.is_compacted && keys == TopicKeys::kUnique &&
-      options_.creation.compacts_keyed_tables && known.limits.is_known &&
-      !std::exchange(known.has_compaction_hint, true)) [[unlikely]] {
+  if (options_.creation.compacts_keyed_tables && !known.is_policy_reported &&
+      known.limits.is_compacted != (keys == TopicKeys::kUnique)) [[unlikely]] {
+    report_other_policy(topic.name, keys, known);
+  }
+  return known.limits;
+}
+
+// The topic is older than the table's present key, or somebody else has created it.
+void KafkaSink::report_other_policy(const std::string& name, TopicKeys keys, KnownTopic& known) {
+  known.is_policy_reported = true;
+  if (keys == TopicKeys::kUnique && known.limits.is_known) {
     log_.info(
         "the topic {} is not compacted, so Kafka's retention removes its old rows. To keep the "
         "latest of each key, run `{}cleanup.policy=compact`, and then {} for its table",
-        topic.name, known.limits.alter_command, setting::kSnapshotTable);
+        name, known.limits.alter_command, setting::kSnapshotTable);
+  } else if (keys == TopicKeys::kShared) {
+    log_.warn(
+        "the topic {} is compacted, so of the rows that have the same {} it keeps only one. If "
+        "those columns are not unique, run `{}cleanup.policy=delete,retention.ms=-1`",
+        name, setting::kKeyColumns, known.limits.alter_command);
   }
-  return known.limits;
 }
 
 const destination::TopicLimits& KafkaSink::refresh(const Topic& topic) {

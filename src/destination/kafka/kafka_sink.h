@@ -56,13 +56,14 @@ class KafkaSink : public destination::Sink, private destination::SinkTopics {
     destination::TopicLimits limits;
     // At least what librdkafka holds for it, if its limit is below a request's.
     size_t queued_bytes = 0;
-    bool has_compaction_hint = false;
+    bool is_policy_reported = false;
   };
 
   const destination::TopicLimits& limits_of(const Topic& topic, TopicKeys keys) override;
   const destination::TopicLimits& refresh(const Topic& topic) override;
   void drop_refused() override;
   KnownTopic& known_topic(const Topic& topic, TopicKeys keys = TopicKeys::kShared);
+  void report_other_policy(const std::string& name, TopicKeys keys, KnownTopic& known);
   void read_limits(const std::string& name, destination::TopicLimits& limits);
   void make_room_in_request(const RecordBatch& batch, const Record& record);
   [[noreturn]] void refuse_size(const Failure& failure, bool is_alone);
