@@ -18,11 +18,12 @@ const GLIMPSE_LENGTH_MAX = 300;
 
 /**
  * @param {string | null} text
- * @returns {Tree} Without the envelope that JsonConverter adds with schemas.enable.
+ * @returns {Tree} Without the wrapper that has its schema, or that schema's id.
  */
 function payloadOf(text) {
   const tree = parseExact(text ?? "null");
-  return memberOf(tree, "schema") && tree.size === 2 ? (tree.get("payload") ?? tree) : tree;
+  const hasSchema = memberOf(tree, "schema") || memberOf(tree, "schemaId");
+  return hasSchema && tree.size === 2 ? (tree.get("payload") ?? tree) : tree;
 }
 
 /**

@@ -6,7 +6,7 @@ import pytest
 
 from lab.mysql import PASSWORD
 from lab.process import free_port, wait_for
-from lab.registry import CONFLUENT_AVRO
+from lab.registry import APICURIO_JSON, CONFLUENT_AVRO
 from lab.serve import path_of
 from support.certificates import Authority
 from support.recorder import Recorder
@@ -178,7 +178,12 @@ def test_stored_tokens_and_stores_stay(serve, made, with_kafka, stranger, tmp_pa
     }
     url_key = "value.converter.schema.registry.url"
     brokers = {"producer.override.bootstrap.servers": stranger.address}
+    apicurio = {"registry.url": home, "auth.username": "app", "auth.password": PASSWORD}
     for stored, change in (
+        (
+            {"value.converter": APICURIO_JSON} | under("value.converter.apicurio.", apicurio),
+            {"value.converter.apicurio.registry.url": away},
+        ),
         (registry(home, basic_auth_user_info=f"app:{PASSWORD}"), {url_key: away}),
         (registry(home, bearer_auth_token=PASSWORD), {url_key: f"{home},{away}"}),
         (

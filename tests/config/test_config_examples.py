@@ -18,7 +18,7 @@ REFUSALS = {
 
 
 def as_case(path):
-    needs_registry = "@REGISTRY@" in path.read_text()
+    needs_registry = "@REGISTRY" in path.read_text()
     return pytest.param(path.name, marks=[pytest.mark.slow] if needs_registry else [])
 
 
@@ -28,8 +28,9 @@ def test_runs_or_says_what_to_do(binwake, mysql, kafka, tmp_path, name, file, re
     mysql.script(f"INSERT INTO {name}.t VALUES (1)")
     text = (FOLDER / file).read_text()
     values = {"PORT": mysql.port, "PASSWORD": PASSWORD, "NAME": name, "KAFKA": kafka.address}
-    if "@REGISTRY@" in text:
-        values["REGISTRY"] = request.getfixturevalue("registry").url
+    if "@REGISTRY" in text:
+        registry = request.getfixturevalue("registry")
+        values |= {"REGISTRY": registry.url, "REGISTRY_ORIGIN": registry.origin}
     for word, value in values.items():
         text = text.replace(f"@{word}@", str(value))
     (tmp_path / file).write_text(text)

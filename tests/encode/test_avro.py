@@ -320,7 +320,9 @@ def test_compare_and_takeover_beside_debezium(connector, mysql, kafka, registry,
 
     with Connect(tmp_path / "connect", worker_config(kafka, name), has_avro=True) as connect:
         made = connector(mysql, kafka, topic_creation_default_partitions="3")
-        made.config |= registry.apicurio() | {"topic.creation.default.replication.factor": "1"}
+        made.config |= registry.apicurio_as_confluent() | {
+            "topic.creation.default.replication.factor": "1"
+        }
         made.sql("CREATE TABLE t (id INT PRIMARY KEY, v DECIMAL(5,2) DEFAULT 1, b BLOB)")
         theirs = Debezium(made, connect)
         theirs.start()

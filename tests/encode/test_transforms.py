@@ -54,8 +54,11 @@ def make(connector, mysql):
         ({"value.converter": "io.confluent.connect.json.JsonSchemaConverter"}, "JSON Schema"),
         ({"key.converter": "com.amazonaws.services.schemaregistry.AWSKafkaAvroConverter"}, "Glue"),
         (
-            {"value.converter": "io.apicurio.registry.utils.converter.AvroConverter"},
-            "not Apicurio's own",
+            {
+                "value.converter": "io.apicurio.registry.utils.converter.AvroConverter",
+                "value.converter.apicurio.registry.id-handler": "com.shop.Ids",
+            },
+            "has only DefaultIdHandler",
         ),
     ],
 )

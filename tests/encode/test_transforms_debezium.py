@@ -8,12 +8,16 @@ import pytest
 
 from lab.connect import Connect, worker_config
 from lab.mysql import MySql
+from lab.process import wait_for
 from lab.releases import RELEASE
+from support import apicurio
 from support.avro import decode, schema_of
+from support.debezium import Debezium
+from support.departures import without_run_details
 from support.differential import THEIRS, Comparison, count_dumps
 from support.program import Program
 from support.sql import script
-from support.variants import AVRO_VARIANTS, JSON_VARIANTS
+from support.variants import APICURIO_VARIANTS, AVRO_VARIANTS, JSON_VARIANTS
 
 pytestmark = [pytest.mark.slow, pytest.mark.only_if(RELEASE.name == "8.4")]
 
@@ -24,8 +28,11 @@ BASE = {"database.include.list": "shop", "poll.interval.ms": "50"}
 def comparisons(tmp_path_factory, kafka, registry):
     folder = tmp_path_factory.mktemp("transforms")
     variants = JSON_VARIANTS | {
-        name: settings | registry.apicurio() for name, settings in AVRO_VARIANTS.items()
+        name: settings | registry.apicurio_as_confluent()
+        for name, settings in AVRO_VARIANTS.items()
     }
+    for name, (key, value, settings) in APICURIO_VARIANTS.items():
+        variants[name] = settings | apicurio.settings(registry, key, value)
     with (
         MySql(folder / "mysql") as mysql,
         Program(folder) as program,
@@ -101,3 +108,60 @@ def test_avro_schemas_and_values_equal_debeziums(comparisons, registry, variant)
         return replace(record, key=as_text(record.key), value=as_text(record.value))
 
     compare(comparisons[variant], decoded)
+
+
+def without_schema_ids(registry, variant, record):
+    """Each program has its own artifacts, so the registry's schema stands in for each id."""
+    texts = {}
+    for part, framing in zip(("key", "value"), APICURIO_VARIANTS[variant], strict=False):
+        texts[part] = getattr(record, part) and apicurio.read(registry, framing, record, part).text
+    headers = [
+        (name, len(data) if re.fullmatch(r"apicurio\..*Id", name) else data)
+        for name, data in record.headers
+    ]
+    return replace(record, headers=headers, **texts)
+
+
+@pytest.mark.parametrize("variant", APICURIO_VARIANTS)
+def test_apicurios_framings_equal_debeziums(comparisons, registry, variant):
+    compare(comparisons[variant], lambda record: without_schema_ids(registry, variant, record))
+
+
+@pytest.mark.parametrize("variant", ["apicurio_headers", "apicurio_json"])
+def test_apicurios_heartbeats_equal_debeziums(comparisons, kafka, registry, variant):
+    def first_beat(lead):
+        topic = f"{lead}__debezium-heartbeat.{comparisons[variant].prefix}"
+        beat = without_schema_ids(registry, variant, wait_for(topic, lambda: kafka.read(topic))[0])
+        return without_run_details(replace(beat, value=re.sub(rb"\d{13}", b"", beat.value)))
+
+    assert first_beat("") == first_beat(THEIRS)
+
+
+@pytest.mark.parametrize("framing", ["header", "json"])
+def test_takeover_keeps_apicurios_ids(
+    comparisons, connector, mysql, kafka, registry, name, framing
+):
+    def records():
+        return kafka.read(f"{name}.{name}.t")
+
+    def ids_of(record):
+        return [apicurio.read(registry, framing, record, part).id for part in ("key", "value")]
+
+    made = connector(mysql, kafka)
+    made.config |= apicurio.settings(registry, framing, framing)
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY, v DECIMAL(5,2) NOT NULL DEFAULT 1, f FLOAT)")
+    theirs = Debezium(made, comparisons["avro"].connect)
+    theirs.start()
+    made.sql("INSERT INTO t VALUES (1, 1.5, 0.1), (2, 2, NULL); DELETE FROM t WHERE id = 2")
+    theirs.until("its records", lambda: len(records()) == 4)
+    theirs.stop()
+    (line,) = made.command("compare", "--json").ends().lines
+    assert (line["equal"], line["departures"]) == (4, {})
+    other = made.command("compare", "--set", "decimal.handling.mode=string").ends(1)
+    assert "3 differ" in other.out
+
+    made.sql("UPDATE t SET v = 3")
+    made.catch_up().ends()
+    debeziums, *_, ours = records()
+    assert apicurio.read(registry, framing, ours, "value").value["op"] == "u"
+    assert (ours.key, ids_of(ours)) == (debeziums.key, ids_of(debeziums))

@@ -24,7 +24,7 @@ def debeziums_forms(settings):
     }
     for part in ("key.converter", "value.converter"):
         converter = settings.get(part, JSON_CONVERTER)
-        if converter == JSON_CONVERTER:
+        if converter.endswith("JsonConverter"):
             named |= {part: converter, f"{part}.replace.null.with.default": "true"}
         elif "Avro" in converter:
             named[f"{part}.ignore.default.for.nullables"] = "false"

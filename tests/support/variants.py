@@ -307,3 +307,18 @@ AVRO_VARIANTS = {
         ),
     },
 }
+
+EVERY_KIND = {**AVRO_VARIANTS["avro"], "heartbeat.interval.ms": "60000"}
+REWRITTEN = {**ONLY_ITEMS, **chain(rewrite(add_headers="op"))}
+# Each has the framing of its keys, that of its values, and its other settings.
+APICURIO_VARIANTS = {
+    "apicurio_headers": ("header", "header", EVERY_KIND),
+    "apicurio_json": ("json", "json", EVERY_KIND),
+    "apicurio_prefixes": ("short", "long", REWRITTEN),
+    "apicurio_content": ("header_content", "long_content", AVRO_VARIANTS["avro_fields"]),
+    "apicurio_json_row": (
+        "header",
+        "json",
+        {**REWRITTEN, "value.converter.decimal.format": "NUMERIC"},
+    ),
+}

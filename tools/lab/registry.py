@@ -10,8 +10,10 @@ from lab.process import Server, free_port
 from lab.serve import request
 
 API = "/apis/ccompat/v7"
+CORE_API = "/apis/registry/v2"
 CONFLUENT_AVRO = "io.confluent.connect.avro.AvroConverter"
 APICURIO_AVRO = "io.apicurio.registry.utils.converter.AvroConverter"
+APICURIO_JSON = "io.apicurio.registry.utils.converter.ExtJsonConverter"
 
 
 class Registry(Server):
@@ -38,17 +40,18 @@ class Registry(Server):
     def confluent(self, **settings: str) -> dict[str, str]:
         return _for_both(CONFLUENT_AVRO, {"schema_registry_url": self.url} | settings)
 
-    def apicurio(self, **settings: str) -> dict[str, str]:
-        own = {
-            "url": f"{self.origin}/apis/registry/v2",
-            "auto-register": "true",
-            "find-latest": "true",
-            "headers.enabled": "false",
-            "as-confluent": "true",
-            "use-id": "contentId",
-        }
-        prefixed = {f"apicurio.registry.{key}": value for key, value in own.items()}
-        return _for_both(APICURIO_AVRO, prefixed | settings)
+    def core_request(self, method: str, path: str, body: object = None) -> Any:
+        return request(self.origin, method, CORE_API + path, body)
+
+    def apicurio(self, converter: str = APICURIO_AVRO, *settings: str) -> dict[str, str]:
+        """As in Debezium's examples, and then each NAME=VALUE after `apicurio.registry.`."""
+        usual = [f"url={self.origin}{CORE_API}", "auto-register=true", "find-latest=true"]
+        pairs = (each.split("=", 1) for each in [*usual, *settings])
+        return _for_both(converter, {f"apicurio.registry.{key}": value for key, value in pairs})
+
+    def apicurio_as_confluent(self) -> dict[str, str]:
+        framing = ["headers.enabled=false", "as-confluent=true", "use-id=contentId"]
+        return self.apicurio(APICURIO_AVRO, *framing)
 
 
 def _for_both(converter: str, settings: dict[str, str]) -> dict[str, str]:

@@ -130,10 +130,15 @@ class Topics:
     def write(self, topic: str, key: str, value: str) -> None:
         self.write_records(topic, [Record(0, key.encode(), value.encode(), [])])
 
-    def write_records(self, topic: str, records: Sequence[Record]) -> None:
+    def write_records(
+        self, topic: str, records: Sequence[Record], with_headers: bool = False
+    ) -> None:
         producer = Producer({"bootstrap.servers": self.address, "log_level": 0})
         for record in records:
-            producer.produce(topic, record.value, record.key, partition=record.partition)
+            headers: Any = record.headers if with_headers else []
+            producer.produce(
+                topic, record.value, record.key, partition=record.partition, headers=headers
+            )
         if producer.flush(30) > 0:
             raise TimeoutError(f"cannot write to {topic}")
 

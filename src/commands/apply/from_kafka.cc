@@ -358,8 +358,15 @@ class TopicApplier {
     if (registry == nullptr) {
       return {};
     }
-    return [this, registry](Buffer& out, std::string_view bytes) {
-      registry->append_as_json(out, bytes, {log_, stop_});
+    return [this, registry](Buffer& out, std::string_view bytes, const kafka::Message& message) {
+      const avro::Framing& framing = registry->framing();
+      if (const auto framed = framing.split(bytes, [&] { return message.headers(); })) {
+        registry->append_as_json(out, *framed, {log_, stop_});
+      } else if (framing.is_json()) {
+        out.append(bytes);  // from before the connector had this converter
+      } else {
+        throw Error("it is not Avro with a schema's id, as the config's converter says");
+      }
     };
   }
 

@@ -53,13 +53,13 @@ Derivation derivation_of(const rd_kafka_message_s& raw) {
   return value == kDerivedByComparison ? Derivation::kComparison : Derivation::kNone;
 }
 
-std::string_view as_json(std::string_view bytes, const DataTopic::Decoder& decode,
-                         Buffer& storage) {
+std::string_view as_json(std::string_view bytes, const kafka::Message& message,
+                         const DataTopic::Decoder& decode, Buffer& storage) {
   if (!decode) {
     return bytes;
   }
   storage.clear();
-  decode(storage, bytes);
+  decode(storage, bytes, message);
   return storage.view();
 }
 
@@ -160,10 +160,10 @@ std::optional<Error> PartitionCursor::read_event(const rd_kafka_message_s& raw) 
   const auto message = kafka::Message::of(raw);
   try {
     Buffer json;
-    event_.read(as_json(*message.value, topic_.decode, json), header_of(raw, "__binwake.dates"),
-                derivation_of(raw));
+    event_.read(as_json(*message.value, message, topic_.decode, json),
+                header_of(raw, "__binwake.dates"), derivation_of(raw));
     if (event_.is_stale_delete() && message.key) {
-      event_.read_key(as_json(*message.key, topic_.decode_key, json));
+      event_.read_key(as_json(*message.key, message, topic_.decode_key, json));
     }
   } catch (const Blocked&) {
     throw;

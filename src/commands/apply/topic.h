@@ -103,8 +103,8 @@ struct DataTopic {
   TopicProgress progress;
   std::deque<PartitionCursor> partitions;
   bool has_unstored_progress = false;
-  // These convert a value and a key to JSON. Each is empty unless that part is Avro.
-  using Decoder = std::function<void(Buffer&, std::string_view)>;
+  // These convert a value and a key to JSON. Each is empty unless that part uses a registry.
+  using Decoder = std::function<void(Buffer&, std::string_view, const kafka::Message&)>;
   Decoder decode;
   Decoder decode_key;
 

@@ -22,7 +22,7 @@ struct TopicSource {
   // The config itself says whether a TRUNCATE is skipped. Debezium's default is not binwake's.
   bool has_truncate_setting = false;
   bool keeps_removed_rows = false;
-  // Null unless the values, or the keys, are Avro.
+  // Null unless the values, or the keys, use a registry.
   std::shared_ptr<avro::Registry> registry;
   std::shared_ptr<avro::Registry> key_registry;
   // Reads the connector's current stored offset.

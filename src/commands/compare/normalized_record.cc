@@ -138,20 +138,25 @@ NormalizedRecord RecordNormalizer::normalize(std::optional<std::string_view> key
                                              const NormalizedRecord& previous) const {
   const auto decoded = [&](std::optional<std::string_view> bytes, avro::Registry* registry,
                            const char* part, Buffer& json) {
-    const std::optional<int32_t> id = avro::schema_id_of(bytes.value_or(""));
-    if (registry == nullptr || !id) {
+    const std::optional<avro::Framed> framed =
+        registry != nullptr && bytes ? registry->framing().split(*bytes, [&] { return headers; })
+                                     : std::nullopt;
+    if (!framed) {
       return bytes;
     }
     try {
-      registry->append_as_json(json, *bytes, waiter);
+      registry->append_as_json(json, *framed, waiter);
     } catch (const Blocked&) {
       throw;
     } catch (const Error&) {
       return bytes;  // reported later as a foreign record
     }
-    // A pseudo-header makes the schema id part of the comparison.
+    // A pseudo-header makes the schema id part of the comparison, in a form that can be printed.
+    std::erase_if(headers, [&](const Header& header) {
+      return framed->has_id_in_header() && header.name == registry->framing().id_header();
+    });
     headers.push_back({fmt::format("(the {}'s schema)", part),
-                       *id < 0 ? "not in the registry" : std::to_string(*id)});
+                       framed->id < 0 ? "not in the registry" : std::to_string(framed->id)});
     return std::optional(json.view());
   };
   Buffer key_json;

@@ -53,7 +53,7 @@ struct RecordNormalizer {
                                            std::vector<Header> headers,
                                            const NormalizedRecord& previous) const;
 
-  // Null for JSON.
+  // Null for plain JSON.
   std::shared_ptr<avro::Registry> key_registry;
   std::shared_ptr<avro::Registry> value_registry;
   avro::CallContext waiter;

@@ -98,8 +98,8 @@ RowMatcher::Fields RecordDispatcher::row_of(ParsedValue& value) const {
 }
 
 void RecordDispatcher::publish(const std::string& topic, const kafka::TopicScan::Item& record) {
-  auto [table, value] =
-      find_owner(topic, record.key, record.value, [&] { return record.headers(); });
+  const avro::HeaderReader headers = [&] { return record.headers(); };
+  auto [table, value] = find_owner(topic, record.key, record.value, headers);
   if (table == nullptr) {
     return;
   }
@@ -108,7 +108,7 @@ void RecordDispatcher::publish(const std::string& topic, const kafka::TopicScan:
   if (value.effect == ParsedValue::Effect::kTruncate) {
     table->rows.truncate(place);
   } else if (record.key && !table->is_keyless) {
-    table->rows.publish(parser_.key_text(*record.key), row_of(value), place);
+    table->rows.publish(parser_.key_text(*record.key, headers), row_of(value), place);
   } else {
     for (const auto& [image, copies] : {std::pair{"before", -1}, std::pair{"after", 1}}) {
       if (const std::string_view row = member_of(envelope, image); row.starts_with('{')) {
@@ -121,13 +121,14 @@ void RecordDispatcher::publish(const std::string& topic, const kafka::TopicScan:
 void RecordDispatcher::expect(ComparedTable& table, const RecordBatch& batch) {
   for (const Record& record : batch.records) {
     const Bytes key = batch.view(record.key);
-    ParsedValue value = parser_.parse(table.route, key, batch.view(record.value));
+    const avro::HeaderReader headers = avro::headers_in(batch, record);
+    ParsedValue value = parser_.parse(table.route, key, batch.view(record.value), headers);
     const RowMatcher::Fields row = row_of(value);
     if (!row || has_packed_event(table, value)) {
       throw Error("not comparable: its records do not have the row's columns as fields");
     }
     if (key && !table.is_keyless) {
-      table.rows.expect(parser_.key_text(*key), *row);
+      table.rows.expect(parser_.key_text(*key, headers), *row);
     } else if (value.form == ParsedValue::Form::kEnvelope) {
       table.rows.expect_keyless(member_of(envelope_of(value), "after"));
     } else {

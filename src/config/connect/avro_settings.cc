@@ -143,20 +143,44 @@ AvroOptions::Subject read_subject(
   return kTopicAndPart;
 }
 
-// Apicurio 3 uses Confluent's framing by default.
-void require_confluent_framing(Reader& reader, const std::string& prefix, bool is_third) {
-  const std::string handler = reader.text(prefix + "id-handler", "");
-  const bool has_short_ids = reader.flag(prefix + "as-confluent", false) ||
-                             handler.ends_with("4ByteIdHandler") || (is_third && handler.empty());
-  const bool uses_headers = reader.flag(prefix + "headers.enabled", !is_third);
-  const std::string id = reader.text(prefix + "use-id", is_third ? "contentId" : "");
-  if (!has_short_ids || uses_headers || id != "contentId") {
-    reader.error(prefix + "as-confluent",
-                 fmt::format("has to be true, with {0}headers.enabled=false and "
-                             "{0}use-id=contentId: binwake writes Confluent's framing, and not "
-                             "Apicurio's own. Consumers have to be set alike",
-                             prefix));
+// Returns whether the converter is Apicurio 3's, whose defaults differ from those of 2.
+bool read_apicurio_registry(Reader& reader, const std::string& key, RegistryOptions& registry) {
+  using enum RegistryOptions::Api;
+  const std::string prefix = key + ".apicurio.registry.";
+  RegistryClientReader client(reader, prefix + "url", {prefix + "request."});
+  client.read_apicurio_login(key);
+  registry = client.finish();
+  // Only Apicurio 3 has this key, and it can use either API.
+  const std::string version_key = prefix + "url.version";
+  const bool has_version = reader.text(version_key).has_value();
+  const auto named = reader.choice<RegistryOptions::Api>(
+      version_key, {{"2", kApicurio2}, {"v2", kApicurio2}, {"3", kApicurio3}, {"v3", kApicurio3}});
+  const bool has_third_url = !registry.urls.empty() && registry.urls[0].ends_with("/v3");
+  registry.api = !has_version && has_third_url ? kApicurio3 : named;
+  for (std::string& url : registry.urls) {
+    url = fmt::format("{}/apis/registry/v{}", url.substr(0, url.rfind("/apis/")),
+                      registry.api == kApicurio3 ? 3 : 2);
   }
+  registry.group = reader.text(prefix + "artifact.group-id", registry.group);
+  registry.registers = reader.flag(prefix + "auto-register", false);
+  registry.uses_latest = reader.flag(prefix + "find-latest", false);
+  return has_version || has_third_url;
+}
+
+size_t read_id_bytes(Reader& reader, const std::string& prefix, bool is_third) {
+  const std::string key = prefix + "id-handler";
+  const std::string handler =
+      reader.text(key, is_third ? "Default4ByteIdHandler" : "DefaultIdHandler");
+  const std::string name = simple_class_name(handler);
+  const bool is_short = name == "Legacy4ByteIdHandler" || name == "Default4ByteIdHandler";
+  if (!is_short && name != "DefaultIdHandler" && name != "Legacy8ByteIdHandler") {
+    reader.error(key,
+                 fmt::format("is {}, and binwake has only DefaultIdHandler, "
+                             "Legacy8ByteIdHandler, Default4ByteIdHandler, Legacy4ByteIdHandler",
+                             handler));
+  }
+  return reader.flag(prefix + "as-confluent", false) || is_short ? sizeof(int32_t)
+                                                                 : sizeof(int64_t);
 }
 
 AvroOptions read_common_options(Reader& reader, const std::string& key) {
@@ -196,18 +220,31 @@ AvroOptions read_apicurio_avro(Reader& reader, const std::string& key) {
                               {{"TopicIdStrategy", kTopicAndPart},
                                {"SimpleTopicIdStrategy", kTopic},
                                {"QualifiedRecordIdStrategy", kRecord}});
-  RegistryClientReader client(reader, prefix + "url", {prefix + "request."});
-  client.read_apicurio_login(key);
-  RegistryOptions& registry = avro.registry = client.finish();
-  const bool is_third = !registry.urls.empty() && registry.urls[0].ends_with("/v3");
-  for (std::string& url : registry.urls) {
-    // Apicurio also serves Confluent's API, under this path.
-    url = url.substr(0, url.rfind("/apis/")) + "/apis/ccompat/v7";
+  const bool is_third = read_apicurio_registry(reader, key, avro.registry);
+  avro.has_id_in_header = reader.flag(prefix + "headers.enabled", !is_third);
+  avro.id_bytes = read_id_bytes(reader, prefix, is_third);
+  const bool names_content_ids =
+      reader.choice<bool>(prefix + "use-id", {{"globalId", false}, {"contentId", true}});
+  avro.registry.uses_content_ids = reader.text(prefix + "use-id") ? names_content_ids : is_third;
+  // Debezium's own example has this misspelling.
+  if (reader.text(key + ".apicurio.use-id") == "contentId" && !avro.registry.uses_content_ids) {
+    reader.warn(key + ".apicurio.use-id",
+                fmt::format("is ignored, as Apicurio ignores it, so records have the globalId. A "
+                            "consumer that uses Confluent's API needs {}use-id=contentId",
+                            prefix));
   }
-  require_confluent_framing(reader, prefix, is_third);
-  registry.registers = reader.flag(prefix + "auto-register", false);
-  registry.uses_latest = reader.flag(prefix + "find-latest", false);
   return avro;
+}
+
+AvroOptions read_apicurio_json(Reader& reader, const std::string& key) {
+  AvroOptions options{.is_key = key.starts_with("key."),
+                      .subject = read_subject(
+                          reader, key + ".apicurio.registry.artifact-resolver-strategy",
+                          {{"TopicIdStrategy", kTopicAndPart}, {"SimpleTopicIdStrategy", kTopic}})};
+  // This converter has no setting for the kind of id.
+  const bool is_third = read_apicurio_registry(reader, key, options.registry);
+  options.registry.uses_content_ids = is_third;
+  return options;
 }
 
 }  // namespace binwake::config

@@ -20,7 +20,6 @@ constexpr auto kAdvice = std::to_array<std::pair<std::string_view, std::string_v
     {"amazonaws", "binwake does not have Glue's registry or framing"},
     {"protobuf", "binwake does not write Protobuf"},
     {"jsonschema", "binwake does not write JSON Schema"},
-    {"extjson", "binwake does not write Apicurio's JSON"},
     {"cloudevents", "binwake does not write CloudEvents"},
     {"", "binwake cannot load a Java class"},
 });
@@ -38,9 +37,9 @@ NullPolicy read_null_policy(Reader& reader, const std::string& key, bool true_ta
   return reader.flag(key, true_takes_default) == true_takes_default ? kDefault : kKeep;
 }
 
-JsonStyle read_json_style(Reader& reader, const std::string& key) {
+JsonStyle read_json_style(Reader& reader, const std::string& key, bool with_schema) {
   return {
-      .with_schema = reader.flag(key + ".schemas.enable", true),
+      .with_schema = with_schema,
       .nulls = read_null_policy(reader, key + ".replace.null.with.default", true),
       .numeric_decimals =
           reader.choice<bool>(key + ".decimal.format", {{"BASE64", false}, {"NUMERIC", true}}),
@@ -58,6 +57,16 @@ std::optional<ConverterSpec> read_header_converter(Reader& reader) {
                                   kStringClass, kJsonClass));
   }
   return std::nullopt;
+}
+
+std::vector<ConverterSpec> read_delegate(Reader& reader, const std::string& key) {
+  if (!reader.text(key)) {
+    return {};
+  }
+  ConverterSpec delegate = read_converter(reader, key);
+  // Debezium gives its delegate no headers, so Apicurio puts the id before the data.
+  delegate.avro.has_id_in_header = false;
+  return {delegate};
 }
 
 // `key` is `transforms` or `predicates`.
@@ -125,7 +134,11 @@ std::vector<std::string> converter_classes() {
 ConverterSpec read_converter(Reader& reader, const std::string& key) {
   const std::string name = reader.text(key, kJsonClass);
   if (names(name, kJsonClass)) {
-    return {kJson, read_json_style(reader, key)};
+    return {kJson, read_json_style(reader, key, reader.flag(key + ".schemas.enable", true))};
+  }
+  if (names(name, "io.apicurio.registry.utils.converter.ExtJsonConverter")) {
+    // The schema is in the registry, and the values have to fit it.
+    return {kApicurioJson, read_json_style(reader, key, true), read_apicurio_json(reader, key)};
   }
   if (names(name, kStringClass)) {
     reader.choice<bool>(key + ".converter.encoding", {{"UTF-8", true}, {"UTF8", true}});
@@ -137,10 +150,7 @@ ConverterSpec read_converter(Reader& reader, const std::string& key) {
   if (names(name, "io.debezium.converters.BinaryDataConverter") ||
       name == "io.debezium.converters.ByteArrayConverter" ||
       name == "io.debezium.converters.ByteBufferConverter") {
-    const std::string delegate = key + ".delegate.converter.type";
-    return {.kind = kBytes,
-            .delegate = reader.text(delegate) ? std::vector{read_converter(reader, delegate)}
-                                              : std::vector<ConverterSpec>()};
+    return {.kind = kBytes, .delegate = read_delegate(reader, key + ".delegate.converter.type")};
   }
   const bool is_confluent = names(name, kAvroClass);
   if (is_confluent || name == "io.apicurio.registry.utils.converter.AvroConverter") {

@@ -224,10 +224,12 @@ constexpr auto kAvroConverters = std::to_array<Key>({
     {"apicurio.registry.url apicurio.registry.as-confluent apicurio.registry.id-handler "
      "apicurio.registry.headers.enabled apicurio.registry.use-id apicurio.registry.auto-register "
      "apicurio.registry.find-latest apicurio.registry.artifact-resolver-strategy "
+     "apicurio.registry.artifact.group-id apicurio.registry.url.version "
      "apicurio.auth.username apicurio.auth.password apicurio.registry.auth.username "
      "apicurio.registry.auth.password apicurio.registry.request.ssl.*store.location "
      "apicurio.registry.request.ssl.*.password",
-     kWorks, "[Avro](avro.md), with Apicurio's class"},
+     kWorks, "[Avro](avro.md), with Apicurio's classes"},
+    {"apicurio.use-id", kNoMeaning, "Apicurio ignores it too. It reads `apicurio.registry.use-id`"},
     {"enhanced.avro.schema.support allow.optional.map.keys discard.type.doc.default "
      "flatten.singleton.unions generalized.sum.type.support avro.remove.java.properties "
      "avro.reflection.allow.null avro.use.logical.type.converters",
@@ -259,7 +261,7 @@ constexpr auto kAvroConverters = std::to_array<Key>({
     {"apicurio.auth.* apicurio.registry.auth.*", kRefused,
      "asks for OAuth at the registry. Use apicurio.auth.username"},
     {"apicurio.registry.artifact.*", kRefused,
-     "picks an artifact or a group, which Confluent's API does not reach"},
+     "picks one artifact or version for all topics, which binwake does not do"},
     {"apicurio.registry.avro.encoding", kRefused, "asks for Avro's JSON form, which binwake lacks",
      "BINARY"},
     {"apicurio.*", kRefused, "is a setting of Apicurio's that binwake lacks"},

@@ -45,6 +45,7 @@ EncodingSpec read_encoding_settings(Reader& reader);
 ConverterSpec read_converter(Reader& reader, const std::string& key);
 AvroOptions read_confluent_avro(Reader& reader, const std::string& key);
 AvroOptions read_apicurio_avro(Reader& reader, const std::string& key);
+AvroOptions read_apicurio_json(Reader& reader, const std::string& key);
 // The full class names of the converters that the REST API lists.
 std::vector<std::string> converter_classes();
 

@@ -10,6 +10,10 @@ namespace {
 using debezium::FieldTest;
 using debezium::FieldTexts;
 
+std::string unescaped_name_of(const Member& field) {
+  return unquoted('"' + std::string(field.name) + '"');
+}
+
 // A field whose type a transform has changed keeps its value.
 void set_fields(avro::RecordEditor& record, const FieldTexts& fields) {
   for (const auto& [name, json] : fields) {
@@ -40,6 +44,34 @@ bool make_marked_row(avro::RecordEditor& row, const FieldTexts& marks, const Fie
   return null_hidden_fields(row, is_hidden) && row.set("__deleted", marks.at("__deleted"));
 }
 
+// Apicurio's JSON names a registered schema, which may not allow null in a hidden field.
+std::optional<std::string> delete_in_json(std::string_view payload, debezium::DeleteFields fields,
+                                          const FieldTexts& marks, bool has_hidden_field) {
+  const FieldTest none = [](std::string_view) { return false; };
+  if (!marks.empty()) {
+    return has_hidden_field ? std::nullopt
+                            : std::optional(debezium::marked_row_of(payload, marks, none));
+  }
+  if (has_hidden_field) {
+    fields.event["before"] = "null";
+  }
+  return debezium::deletion_of(payload, fields, none);
+}
+
+// Without the headers that name their schemas, a consumer could not read the key or the value.
+Slice append_delete_headers(RecordBatch& batch, const std::vector<Header>& last, bool has_value,
+                            std::string_view cause) {
+  const size_t begin = batch.bytes.size();
+  for (const Header& header : last) {
+    if (header.name.starts_with(avro::apicurio_header_prefix(true)) ||
+        (has_value && header.name.starts_with(avro::apicurio_header_prefix(false)))) {
+      append_header(batch.bytes, header.name, header.value);
+    }
+  }
+  append_header(batch.bytes, kDerivedHeader, cause);
+  return batch.since(begin);
+}
+
 Slice append_part(RecordBatch& batch, std::string_view bytes) {
   const size_t begin = batch.bytes.size();
   batch.bytes.append(bytes);
@@ -50,20 +82,22 @@ Slice append_part(RecordBatch& batch, std::string_view bytes) {
 
 bool DeleteWriter::write(RecordBatch& batch, const Topic& topic, const kafka::Message& last,
                          const debezium::DeleteFields& fields) {
-  const std::string key(parser_.key_text(*last.key));
+  const std::vector<Header> headers = last.headers();
+  const avro::HeaderReader reader = [&headers] { return std::vector(headers); };
+  const std::string key(parser_.key_text(*last.key, reader));
   if (shows_hidden_value(key)) {
     return false;
   }
-  const std::optional<std::string> value = value_of(last, key, fields);
+  const std::optional<std::string> value = value_of(last, reader, key, fields);
   // Only a record in the same partition replaces the stale one, wherever the key goes now.
   Record record{.topic = &topic, .key = append_part(batch, *last.key), .partition = last.partition};
-  const size_t headers = batch.bytes.size();
-  append_header(batch.bytes, kDerivedHeader, cause_);
-  record.headers = batch.since(headers);
   if (value) {
-    batch.records.emplace_back(record).value = append_part(batch, *value);
+    Record& deletion = batch.records.emplace_back(record);
+    deletion.value = append_part(batch, *value);
+    deletion.headers = append_delete_headers(batch, headers, true, cause_);
   }
   if (!value || forms_.has_tombstone) {
+    record.headers = append_delete_headers(batch, headers, false, cause_);
     batch.records.push_back(record);
   }
   return true;
@@ -75,16 +109,17 @@ bool DeleteWriter::shows_hidden_value(const std::string& key) const {
     fields.push_back({"", key});
   }
   return std::ranges::any_of(fields, [&](const Member& field) {
-    const std::string name = unquoted('"' + std::string(field.name) + '"');
+    const std::string name = unescaped_name_of(field);
     return (name.empty() || name != route_.key_tag.name) && hidden_.in_key(name) &&
            !debezium::is_hash(field.text, format_.column_rules);
   });
 }
 
 std::optional<std::string> DeleteWriter::value_of(const kafka::Message& last,
+                                                  const avro::HeaderReader& headers,
                                                   const std::string& key,
                                                   const debezium::DeleteFields& fields) {
-  const ParsedValue parsed = parser_.parse(route_, last.key, last.value);
+  const ParsedValue parsed = parser_.parse(route_, last.key, last.value, headers);
   const bool is_event = parsed.form == ParsedValue::Form::kEnvelope && !route_.is_unwrapped;
   const bool is_marked_row =
       route_.is_unwrapped && member_of(members_of(parsed.payload), "__deleted") == R"("false")";
@@ -99,15 +134,23 @@ std::optional<std::string> DeleteWriter::value_of(const kafka::Message& last,
     return hidden_.in_row(field) && !marks.contains(field) &&
            (in_key.empty() || in_key != member_of(parsed.fields, field));
   };
-  const avro::Type* type = parser_.avro_type_of(*last.value);
-  if (type == nullptr) {
+  const std::optional<avro::Framed> framed = parser_.split_value(*last.value, headers);
+  if (!framed) {
     return is_event ? debezium::deletion_of(*last.value, fields, is_hidden)
                     : debezium::marked_row_of(*last.value, marks, is_hidden);
   }
-  avro::RecordEditor record(*type, last.value->substr(avro::kFrameBytes));
+  const std::string prefix(framed->prefix);
+  const avro::Type* type = parser_.avro_type_of(*framed);
+  if (type == nullptr) {
+    const bool has_hidden_field = std::ranges::any_of(
+        parsed.fields, [&](const Member& field) { return is_hidden(unescaped_name_of(field)); });
+    const auto payload = delete_in_json(framed->body, fields, marks, has_hidden_field);
+    return payload ? std::optional(prefix + *payload + '}') : std::nullopt;
+  }
+  avro::RecordEditor record(*type, framed->body);
   if (is_event ? make_delete_event(record, fields, is_hidden)
                : make_marked_row(record, marks, is_hidden)) {
-    return std::string(last.value->substr(0, avro::kFrameBytes)) + record.bytes();
+    return prefix + record.bytes();
   }
   return std::nullopt;
 }

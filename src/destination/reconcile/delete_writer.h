@@ -28,8 +28,8 @@ class DeleteWriter {
  private:
   [[nodiscard]] bool shows_hidden_value(const std::string& key) const;
   // Absent where only a tombstone can follow the record.
-  std::optional<std::string> value_of(const kafka::Message& last, const std::string& key,
-                                      const debezium::DeleteFields& fields);
+  std::optional<std::string> value_of(const kafka::Message& last, const avro::HeaderReader& headers,
+                                      const std::string& key, const debezium::DeleteFields& fields);
   [[nodiscard]] debezium::FieldTexts marks_of(const debezium::DeleteFields& fields) const;
 
   RecordParser& parser_;

@@ -57,16 +57,28 @@ void take_unwrapped(const TableRoute& route, std::vector<Member> members, Parsed
   }
 }
 
+std::optional<avro::Framed> split_part(const avro::Registry* registry, std::string_view bytes,
+                                       const avro::HeaderReader& headers) {
+  return registry != nullptr ? registry->framing().split(bytes, headers) : std::nullopt;
+}
+
+KeyDigest key_digest_of(std::string_view bytes) {
+  KeyDigest digest;
+  sha256(bytes).copy(digest.bytes.data(), digest.bytes.size());
+  return digest;
+}
+
 }  // namespace
 
-std::string_view RecordParser::payload_in(std::string_view bytes, avro::Registry* registry,
-                                          Buffer& decoded) {
-  if (registry == nullptr || !avro::schema_id_of(bytes)) {
+std::string_view RecordParser::payload_in(std::string_view bytes, const HeaderReader& headers,
+                                          avro::Registry* registry, Buffer& decoded) {
+  const std::optional<avro::Framed> part = split_part(registry, bytes, headers);
+  if (!part) {
     return debezium::payload_of(bytes);
   }
   try {
     decoded.clear();
-    registry->append_as_json(decoded, bytes, {log_, stop_});
+    registry->append_as_json(decoded, *part, {log_, stop_});
     return decoded.view();
   } catch (const Blocked&) {
     throw;
@@ -75,26 +87,47 @@ std::string_view RecordParser::payload_in(std::string_view bytes, avro::Registry
   }
 }
 
-std::string_view RecordParser::key_text(std::string_view key) {
-  return payload_in(key, registries_.key.get(), key_);
+std::string_view RecordParser::key_text(std::string_view key, const HeaderReader& headers) {
+  // Apicurio's JSON counts under any converter, so that a change of converter makes no key stale.
+  const std::optional<avro::Framed> json = avro::split_json(key);
+  return json && json->body.starts_with('{')
+             ? json->body
+             : payload_in(key, headers, registries_.key.get(), key_);
 }
 
-const avro::Type* RecordParser::avro_type_of(std::string_view value) {
-  return registries_.value && avro::schema_id_of(value)
-             ? &registries_.value->schema_of(value, {log_, stop_}).root()
-             : nullptr;
+std::optional<avro::Framed> RecordParser::split_key(std::string_view key,
+                                                    const HeaderReader& headers) const {
+  return split_part(registries_.key.get(), key, headers);
 }
 
-KeyDigest RecordParser::digest_of(std::string_view key) {
-  KeyDigest digest;
-  sha256(key_text(key)).copy(digest.bytes.data(), digest.bytes.size());
-  return digest;
+std::optional<avro::Framed> RecordParser::split_value(std::string_view value,
+                                                      const HeaderReader& headers) const {
+  return split_part(registries_.value.get(), value, headers);
+}
+
+bool RecordParser::has_id_in_header(std::string_view key, const HeaderReader& headers) const {
+  const std::optional<avro::Framed> part = split_key(key, headers);
+  return part && part->has_id_in_header();
+}
+
+const avro::Type* RecordParser::avro_type_of(const avro::Framed& value) {
+  avro::Registry& registry = *registries_.value;
+  return registry.framing().is_json() ? nullptr
+                                      : &registry.schema_of(value.id, {log_, stop_}).root();
+}
+
+KeyDigest RecordParser::text_digest_of(std::string_view key, const HeaderReader& headers) {
+  return key_digest_of(key_text(key, headers));
+}
+
+KeyDigest RecordParser::digest_of(std::string_view key, const HeaderReader& headers) {
+  return has_id_in_header(key, headers) ? key_digest_of(key) : text_digest_of(key, headers);
 }
 
 ParsedValue RecordParser::parse(const TableRoute& route, Bytes key, Bytes value,
                                 const HeaderReader& headers) {
   ParsedValue parsed;
-  parsed.payload = value ? payload_in(*value, registries_.value.get(), value_) : "null";
+  parsed.payload = value ? payload_in(*value, headers, registries_.value.get(), value_) : "null";
   std::vector<Member> members = members_of(parsed.payload);
   const std::string_view after = member_of(members, "after");
   const std::string_view operation = member_of(members, "op");
@@ -123,9 +156,10 @@ Owner RecordParser::owner_without_source(const TableRoute& route, Bytes key,
   if (!route.is_rerouted) {
     return route.is_shared ? Owner::kUnknown : Owner::kTable;
   }
-  const std::string_view tag = key && !route.key_tag.name.empty()
-                                   ? member_of(members_of(key_text(*key)), route.key_tag.name)
-                                   : std::string_view();
+  const std::string_view tag =
+      key && !route.key_tag.name.empty()
+          ? member_of(members_of(key_text(*key, headers)), route.key_tag.name)
+          : std::string_view();
   if (!tag.empty() && !is_text(tag, route.key_tag.value)) {
     return Owner::kOther;
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -12,7 +11,7 @@
 
 namespace binwake::reconcile {
 
-// Of a key's payload, so it is the same with and without a schema, and under any schema id.
+// Identifies a key. See RecordParser::digest_of.
 struct KeyDigest {
   std::array<char, 16> bytes{};
 
@@ -44,7 +43,7 @@ struct ParsedValue {
   [[nodiscard]] bool leaves_row() const { return effect == Effect::kRow; }
 };
 
-// The clients of the converters' schema registries. Null unless that part is Avro.
+// The clients of the converters' schema registries. Null unless that part uses one.
 struct Registries {
   std::shared_ptr<avro::Registry> key;
   std::shared_ptr<avro::Registry> value;
@@ -55,23 +54,35 @@ struct Registries {
 class RecordParser {
  public:
   using Bytes = std::optional<std::string_view>;
-  // Called only if nothing else tells whose the record is. Without it, the record has no headers.
-  using HeaderReader = std::function<std::vector<Header>()>;
+  // The headers may have the ids of the schemas, and tell whose the record is.
+  using HeaderReader = avro::HeaderReader;
 
   RecordParser(Registries registries, Log& log, std::stop_token stop)
       : registries_(std::move(registries)), log_(log), stop_(std::move(stop)) {}
 
   // The key's payload: JSON, unless its converter writes something else. The view lasts until the
   // next call of any method.
-  std::string_view key_text(std::string_view key);
-  KeyDigest digest_of(std::string_view key);
-  ParsedValue parse(const TableRoute& route, Bytes key, Bytes value,
-                    const HeaderReader& headers = {});
+  std::string_view key_text(std::string_view key, const HeaderReader& headers);
+  // Of the key's payload, so it is the same with and without a schema, and under any schema id.
+  KeyDigest text_digest_of(std::string_view key, const HeaderReader& headers);
+  // The same, except for a key whose schema id is in a header. That has the same bytes under
+  // another schema, as after a rename of its column, and one tombstone removes both. So its bytes
+  // count.
+  KeyDigest digest_of(std::string_view key, const HeaderReader& headers);
+  ParsedValue parse(const TableRoute& route, Bytes key, Bytes value, const HeaderReader& headers);
+
+  // Both are absent for a part that names no schema in the registry.
+  [[nodiscard]] std::optional<avro::Framed> split_key(std::string_view key,
+                                                      const HeaderReader& headers) const;
+  [[nodiscard]] std::optional<avro::Framed> split_value(std::string_view value,
+                                                        const HeaderReader& headers) const;
+  [[nodiscard]] bool has_id_in_header(std::string_view key, const HeaderReader& headers) const;
   // The writer's type of a value that has been parsed. Null unless it is Avro.
-  const avro::Type* avro_type_of(std::string_view value);
+  const avro::Type* avro_type_of(const avro::Framed& value);
 
  private:
-  std::string_view payload_in(std::string_view bytes, avro::Registry* registry, Buffer& decoded);
+  std::string_view payload_in(std::string_view bytes, const HeaderReader& headers,
+                              avro::Registry* registry, Buffer& decoded);
   Owner owner_without_source(const TableRoute& route, Bytes key, const HeaderReader& headers);
 
   Registries registries_;

@@ -4,7 +4,6 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
-#include "encode/avro/binary.h"
 
 namespace binwake::reconcile {
 namespace {
@@ -18,11 +17,12 @@ int64_t slot_of(const kafka::TopicScan::Item& record) {
   return static_cast<int64_t>(record.topic << kPartitionBits) + record.partition;
 }
 
-// What a key's own schema says of its spelling: Avro's schema id, or the fields' logical types.
+avro::HeaderReader header_reader_of(const kafka::Message& record) {
+  return [&record] { return record.headers(); };
+}
+
+// What the schema in a JSON key says of its spelling: the fields' logical types.
 std::string declared_types_of(std::string_view key) {
-  if (avro::schema_id_of(key)) {
-    return std::string(key.substr(0, avro::kFrameBytes));
-  }
   std::string types;
   const std::vector<Member> schema = members_of(member_of(members_of(key), "schema"));
   for (const std::string_view field : items_of(member_of(schema, "fields"))) {
@@ -33,8 +33,8 @@ std::string declared_types_of(std::string_view key) {
   return types;
 }
 
-int64_t shape_of(RecordParser& parser, std::string_view key) {
-  const std::string_view key_text = parser.key_text(key);
+int64_t shape_of(RecordParser& parser, std::string_view key, const avro::HeaderReader& headers) {
+  const std::string_view key_text = parser.key_text(key, headers);
   const auto kind_of = [](std::string_view json) {
     return json.empty() || is_digit(json[0]) || json[0] == '-' ? '0' : json[0];
   };
@@ -42,20 +42,17 @@ int64_t shape_of(RecordParser& parser, std::string_view key) {
   for (const Member& field : members_of(key_text)) {
     shape.append(field.name).push_back(kind_of(field.text));
   }
-  if (key_text.size() != key.size() || avro::schema_id_of(key)) {
+  if (const std::optional<avro::Framed> framed = parser.split_key(key, headers)) {
+    shape += fmt::format("{} {}", framed->id, framed->prefix);
+  } else if (key_text.size() != key.size()) {
     shape.append(declared_types_of(key));
   }
   return static_cast<int64_t>(std::hash<std::string>()(shape));
 }
 
-std::string hashes_of(const ParsedValue& value) {
-  std::string hashes;
-  const auto add = [&](const Member& field) {
-    append_little(hashes, std::hash<std::string_view>()(field.name), kNameHashBytes);
-    append_little(hashes, std::hash<std::string_view>()(field.text), kTextHashBytes);
-  };
-  std::ranges::for_each(value.fields, add);
-  return hashes;
+void append_hashes(std::string& hashes, const Member& field) {
+  append_little(hashes, std::hash<std::string_view>()(field.name), kNameHashBytes);
+  append_little(hashes, std::hash<std::string_view>()(field.text), kTextHashBytes);
 }
 
 bool has_changed_field(std::string_view earlier, std::string_view now) {
@@ -95,8 +92,8 @@ bool StaleKeys::load() {
 
 void StaleKeys::add(const kafka::TopicScan::Item& record) {
   RecordParser& parser = tools_.parser;
-  const ParsedValue value =
-      parser.parse(route_, record.key, record.value, [&] { return record.headers(); });
+  const HeaderReader headers = header_reader_of(record);
+  const ParsedValue value = parser.parse(route_, record.key, record.value, headers);
   if (value.effect == ParsedValue::Effect::kTruncate) {
     // Among several partitions, it has no order with the rows.
     if (value.owner == Owner::kTable && topics_.size() == 1 && topics_[0].partitions() == 1) {
@@ -109,24 +106,49 @@ void StaleKeys::add(const kafka::TopicScan::Item& record) {
     keyless_.of_unknown_owner += value.owner == Owner::kUnknown ? 1 : 0;
   } else if (value.leaves_row()) {
     tools_.store.put(
-        scope_, parser.digest_of(*record.key),
+        scope_, parser.digest_of(*record.key, headers),
         {slot_of(record), record.offset, record.epoch_millis, value.owner,
-         shape_of(parser, *record.key), options_.compares_values ? hashes_of(value) : ""});
+         shape_of(parser, *record.key, headers), field_hashes_of(*record.key, value, headers)});
   } else {
-    tools_.store.erase(scope_, parser.digest_of(*record.key), slot_of(record));
+    tools_.store.erase(scope_, parser.digest_of(*record.key, headers), slot_of(record));
   }
 }
 
-std::string StaleKeys::field_hashes_of(std::string_view key, RecordParser::Bytes value) {
-  return options_.compares_values ? hashes_of(tools_.parser.parse(route_, key, value)) : "";
+std::string StaleKeys::field_hashes_of(std::string_view key, const ParsedValue& value,
+                                       const HeaderReader& headers) {
+  std::string hashes;
+  if (options_.compares_values) {
+    for (const Member& field : value.fields) {
+      append_hashes(hashes, field);
+    }
+  }
+  // The same bytes under another schema may be another row's key.
+  if (tools_.parser.has_id_in_header(key, headers)) {
+    append_hashes(hashes, {"", tools_.parser.key_text(key, headers)});
+  }
+  return hashes;
 }
 
-void StaleKeys::see(std::string_view key, RecordParser::Bytes value) {
-  tools_.store.mark_seen(scope_, tools_.parser.digest_of(key), field_hashes_of(key, value));
+std::string StaleKeys::field_hashes_of(std::string_view key, RecordParser::Bytes value,
+                                       const HeaderReader& headers) {
+  return field_hashes_of(
+      key,
+      options_.compares_values ? tools_.parser.parse(route_, key, value, headers) : ParsedValue(),
+      headers);
 }
 
-StaleKeys::Match StaleKeys::compare(std::string_view key, RecordParser::Bytes value) {
-  const KeyDigest digest = tools_.parser.digest_of(key);
+void StaleKeys::see(std::string_view key, RecordParser::Bytes value, const HeaderReader& headers) {
+  RecordParser& parser = tools_.parser;
+  const std::string hashes = field_hashes_of(key, value, headers);
+  tools_.store.mark_seen(scope_, parser.text_digest_of(key, headers), hashes);
+  if (parser.has_id_in_header(key, headers)) {
+    tools_.store.mark_seen(scope_, parser.digest_of(key, headers), hashes);
+  }
+}
+
+StaleKeys::Match StaleKeys::compare(std::string_view key, RecordParser::Bytes value,
+                                    const HeaderReader& headers) {
+  const KeyDigest digest = tools_.parser.digest_of(key, headers);
   std::optional<std::string> last = tools_.store.find_seen(scope_, digest);
   if (!last) {
     int64_t newest = INT64_MIN;
@@ -140,12 +162,13 @@ StaleKeys::Match StaleKeys::compare(std::string_view key, RecordParser::Bytes va
   if (!last) {
     return Match::kLacking;
   }
-  return has_changed_field(*last, field_hashes_of(key, value)) ? Match::kChanged : Match::kSame;
+  return has_changed_field(*last, field_hashes_of(key, value, headers)) ? Match::kChanged
+                                                                        : Match::kSame;
 }
 
-void StaleKeys::restrict_to_shape_of(std::string_view key) {
+void StaleKeys::restrict_to_shape_of(std::string_view key, const HeaderReader& headers) {
   if (!shape_) {
-    shape_ = shape_of(tools_.parser, key);
+    shape_ = shape_of(tools_.parser, key, headers);
   }
 }
 
@@ -172,7 +195,8 @@ bool StaleKeys::visit_stale(const Visitor& visit) {
   }
   const auto forget = [&](const kafka::TopicScan::Item& record) {
     if (record.key) {
-      tools_.store.erase(scope_, tools_.parser.digest_of(*record.key), slot_of(record));
+      tools_.store.erase(scope_, tools_.parser.digest_of(*record.key, header_reader_of(record)),
+                         slot_of(record));
     }
   };
   if (phase_ == Phase::kCatchingUp && !scan_->step(forget)) {
@@ -192,12 +216,15 @@ bool StaleKeys::is_last_of_stale_key(const kafka::TopicScan::Item& record) {
   if (!record.key || !record.value) {
     return false;
   }
-  const KeyDigest digest = tools_.parser.digest_of(*record.key);
+  const HeaderReader headers = header_reader_of(record);
+  const KeyDigest digest = tools_.parser.digest_of(*record.key, headers);
   bool is_last = false;
   tools_.store.visit(scope_, digest, [&](const KeyStore::Entry& entry) {
     is_last |= entry.slot == slot_of(record) && entry.offset == record.offset && is_stale(entry);
   });
-  return is_last && !tools_.store.find_seen(scope_, digest);
+  // Compaction goes by a key's bytes, and a consumer by its text. Neither may be in use.
+  return is_last && !tools_.store.find_seen(scope_, digest) &&
+         !tools_.store.find_seen(scope_, tools_.parser.text_digest_of(*record.key, headers));
 }
 
 void StaleKeys::start_catching_up() {

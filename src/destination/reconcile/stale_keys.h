@@ -34,6 +34,7 @@ class StaleKeys {
     uint64_t of_unknown_owner = 0;
   };
   enum class Match : uint8_t { kSame, kChanged, kLacking };
+  using HeaderReader = RecordParser::HeaderReader;
   using Visitor = std::function<void(const std::string& topic, const kafka::Message& last)>;
 
   StaleKeys(Tools tools, TableRoute route, std::vector<kafka::TopicExtent> topics, Options options);
@@ -43,12 +44,12 @@ class StaleKeys {
   // Call it until it returns true.
   bool load();
   // For a record that is published, or that stands for a row of the table.
-  void see(std::string_view key, RecordParser::Bytes value);
+  void see(std::string_view key, RecordParser::Bytes value, const HeaderReader& headers);
   // Compares a row's record with the key's last record, on the fields that both have.
-  Match compare(std::string_view key, RecordParser::Bytes value);
+  Match compare(std::string_view key, RecordParser::Bytes value, const HeaderReader& headers);
   // The topics lack the row of this key, and will not get it. It may be there under an earlier kind
   // of key, so only keys of this one's shape can be stale.
-  void restrict_to_shape_of(std::string_view key);
+  void restrict_to_shape_of(std::string_view key, const HeaderReader& headers);
   // Replaces that option.
   void keep_until(std::optional<int64_t> epoch_millis) {
     options_.kept_until_epoch_millis = epoch_millis;
@@ -62,7 +63,10 @@ class StaleKeys {
   enum class Phase : uint8_t { kLoading, kLoaded, kCatchingUp, kVisiting };
 
   void add(const kafka::TopicScan::Item& record);
-  std::string field_hashes_of(std::string_view key, RecordParser::Bytes value);
+  std::string field_hashes_of(std::string_view key, const ParsedValue& value,
+                              const HeaderReader& headers);
+  std::string field_hashes_of(std::string_view key, RecordParser::Bytes value,
+                              const HeaderReader& headers);
   [[nodiscard]] bool is_stale(const KeyStore::Entry& entry) const;
   bool is_last_of_stale_key(const kafka::TopicScan::Item& record);
   void start_catching_up();

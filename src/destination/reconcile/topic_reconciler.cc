@@ -96,7 +96,8 @@ void TopicReconciler::observe(const RecordBatch& batch) {
   }
   for (const Record& record : batch.records) {
     if (!record.key.is_null() && pass_->table.route.topics.contains(record.topic->name)) {
-      pass_->sweep->keys->see(*batch.view(record.key), batch.view(record.value));
+      pass_->sweep->keys->see(*batch.view(record.key), batch.view(record.value),
+                              avro::headers_in(batch, record));
     }
   }
 }
@@ -118,16 +119,17 @@ bool TopicReconciler::admits_row(const RecordBatch& batch, size_t first) {
     return false;
   }
   StaleKeys& keys = *pass.sweep->keys;
-  const StaleKeys::Match match = keys.compare(*key, value);
+  const avro::HeaderReader headers = avro::headers_in(batch, batch.records.back());
+  const StaleKeys::Match match = keys.compare(*key, value, headers);
   if (match == StaleKeys::Match::kChanged ||
       (match == StaleKeys::Match::kLacking && pass.publishes_lacking_rows)) {
     return true;
   }
   if (match == StaleKeys::Match::kLacking) {
-    keys.restrict_to_shape_of(*key);
+    keys.restrict_to_shape_of(*key, headers);
     pass.leaves_out_rows = true;
   } else if (pass.deletes) {
-    keys.see(*key, value);
+    keys.see(*key, value, headers);
   }
   return false;
 }

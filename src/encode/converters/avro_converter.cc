@@ -11,23 +11,6 @@ namespace {
 
 using plan::Node;
 
-std::string subject_of(const AvroOptions& settings, const std::string& topic,
-                       const debezium::ConnectSchema& schema) {
-  using enum AvroOptions::Subject;
-  if (settings.subject == kTopicAndPart) {
-    return topic + (settings.is_key ? "-key" : "-value");
-  }
-  if (settings.subject == kTopic) {
-    return topic;
-  }
-  if (schema.type != "struct") {
-    throw Error("a record of the type {} has no name for its subject. Use the topic's name",
-                schema.type);
-  }
-  const std::string name = schema.name.empty() ? std::string(avro::kUnnamedRecord) : schema.name;
-  return settings.subject == kRecord ? name : topic + '-' + name;
-}
-
 // Applies defaults in the nodes, so that a column logs a warning when its NULL becomes its default.
 Node with_defaults(Node node, NullPolicy nulls) {
   for (Node& field : node.fields) {
@@ -97,7 +80,8 @@ plan::PartWriter compile_avro(const AvroOptions& settings, NullPolicy nulls,
   try {
     const auto entry = registry.entry_for(subject, text, {target.log, target.stop});
     const avro::Type& type = entry.schema->root();
-    const std::string frame = avro::frame_of(entry.id);
+    const std::string frame = registry.framing().prefix_of(entry.id);
+    target.headers = registry.framing().headers_of(entry.id);
     const plan::PartWriter write = writer_for(with_defaults(node, nulls), frame,
                                               std::make_shared<avro::Writer>(type, schema, nulls));
     return settings.writes_bare_bytes && type.kind == avro::Type::Kind::kBytes
@@ -114,6 +98,23 @@ plan::PartWriter compile_avro(const AvroOptions& settings, NullPolicy nulls,
 }
 
 }  // namespace
+
+std::string subject_of(const AvroOptions& settings, const std::string& topic,
+                       const debezium::ConnectSchema& schema) {
+  using enum AvroOptions::Subject;
+  if (settings.subject == kTopicAndPart) {
+    return topic + (settings.is_key ? "-key" : "-value");
+  }
+  if (settings.subject == kTopic) {
+    return topic;
+  }
+  if (schema.type != "struct") {
+    throw Error("a record of the type {} has no name for its subject. Use the topic's name",
+                schema.type);
+  }
+  const std::string name = schema.name.empty() ? std::string(avro::kUnnamedRecord) : schema.name;
+  return settings.subject == kRecord ? name : topic + '-' + name;
+}
 
 Converter avro_converter(const ConverterSpec& spec, std::shared_ptr<avro::Registry> registry) {
   return [spec, registry = std::move(registry)](const Node& node, const plan::Target& target) {

@@ -1,7 +1,9 @@
 #include "encode/converters/converters.h"
 
+#include "base/binary_text.h"
 #include "base/error.h"
 #include "base/json_text.h"
+#include "encode/avro/registry.h"
 #include "encode/debezium/connect_text.h"
 #include "encode/debezium/mapping.h"
 
@@ -79,28 +81,69 @@ void append_bytes(Buffer& out, const ConnectSchema& /*unused*/, const Datum& dat
   out.append(datum.bytes);
 }
 
+// The schema as JsonConverter writes it.
+ConnectSchema json_schema_of(const Node& node, const JsonStyle& style) {
+  ConnectSchema schema = node.full_schema();
+  schema.field.clear();
+  restyle_defaults(schema, style);
+  return schema;
+}
+
+PartWriter json_writer_between(const std::string& head, const Node& node, const JsonStyle& style,
+                               std::string_view end) {
+  std::vector<Run> runs = {{head}};
+  compile(node, style, runs);
+  const std::string tail = runs.back().text.append(end);
+  runs.pop_back();
+  return [runs = std::move(runs), tail](Buffer& out, EvalContext& context) {
+    for (const Run& run : runs) {
+      out.append(run.text);
+      if (!run.node.write_json || !run.node.write_json(out, context)) {
+        run.write(out, run.node.get(context));
+      }
+    }
+    out.append(tail);
+    return true;
+  };
+}
+
+PartWriter compile_apicurio_json(const ConverterSpec& spec, avro::Registry& registry,
+                                 const Node& node, const Target& target) {
+  if (node.is_null || (node.is_constant && node.value().is_null)) {
+    return [](Buffer&, EvalContext&) { return false; };
+  }
+  const ConnectSchema schema = json_schema_of(node, spec.style);
+  Buffer text;
+  schema.append_json(text);
+  const std::string subject = subject_of(spec.avro, target.topic, schema);
+  const int64_t id = registry.entry_for(subject, text.str(), {target.log, target.stop}).id;
+  const std::string head = registry.framing().prefix_of(id);
+  const std::string_view tail = registry.framing().suffix();
+  // A computed value may be null, and null has no frame.
+  return [write = json_writer_between(head, node, spec.style, tail),
+          null = fmt::format("{}null{}", head, tail)](Buffer& out, EvalContext& context) {
+    const size_t begin = out.size();
+    write(out, context);
+    if (out.view(begin) == null) {
+      out.truncate(begin);
+    }
+    return out.size() > begin;
+  };
+}
+
 }  // namespace
 
 Converter json_converter(const JsonStyle& style) {
-  return [style](const Node& node, const plan::Target&) -> plan::PartWriter {
-    ConnectSchema schema = node.full_schema();
-    schema.field.clear();
-    restyle_defaults(schema, style);
-    const debezium::SchemaWrapper wrapper(schema, style);
-    std::vector<Run> runs = {{wrapper.head}};
-    compile(node, style, runs);
-    const std::string tail = runs.back().text.append(wrapper.tail);
-    runs.pop_back();
-    return [runs = std::move(runs), tail](Buffer& out, EvalContext& context) {
-      for (const Run& run : runs) {
-        out.append(run.text);
-        if (!run.node.write_json || !run.node.write_json(out, context)) {
-          run.write(out, run.node.get(context));
-        }
-      }
-      out.append(tail);
-      return true;
-    };
+  return [style](const Node& node, const Target&) {
+    const debezium::SchemaWrapper wrapper(json_schema_of(node, style), style);
+    return json_writer_between(wrapper.head, node, style, wrapper.tail);
+  };
+}
+
+Converter apicurio_json_converter(const ConverterSpec& spec,
+                                  std::shared_ptr<avro::Registry> registry) {
+  return [spec, registry = std::move(registry)](const Node& node, const Target& target) {
+    return compile_apicurio_json(spec, *registry, node, target);
   };
 }
 
@@ -134,7 +177,13 @@ Converter bytes_converter(Converter delegate) {
 Converter quoted(Converter converter, bool is_text) {
   return [converter = std::move(converter), is_text](const Node& node,
                                                      const Target& target) -> PartWriter {
-    return [write = converter(node, target), is_text](Buffer& out, EvalContext& context) {
+    PartWriter bare = converter(node, target);
+    for (Header& header : target.headers) {
+      Buffer text;
+      append_base64(text, header.value);
+      header.value = text.str();
+    }
+    return [write = std::move(bare), is_text](Buffer& out, EvalContext& context) {
       Buffer bytes;
       if (!write(bytes, context)) {
         return false;

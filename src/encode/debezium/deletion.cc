@@ -108,7 +108,7 @@ std::string deletion_of(std::string_view value, const DeleteFields& fields,
   const std::vector<Member> envelope = members_of(payload_of(value));
   std::set<std::string> nulled;
   FieldTexts event = fields.event;
-  event["before"] = without_hidden(member_of(envelope, "after"), is_hidden, nulled);
+  event.try_emplace("before", without_hidden(member_of(envelope, "after"), is_hidden, nulled));
   event["after"] = "null";
   event["source"] = with_replaced(members_of(member_of(envelope, "source")), fields.source);
   // Both images have the same named struct.

@@ -13,6 +13,9 @@ plan::Converter make_converter(const ConverterSpec& spec,
   if (spec.kind == kAvro) {
     return converters::avro_converter(spec, std::move(registry));
   }
+  if (spec.kind == kApicurioJson) {
+    return converters::apicurio_json_converter(spec, std::move(registry));
+  }
   if (spec.kind == kBytes) {
     return converters::bytes_converter(
         spec.delegate.empty()
@@ -36,8 +39,9 @@ Encoding build_encoding(const PipelineSpec& spec) {
   }
   const auto for_part = [&](const ConverterSpec& part, const auto& registry) {
     const plan::Converter converter = make_converter(part, registry);
-    return wanted.as_lines && part.kind != ConverterSpec::Kind::kJson
-               ? converters::quoted(converter, part.kind == ConverterSpec::Kind::kString)
+    using enum ConverterSpec::Kind;
+    return wanted.as_lines && part.kind != kJson && part.kind != kApicurioJson
+               ? converters::quoted(converter, part.kind == kString)
                : converter;
   };
   Encoding encoding{nullptr, avro::open_registry(wanted.key), avro::open_registry(wanted.value)};

@@ -12,7 +12,7 @@ namespace binwake::pipeline {
 struct Encoding {
   // Null for plain Debezium JSON.
   std::shared_ptr<const plan::TransformChain> chain;
-  // The clients that the chain's converters use. Null unless that part is Avro.
+  // The clients that the chain's converters use. Null unless that part uses a registry.
   std::shared_ptr<avro::Registry> key_registry;
   std::shared_ptr<avro::Registry> value_registry;
 };

@@ -220,7 +220,7 @@ FieldVisibility read_keys(const RecoveryContext& context, const rewind::Connecto
   visit_records(options, scratch, context.log(), context.stop(),
                 [&](const RecordBatch& batch, const Record& record) {
                   if (const auto key = batch.view(record.key)) {
-                    visit(record.topic->name, *key);
+                    visit(record.topic->name, *key, avro::headers_in(batch, record));
                   }
                 });
   return {*scratch.history, options};

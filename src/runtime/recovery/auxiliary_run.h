@@ -40,7 +40,8 @@ uint64_t republish(const RecoveryContext& context, const rewind::ConnectorStores
 
 // `read_keys` visits the topic and key of each row in `tables`, and of each change since the plan's
 // offset. It publishes nothing. `state` is the connector's own. Returns what the rules hide.
-using KeyVisitor = std::function<void(const std::string& topic, std::string_view key)>;
+using KeyVisitor = std::function<void(const std::string& topic, std::string_view key,
+                                      const avro::HeaderReader& headers)>;
 FieldVisibility read_keys(const RecoveryContext& context, const rewind::ConnectorStores& state,
                           const Plan& plan, const std::vector<TableId>& tables,
                           const KeyVisitor& visit);

@@ -247,8 +247,8 @@ class Planner {
 };
 
 bool is_parsed(const ConverterSpec& converter) {
-  return converter.kind == ConverterSpec::Kind::kJson ||
-         converter.kind == ConverterSpec::Kind::kAvro;
+  using enum ConverterSpec::Kind;
+  return converter.kind == kJson || converter.kind == kApicurioJson || converter.kind == kAvro;
 }
 
 void plan_deletes(Plan& plan, const PipelineSpec& options) {

@@ -53,9 +53,10 @@ uint64_t StaleKeyCleaner::delete_stale_keys(const Plan& plan, kafka::AckedOffset
     return 0;
   }
   context_.log().info("reading the tables' keys, to find those that only Kafka has");
-  const auto see = [&](const std::string& topic, std::string_view key) {
+  const auto see = [&](const std::string& topic, std::string_view key,
+                       const avro::HeaderReader& headers) {
     for (reconcile::StaleKeys& keys : keys_[topic]) {
-      keys.see(key, std::nullopt);
+      keys.see(key, std::nullopt, headers);
     }
   };
   const FieldVisibility visibility = read_keys(context_, state_, plan, tables, see);

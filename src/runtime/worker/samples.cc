@@ -18,12 +18,16 @@ Sample sample_of(std::string_view topic, int64_t epoch_millis, Bytes key, Bytes 
           std::max(key.value_or("").size(), value.value_or("").size()) > Sample::kBytesMax};
 }
 
-Bytes without_avro(Bytes bytes, avro::Registry* registry, Buffer& json,
-                   const avro::CallContext& waiter) {
-  if (registry == nullptr || !avro::schema_id_of(bytes.value_or(""))) {
+Bytes without_avro(Bytes bytes, const kafka::Message& message, avro::Registry* registry,
+                   Buffer& json, const avro::CallContext& waiter) {
+  if (registry == nullptr || !bytes || registry->framing().is_json()) {
     return bytes;
   }
-  registry->append_as_json(json, *bytes, waiter);
+  const auto framed = registry->framing().split(*bytes, [&] { return message.headers(); });
+  if (!framed) {
+    return bytes;
+  }
+  registry->append_as_json(json, *framed, waiter);
   return json.view();
 }
 
@@ -58,10 +62,11 @@ std::vector<Sample> read_samples(const config::ConnectorConfig& config,
     Buffer value;
     const auto place = std::ranges::lower_bound(samples, message.epoch_millis, std::greater(),
                                                 &Sample::epoch_millis);
-    samples.insert(place,
-                   sample_of(topic, message.epoch_millis,
-                             without_avro(message.key, key_registry.get(), key, waiter),
-                             without_avro(message.value, value_registry.get(), value, waiter)));
+    samples.insert(
+        place,
+        sample_of(topic, message.epoch_millis,
+                  without_avro(message.key, message, key_registry.get(), key, waiter),
+                  without_avro(message.value, message, value_registry.get(), value, waiter)));
     samples.resize(std::min(samples.size(), Sample::kCountMax));
   };
   kafka::read_latest_records(config.kafka->reader, topics, log, stop, add);
