@@ -1,6 +1,7 @@
 """The HTTP client, as `--connect`, a schema registry and token logins use it, on stub servers."""
 
 import base64
+import json
 import socket
 import ssl
 import threading
@@ -12,6 +13,7 @@ import pytest
 
 from lab.mysql import PASSWORD
 from lab.process import free_port
+from lab.registry import APICURIO_AVRO
 from support.certificates import Authority
 
 # binwake lists the connectors, asks for the config of `orders`, and ends with this refusal.
@@ -185,6 +187,33 @@ def test_registry_requests_share_a_connection(with_registry):
         run.until("three attempts", lambda: len(stub.requests) >= 3)
         run.stop()
     assert stub.connections() == 1
+
+
+def test_apicurio_3_has_its_own_requests_and_defaults(connector, mysql, name):
+    """The lab has only Apicurio 2. These replies follow the OpenAPI document of 3."""
+    bodies = []
+
+    def answer(handler):
+        if handler.command == "GET":
+            return handler.reply(404, b'{"status": 404, "title": "No artifact"}')
+        bodies.append(json.loads(handler.rfile.read(int(handler.headers["Content-Length"]))))
+        return handler.reply(200, b'{"version": {"globalId": 7, "contentId": 9}}')
+
+    made = connector(mysql, include_schema_changes="false")
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)")
+    with Stub(answer) as stub:
+        made.config |= {
+            "key.converter": APICURIO_AVRO,
+            "key.converter.apicurio.registry.url": f"{stub.url}/apis/registry/v3",
+            "key.converter.apicurio.registry.auto-register": "true",
+        }
+        (line,) = made.catch_up().ends().lines
+    assert base64.b64decode(line["key"]) == b"\0\0\0\0\x09\x02"
+    path = "/apis/registry/v3/groups/default/artifacts?ifExists=FIND_OR_CREATE_VERSION"
+    assert stub.requests[-1].path == path
+    (body,) = bodies
+    assert (body["artifactId"], body["artifactType"]) == (f"{name}.{name}.t-key", "AVRO")
+    assert json.loads(body["firstVersion"]["content"]["content"])["name"] == "Key"
 
 
 def test_read_timeout_ends_a_silence_inside_a_reply(with_registry):
