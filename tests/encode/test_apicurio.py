@@ -124,7 +124,7 @@ def test_apply_and_the_sample_read_them(new_replica, kafka, registry, serve, fra
     replica.catch_up().ends()
     replica.assert_equal()
 
-    worker = serve(made.worker)
+    worker = serve(made.worker | {"rest.sample.enable": "true"})
     worker.add(made.config)
     worker.await_health(made.name)
     samples = worker.request("GET", path_of(made.name, "/sample"))["records"]

@@ -124,12 +124,14 @@ def avro_plugins() -> Path:
     def install(target: Path) -> None:
         _install_jars([f"io.apicurio:apicurio-registry-utils-converter:{APICURIO_VERSION}"], target)
         plugin = target / "plugins" / "avro"
-        workers_own = shutil.ignore_patterns("kafka-*", "connect-*", "slf4j-*")
+        # ExtJsonConverter exchanges Jackson's objects with the worker's JsonConverter.
+        workers_own = shutil.ignore_patterns("kafka-*", "connect-*", "slf4j-*", "jackson-*")
         shutil.copytree(target / "libs", plugin, ignore=workers_own)
-        converter = "io.apicurio.registry.utils.converter.AvroConverter"
-        _add_service_manifest(plugin, "storage.Converter", converter)
+        package = "io.apicurio.registry.utils.converter"
+        converters = f"{package}.AvroConverter\n{package}.ExtJsonConverter"
+        _add_service_manifest(plugin, "storage.Converter", converters)
 
-    return _install_once(f"apicurio-converter-{APICURIO_VERSION}", install) / "plugins"
+    return _install_once(f"apicurio-converters-{APICURIO_VERSION}", install) / "plugins"
 
 
 def registry_jar() -> Path:

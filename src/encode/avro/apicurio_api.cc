@@ -88,6 +88,7 @@ class ApicurioApi : public RegistryApi {
   [[nodiscard]] RegistryClient::Request registration_of(const Wanted& wanted) const {
     // Version 2 takes the name in a header.
     if (!std::ranges::all_of(wanted.subject, [](char c) { return c >= ' ' && c <= '~'; })) {
+      // Connect only.
       throw Blocked(
           "Apicurio allows only ASCII in an artifact's name, which would be {}. Set "
           "schema.name.adjustment.mode=avro",

@@ -4,6 +4,7 @@
 #include "base/json_tree.h"
 #include "encode/avro/registry_api.h"
 #include "model/bad_event.h"
+#include "model/setting_ids.h"
 
 namespace binwake::avro {
 namespace {
@@ -26,9 +27,9 @@ void refuse_rules(const Json& holder, const char* field, std::string_view owner)
         throw Blocked(
             "{} has the rule {} ({}) in its {}. binwake runs no rules, so it can neither encrypt "
             "nor decrypt a field. Keep Confluent's converter for this topic; or remove the rule "
-            "from the registry, and hide its columns with column.exclude.list or a mask",
+            "from the registry, and hide its columns with {} or a mask",
             owner, member<std::string>(rule, "name").value_or("?"),
-            member<std::string>(rule, "type").value_or("?"), field);
+            member<std::string>(rule, "type").value_or("?"), field, setting::kExcludeColumns);
       }
     }
   }
