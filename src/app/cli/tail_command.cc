@@ -97,10 +97,8 @@ void tail_command(const TailArguments& arguments, Log& log, const std::stop_toke
         "the URL has to start with mysql://. Its form is mysql://user:password@host:port/database. "
         "To print the changes of a pipeline file, use binwake run --stdout");
   }
-  config::native::Pipeline named =
+  const config::native::Pipeline named =
       setup::load_pipeline({.paths = {arguments.url}, .flags = arguments.config.flags}, log, false);
-  // The log may have changes of tables that are gone, or that are yet to be created.
-  named.capture.accept_absent_tables();
   PipelineSpec options{.format = readable_format()};
   named.capture.add_to(options.format);
 
@@ -124,6 +122,7 @@ void tail_command(const TailArguments& arguments, Log& log, const std::stop_toke
   options.source.spill_folder = operations::spill_folder();
 
   options.source.endpoint = with_password(named.source, stop);
+  options.source.addresses = named.source.addresses;
   locate_points(from, until, options.source, log, stop);
   Clock clock;
   pipeline::run_connector(options, standard_output, clock, log, stop);

@@ -1,7 +1,9 @@
 #include "destination/mysql/mysql_destination.h"
 
 #include <algorithm>
+#include <set>
 
+#include "base/ranges.h"
 #include "destination/mysql/schema_follower.h"
 #include "source/ddl/parser.h"
 #include "source/stream/context.h"
@@ -18,6 +20,40 @@ constexpr std::string_view kIdentityQuery = "SELECT @@hostname, @@port, @@datadi
       tables);
 }
 
+// Empty if the source is a connector's topics.
+std::vector<Endpoint> endpoints_of(const SourceOptions& source) {
+  return source.endpoint.host.empty()
+             ? std::vector<Endpoint>()
+             : map_to_vector(stream::options_per_server(source), &SourceOptions::endpoint);
+}
+
+// Calls `use` for each server that answers, until it returns true. Throws if none answers.
+void use_servers(const std::vector<Endpoint>& servers, const std::stop_token& stop,
+                 const std::function<bool(mysql::Connection&)>& use) {
+  size_t failures = 0;
+  for (const Endpoint& server : servers) {
+    try {
+      mysql::Connection connection(server, stream::Context::kQuerySilenceMax, stop);
+      if (use(connection)) {
+        return;
+      }
+    } catch (const Error&) {
+      if (++failures == servers.size()) {
+        throw;
+      }
+    }
+  }
+}
+
+std::set<Rows> identities_of(const std::vector<Endpoint>& servers, const std::stop_token& stop) {
+  std::set<Rows> identities;
+  use_servers(servers, stop, [&](mysql::Connection& connection) {
+    identities.insert(connection.query(kIdentityQuery));
+    return false;
+  });
+  return identities;
+}
+
 }  // namespace
 
 // What the writers of one replica share. They run no statement on the control session but a skip's.
@@ -25,21 +61,17 @@ struct MysqlDestination::Shared {
   Shared(const Options& target, const SourceOptions& source, Log& log, const std::stop_token& stop)
       : options(target),
         metrics(source.metrics),
-        source_endpoint(source.endpoint),
-        source_identity(
-            source.endpoint.host.empty()
-                ? Rows()
-                : mysql::Connection(source.endpoint, stream::Context::kQuerySilenceMax, stop)
-                      .query(kIdentityQuery)),
+        source_servers(endpoints_of(source)),
+        source_identities(identities_of(source_servers, stop)),
         control(options.target, stop),
         checkpoints(options, control),
         schema(options, control, checkpoints, log),
-        is_same_server(control.query(kIdentityQuery) == source_identity) {}
+        is_same_server(source_identities.contains(control.query(kIdentityQuery))) {}
 
   const Options& options;
   std::shared_ptr<ConnectorMetrics> metrics;
-  Endpoint source_endpoint;
-  Rows source_identity;
+  std::vector<Endpoint> source_servers;
+  std::set<Rows> source_identities;
   Session control;
   CheckpointTable checkpoints;
   SchemaFollower schema;
@@ -183,7 +215,7 @@ ddl::Dialect MysqlDestination::dialect() const {
 
 void MysqlDestination::begin_rows(const TablePtr& table, const Origin& origin) {
   // From topics, this runs for each row and on each writer's thread, and the commits show activity.
-  if (!shared_->source_endpoint.host.empty()) {
+  if (!shared_->source_servers.empty()) {
     metrics_.record_activity();
   }
   refresh_writer();
@@ -316,20 +348,26 @@ std::optional<std::string> MysqlDestination::read_full_definition(
     const SchemaChange& change) const {
   const auto& described = change.table_change;
   if (!change.history_only || change.mark != SnapshotMark::kNone || !described ||
-      !described->table || shared_->source_endpoint.host.empty() ||
-      !options_.has_table(described->id) ||
+      !described->table || shared_->source_servers.empty() || !options_.has_table(described->id) ||
       shared_->control.show_create(options_.naming.table(described->id))) {
     return std::nullopt;
   }
-  mysql::Connection source(shared_->source_endpoint, stream::Context::kQuerySilenceMax, stop_);
   std::string sql;
-  try {
-    sql = source.query("SHOW CREATE TABLE " + described->id.to_sql()).at(0).at(1);
-  } catch (const mysql::Refusal&) {
+  bool is_mariadb = false;
+  use_servers(shared_->source_servers, stop_, [&](mysql::Connection& source) {
+    is_mariadb = source.is_mariadb();
+    try {
+      sql = source.query("SHOW CREATE TABLE " + described->id.to_sql()).at(0).at(1);
+    } catch (const mysql::Refusal&) {
+      return false;
+    }
+    return true;
+  });
+  if (sql.empty()) {
     return std::nullopt;  // it has been dropped or renamed since
   }
   const ddl::Statement parsed = ddl::parse_statement(
-      sql, {.database = described->id.database, .dialect = {.is_mariadb = source.is_mariadb()}});
+      sql, {.database = described->id.database, .dialect = {.is_mariadb = is_mariadb}});
   const auto* create = std::get_if<ddl::CreateTable>(&parsed.body);
   if (create == nullptr) {
     return std::nullopt;
