@@ -31,11 +31,15 @@ export function healthBadge({ health }) {
  * @param {Summary} connector
  * @returns {Concern[]}
  */
-export function concernsOf({ health, is_well, detail, vitals }) {
+export function concernsOf({ health, is_well, detail, vitals, file_problem }) {
   const concerns = [];
   const add = (tone, title, text) => concerns.push({ tone, title, detail: text });
   if (!is_well && health !== "starting") {
     add(TONES[health] ?? "warn", capitalized(health), detail);
+  }
+  // A file that has never been usable fails with its problem, which then shows above.
+  if (file_problem && file_problem !== detail) {
+    add("warn", "File not applied", `The pipeline's file has a problem: ${file_problem}`);
   }
   const isBehind = vitals?.lag_seconds >= LAG_SECONDS_MAX;
   const left = vitals?.binlog_seconds_left;

@@ -26,9 +26,9 @@ const TABS = [
   { id: "", label: "Overview", make: vitalsTab },
   { id: "doctor", label: "Doctor", make: doctorTab },
   { id: "history", label: "Schema history", make: historyTab },
-  { id: "sample", label: "Live sample", make: sampleTab },
+  { id: "sample", label: "Live sample", make: sampleTab, needsRecords: true },
   { id: "config", label: "Config", make: configTab },
-  { id: "rewind", label: "Rewind", make: rewindTab },
+  { id: "rewind", label: "Rewind", make: rewindTab, needsRecords: true },
 ];
 
 /**
@@ -52,6 +52,8 @@ function whereabouts(connector) {
   const facts = [
     ["Source", sourceOf(connector)],
     ["Topic prefix", connector.topic_prefix],
+    ["Pipeline to", connector.destination],
+    ["File", connector.file],
     ["Worker", connector.worker_id],
   ];
   return facts
@@ -133,7 +135,11 @@ export function connectorView(name, life, refresh) {
   function show(overview) {
     const connector = overview.connectors.find((each) => each.name === name);
     const isRun = connector && connector.health !== "unsupported";
-    const offered = TABS.filter((tab) => isRun || (connector && tab.id === "config"));
+    const offered = TABS.filter((tab) =>
+      isRun
+        ? !tab.needsRecords || connector.destination !== "replica"
+        : connector && tab.id === "config",
+    );
     const chosen = offered.find((tab) => tab.id === currentRoute().tab) ?? offered[0];
     const link = (tab) =>
       html(

@@ -91,6 +91,7 @@ function firstSteps() {
     "No connectors yet",
     hint("Post a Debezium connector's config, as you would to Kafka Connect. It appears here."),
     html("pre", {}, command.join("\n")),
+    hint("Or post a pipeline file to /pipelines, or start the worker with --pipelines DIR."),
   );
 }
 

@@ -230,7 +230,7 @@ paths:
       responses: {"200": &message {$ref: "#/components/responses/Message"}, default: *error}
     delete:
       tags: [Connect]
-      summary: Erase a stopped connector's offset
+      summary: Erase a stopped connector's offset. A replica refuses this, PATCH and a rewind
       responses: {"200": *message, default: *error}
   /connector-plugins:
     get:
@@ -312,6 +312,56 @@ paths:
         "200": {description: The logger's name., content: {application/json: {schema: *texts}}}
         "204": *done
         default: *error
+
+  /pipelines:
+    get:
+      tags: [binwake]
+      summary: List the pipelines. Each is also a connector, so /connectors/{name}/... has its state
+      responses:
+        "200":
+          description: By name.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties:
+                  allOf: [{$ref: "#/components/schemas/Origin"}]
+                  required: [pipeline]
+                  properties: {pipeline: {$ref: "#/components/schemas/Pipeline"}}
+        default: *error
+    post:
+      tags: [binwake]
+      summary: Create a pipeline, after checking its keys and its login to the source
+      description: A replica that has no `name` is listed as DATABASE-replica.
+      requestBody: &pipeline_file
+        required: true
+        description: A pipeline file. An error names its line, as in `body:3`.
+        content:
+          application/yaml: {schema: {$ref: "#/components/schemas/Pipeline"}}
+          application/json: {schema: {$ref: "#/components/schemas/Pipeline"}}
+      responses:
+        "201": &pipeline
+          description: The pipeline's keys, with its secrets masked.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Pipeline"}}}
+        default: *error
+  /pipelines/{name}:
+    parameters: *named
+    get:
+      tags: [binwake]
+      summary: A pipeline, as PUT takes it
+      responses: {"200": *pipeline, default: *error}
+    put:
+      tags: [binwake]
+      summary: Replace a pipeline, or create it. 409 if it comes from a file on the worker
+      description: >
+        The path has to match the pipeline's name, unless it is a replica that has none. A mask keeps
+        the stored secret, as long as the URL's servers and parameters stay the same.
+      requestBody: *pipeline_file
+      responses: {"200": *pipeline, "201": *pipeline, default: *error}
+    delete:
+      tags: [binwake]
+      summary: Delete it. Its state stays. 409 if it comes from a file on the worker
+      responses: {"204": *done, default: *error}
 
   /overview:
     get:
@@ -667,6 +717,20 @@ components:
     Config:
       type: object
       additionalProperties: {type: [string, number, boolean]}
+    Pipeline:
+      type: object
+      description: >
+        The keys of pipeline.schema.json, without listen, log-format, state-dir and until-caught-up.
+        A ${VARIABLE} or ${file:PATH} may stand only for a URL's password or for mask-salt, and only
+        as rest.allowed.variables, rest.allowed.paths and rest.allowed.servers allow.
+      additionalProperties: {type: [string, integer, boolean, array]}
+    Origin:
+      type: object
+      required: [destination, file, file_problem]
+      properties:
+        destination: {enum: [kafka, stdout, replica, null], description: Of a pipeline.}
+        file: {type: [string, "null"], description: The file on the worker that it comes from.}
+        file_problem: {type: [string, "null"], description: Why that file's text is not in use.}
     TaskId:
       type: object
       required: [connector, task]
@@ -756,6 +820,7 @@ components:
         offset: {type: object}
     Summary:
       type: object
+      allOf: [{$ref: "#/components/schemas/Origin"}]
       required: [name, health, is_well, detail, worker_id, vitals, series]
       properties:
         name: {type: string}

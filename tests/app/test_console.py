@@ -496,3 +496,27 @@ def test_signing_in_by_password_or_token_and_out(browser, tmp_path):
         assert page.evaluate("sessionStorage.length") == 0
         sign_in(token=token)
         expect(overview).to_be_visible()
+
+
+def test_a_replicas_pipeline_shows_only_the_views_that_it_has(browser, worker, pipeline, mysql):
+    made = pipeline(mysql)
+    made.sql(TABLE)
+    copy = f"{made.name}_copy"
+    mysql.script(f"CREATE DATABASE {copy}")
+    mysql.add_user(copy, "ALL")
+    to = f"mysql://{copy}:{PASSWORD}@127.0.0.1:{mysql.port}/{copy}"
+    keys = {"source": made.source, "to": to, "state-database": f"{copy}_state"}
+    worker.request("PUT", "/pipelines/copy", keys)
+    try:
+        worker.await_health("copy")
+        with open_console(browser, worker) as page:
+            link(page, "copy").click()
+            expect(page.locator(".page-head")).to_contain_text("Pipeline to replica")
+            expect(page.locator(".tabs a")).to_have_text(
+                ["Overview", "Doctor", "Schema history", "Config"]
+            )
+            for label in ("Doctor", "Schema history", "Config"):
+                open_tab(page, label)
+            expect(page.locator(".settings")).to_contain_text(to.replace(PASSWORD, "********"))
+    finally:
+        worker.request("DELETE", "/pipelines/copy")

@@ -30,6 +30,17 @@ Properties named(Properties config, const std::string& name) {
   return config;
 }
 
+ConnectorState require_editable(const worker::ClusterState& cluster_state,
+                                const std::string& name) {
+  ConnectorState connector_state = require_supported(cluster_state, name);
+  require_no_file(name, connector_state);
+  if (worker::is_pipeline(*connector_state.desired.config)) {
+    throw Refusal(400, "{} is a pipeline. Change it with PUT /pipelines/{}", name,
+                  percent_encoded(name));
+  }
+  return connector_state;
+}
+
 // `before` is the existing connector, if there is one. `given` has only the request's settings,
 // with their masks still in place.
 Response store_config(Service& service, const std::string& name, const Properties& given,
@@ -38,30 +49,7 @@ Response store_config(Service& service, const std::string& name, const Propertie
   require_valid_config(
       service, config,
       {before ? *before->desired.config : Properties(), config::kept_secrets(given, config)});
-  const Service::ConnectorLock lock(service, name);
-  const worker::ClusterState& cluster_state = service.worker().cluster_state();
-  ConnectorState stored;
-  service.change([&] {
-    const std::optional<ConnectorState> now = cluster_state.connector_state(name);
-    if (now && !before) {
-      throw Refusal(409, "Connector {} already exists", name);
-    }
-    if (before && (!now || *now->desired.config != *before->desired.config)) {
-      throw Refusal(409, "connector {} was changed meanwhile. Try again", name);
-    }
-    stored.desired = {std::make_shared<Properties>(config),
-                      now ? now->desired.target : first_target};
-    if (stored.desired.target == Target::kStarted) {
-      require_no_conflict(cluster_state, name, config);
-    }
-    std::vector<worker::Record> records = worker::task_records(name, config, stored.desired.target);
-    records.insert(records.begin(), worker::config_record(name, config));
-    if (!now) {
-      records.insert(records.begin(), worker::target_record(name, first_target));
-    }
-    return records;
-  });
-  service.log().info("connector {} is {}", name, before ? "changed" : "created");
+  const ConnectorState stored = service.store(name, config, before, first_target);
   Response response = Response::of_json(info_of(name, stored), before ? 200 : 201);
   if (!before) {
     response.headers["Location"] = "/connectors/" + percent_encoded(name);
@@ -105,7 +93,7 @@ Response put_config(Service& service, const Request& request) {
   const Properties given = named(properties_in(request.json_object()), name);
   const worker::ClusterState& cluster_state = service.current_cluster_state();
   const auto before = cluster_state.connector_state(name)
-                          ? std::optional(require_supported(cluster_state, name))
+                          ? std::optional(require_editable(cluster_state, name))
                           : std::nullopt;
   return store_config(service, name, given,
                       config::unmasked(given, before ? *before->desired.config : Properties()),
@@ -115,7 +103,7 @@ Response put_config(Service& service, const Request& request) {
 Response patch_config(Service& service, const Request& request) {
   const std::string& name = request.names.at("name");
   const Json patch = request.json_object();
-  const ConnectorState before = require_supported(service.current_cluster_state(), name);
+  const ConnectorState before = require_editable(service.current_cluster_state(), name);
   const Properties& stored = *before.desired.config;
   Properties config = stored;
   Properties given;
@@ -130,13 +118,7 @@ Response patch_config(Service& service, const Request& request) {
 }
 
 Response delete_connector(Service& service, const Request& request) {
-  const std::string& name = request.names.at("name");
-  const Service::ConnectorLock lock(service, name);
-  service.change([&] {
-    require_connector(service.worker().cluster_state(), name);
-    return worker::deletion_records(name);
-  });
-  service.log().info("connector {} is deleted; its offset and history stay", name);
+  service.remove(request.names.at("name"));
   return {204};
 }
 
@@ -147,7 +129,7 @@ Response get_connector(Service& service, const Request& request) {
 
 Response get_config(Service& service, const Request& request) {
   return Response::of_json(
-      config::masked(*service.connector(request.names.at("name")).desired.config));
+      worker::shown_config(*service.connector(request.names.at("name")).desired.config));
 }
 
 Response get_tasks(Service& service, const Request& request) {
@@ -157,7 +139,7 @@ Response get_tasks(Service& service, const Request& request) {
   if (has_task(connector_state)) {
     tasks.push_back(
         {{"id", {{"connector", name}, {"task", 0}}},
-         {"config", config::masked(worker::task_config(*connector_state.desired.config))}});
+         {"config", worker::shown_config(worker::task_config(*connector_state.desired.config))}});
   }
   return Response::of_json(tasks);
 }

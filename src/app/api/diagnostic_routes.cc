@@ -8,6 +8,7 @@
 #include "config/time_parser.h"
 #include "model/topic_name.h"
 #include "runtime/operations/history_listing.h"
+#include "runtime/operations/replica_spec.h"
 
 namespace binwake::api {
 namespace {
@@ -51,13 +52,24 @@ Response get_connector_health(Service& service, const Request& request) {
                            summary.at("is_well") == true ? 200 : 503);
 }
 
+doctor::Checks run_doctor(RequestContext& context, std::chrono::seconds outage) {
+  const worker::HostedConfig& hosted = context.config();
+  if (hosted.is_replica()) {
+    const std::unique_ptr<replica::Target> target = hosted.open_target(context.stop());
+    const FormatOptions rules = operations::column_rules_of(*hosted.pipeline(), target->spec());
+    return doctor::examine(
+        {.endpoint = hosted.source().endpoint, .selection = target->spec().selection}, target.get(),
+        outage, context.log(), context.stop(), &rules);
+  }
+  return doctor::examine(hosted.read_for_doctor(context.log()), hosted.state_folder(), outage,
+                         context.log(), context.stop());
+}
+
 Response get_checks(Service& service, const Request& request) {
   RequestContext context(service, request);
   const auto outage =
       config::parse_duration("longest_outage", request.parameter("longest_outage").value_or("3d"));
-  const doctor::Checks found =
-      doctor::examine(context.config().read_for_doctor(), service.worker().state_folder(), outage,
-                      context.log(), context.stop());
+  const doctor::Checks found = run_doctor(context, outage);
   return Response::of_json({{"checks", map_to_vector(found.all(), doctor::to_json)}});
 }
 
@@ -114,6 +126,7 @@ std::vector<worker::Sample> take_samples(RequestContext& context,
 
 Response get_sample(Service& service, const Request& request) {
   RequestContext context(service, request);
+  context.refuse_replica("it has no records to sample", "Query the replica's tables");
   if (!service.config().allows_sample) {
     throw Refusal(403,
                   "a sample shows data, so it needs rest.sample.enable=true in the worker's file");

@@ -17,6 +17,13 @@ class UnfinishedMove : public DeliveryError {
   using DeliveryError::DeliveryError;
 };
 
+void require_movable(const RequestContext& context) {
+  context.refuse_replica(
+      "its position moves only with its rows",
+      "To copy tables again, send POST /connectors/NAME/snapshot. To start over, give the pipeline "
+      "another name and empty the replica's tables");
+}
+
 // Logs only the position, because the whole offset may contain a row's key.
 std::string place_of(const rewind::CurrentOffset& offset) {
   return offset.stored ? offset.position()->to_string() : "none";
@@ -109,6 +116,7 @@ Response move_response(const std::optional<rewind::Move>& move, std::string_view
 
 Response reset_offsets(Service& service, const Request& request) {
   RequestContext context(service, request);
+  require_movable(context);
   const Service::ConnectorLock lock(service, context.name());
   return move_response(move_offset(context, plan_reset_if_stored), "reset");
 }
@@ -121,6 +129,7 @@ Response alter_offsets(Service& service, const Request& request) {
   }
   const bool is_new_server = request.flag("newServer");
   RequestContext context(service, request, RequestContext::kLongTimeout);
+  require_movable(context);
   const Json partition = partition_of(context.stored().state());
   // A misspelt "offset" must not be taken for null, which would erase the offset.
   if (entries[0].value("partition", Json()) != partition || !entries[0].contains("offset")) {
@@ -263,6 +272,7 @@ rewind::Move move_while_stopped(RequestContext& context, const MovePlan& plan) {
 
 Response rewind_connector(Service& service, const Request& request) {
   RequestContext context(service, request, RequestContext::kLongTimeout);
+  require_movable(context);
   const JsonBody body(request, {"to", "timezone", "dry_run", "allow_skip"});
   if (!body.text("to")) {
     throw Refusal(400, R"(the body needs the point, as in {{"to": "15m ago", "dry_run": true}})");

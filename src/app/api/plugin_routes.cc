@@ -105,9 +105,10 @@ Response validate(Service& service, const Request& request) {
   // An editing tool sends back the config that it has read, including the masks.
   const auto connector_state =
       service.current_cluster_state().connector_state(setting_of(given, "name"));
-  const config::Properties stored = connector_state && is_supported(*connector_state)
-                                        ? *connector_state->desired.config
-                                        : config::Properties();
+  const config::Properties stored =
+      connector_state && config::plugin_of(*connector_state->desired.config) != nullptr
+          ? *connector_state->desired.config
+          : config::Properties();
   const config::Properties config = config::unmasked(given, stored);
   std::map<std::string, std::string> errors =
       validate_config(service, config, {stored, config::kept_secrets(given, config)});

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "runtime/operations/options.h"
 
 namespace binwake::api {
 
@@ -70,11 +69,20 @@ RequestContext::RequestContext(Service& service, const Request& request, Millis 
       connector_state_(require_supported(service.current_cluster_state(), name_)),
       log_(service.log(), name_),
       deadline_(service.stop(), time),
-      config_(service.config(), *connector_state_.desired.config, {deadline_.token()}) {}
+      config_(service.config(), connector_state_.desired, service.worker().state_folder(),
+              {deadline_.token()}) {
+  log_.set_front_end(worker::front_end_of(*desired().config, FrontEnd::kConnect));
+}
+
+void RequestContext::refuse_replica(std::string_view what, std::string_view advice) const {
+  if (config_.is_replica()) {
+    throw Refusal(400, "pipeline {} keeps a replica, so {}. {}", name_, what, advice);
+  }
+}
 
 operations::StoredConnector& RequestContext::stored() {
   if (!stored_) {
-    stored_.emplace(config_.read_for_state(), service_.worker().state_folder(), log_, stop());
+    stored_.emplace(config_.open_state(log_, stop()));
   }
   return *stored_;
 }
@@ -90,9 +98,7 @@ const config::ConnectorConfig& RequestContext::connector_config() {
 }
 
 SourceOptions RequestContext::source() const {
-  SourceOptions source = config_.read_for_state().source;
-  source.spill_folder = operations::spill_folder();
-  return source;
+  return config_.source();
 }
 
 }  // namespace binwake::api

@@ -39,9 +39,12 @@ class RequestContext {
   [[nodiscard]] Service& service() const { return service_; }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const worker::DesiredState& desired() const { return connector_state_.desired; }
-  [[nodiscard]] const setup::ServedConfig& config() const { return config_; }
+  [[nodiscard]] const worker::HostedConfig& config() const { return config_; }
   Log& log() { return log_; }
   [[nodiscard]] const std::stop_token& stop() const { return deadline_.token(); }
+
+  // Throws Refusal for a replica, which cannot do `what`. `advice` says what it can do.
+  void refuse_replica(std::string_view what, std::string_view advice) const;
 
   // Both load on their first call.
   operations::StoredConnector& stored();
@@ -55,7 +58,7 @@ class RequestContext {
   worker::ConnectorState connector_state_;
   Log log_;
   Deadline deadline_;
-  setup::ServedConfig config_;
+  worker::HostedConfig config_;
   std::optional<config::ConnectorConfig> connector_config_;
   std::optional<operations::StoredConnector> stored_;
 };

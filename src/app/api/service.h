@@ -40,6 +40,12 @@ class Service {
   // Throws Refusal if it does not exist.
   [[nodiscard]] worker::ConnectorState connector(const std::string& name) const;
   void change(const worker::Coordinator::Decision& decide) const;
+  // Creates or changes a connector or a pipeline, whose config has been checked. `before` is what
+  // the request found under the name. Throws Refusal if that has changed.
+  worker::ConnectorState store(const std::string& name, const config::Properties& config,
+                               const std::optional<worker::ConnectorState>& before,
+                               worker::Target first_target);
+  void remove(const std::string& name);
   // Does not wait for the connector to follow. The caller holds a ConnectorLock.
   void set_target(const std::string& name, worker::Target target,
                   bool only_if_stopped = false) const;
@@ -60,6 +66,9 @@ worker::ConnectorState require_connector(const worker::ClusterState& cluster_sta
 worker::ConnectorState require_supported(const worker::ClusterState& cluster_state,
                                          const std::string& name);
 
+// Throws Refusal for a pipeline that only its file can change.
+void require_no_file(const std::string& name, const worker::ConnectorState& connector_state);
+
 [[nodiscard]] bool is_supported(const worker::ConnectorState& connector_state);
 // Trimmed. Empty if the key is not set.
 std::string setting_of(const config::Properties& config, const std::string& key);
@@ -72,15 +81,14 @@ struct Routes {
   using Handler = Response (*)(Service&, const Request&);
 
   void add(const char* method, std::string_view pattern, Handler handler,
-           http::Router::Audience audience = http::Router::Audience::kUsers) const {
-    router.add(method, pattern, std::bind_front(handler, std::ref(service)), audience);
-  }
+           http::Router::Audience audience = http::Router::Audience::kUsers) const;
 
   http::Router& router;
   Service& service;
 };
 
 void add_connector_routes(const Routes& routes);
+void add_pipeline_routes(const Routes& routes);
 void add_lifecycle_routes(const Routes& routes);
 void add_offset_routes(const Routes& routes);
 void add_plugin_routes(const Routes& routes);

@@ -23,7 +23,8 @@ std::string check_name(const std::string& name) {
   return name == "." || name == ".." ? "name cannot stand in a URL. Choose another" : "";
 }
 
-std::string check_login(SourceOptions source, Log& log, const std::stop_token& stop) {
+std::string check_login(SourceOptions source, FrontEnd front_end, Log& log,
+                        const std::stop_token& stop) {
   constexpr Millis kLoginTimeMax{10'000};
   source.endpoint.connect_timeout = std::min(source.endpoint.connect_timeout, kLoginTimeMax);
   // A trial login must not run the connector's statements.
@@ -32,7 +33,7 @@ std::string check_login(SourceOptions source, Log& log, const std::stop_token& s
     const stream::StandaloneContext trial(std::move(source), log, stop);
     return "";
   } catch (const Error& error) {
-    return error.what();
+    return error.message().in(front_end).text();
   }
 }
 
@@ -59,8 +60,9 @@ std::map<std::string, std::string> validate_config(const Service& service,
   if (const std::string problem = check_name(find_or(config, "name")); !problem.empty()) {
     errors["name"] = problem;
   }
-  std::string problem =
-      errors.empty() ? check_login(read.pipeline.source, service.log(), deadline.token()) : "";
+  std::string problem = errors.empty() ? check_login(read.pipeline.source, FrontEnd::kConnect,
+                                                     service.log(), deadline.token())
+                                       : "";
   for (const std::string& value :
        std::set(diagnostics.provided.begin(), diagnostics.provided.end())) {
     problem = config::without_provider_value(std::move(problem), value);
@@ -75,9 +77,9 @@ void require_valid_config(const Service& service, const config::Properties& conf
                           const setup::ConfigOrigin& origin) {
   const std::string kind = setting_of(config, "connector.class");
   if (config::plugin_of(config) == nullptr) {
-    throw Refusal(400, "connector.class is {}. binwake runs {} and {}",
-                  kind.empty() ? "missing" : kind, config::plugins()[1].name,
-                  config::plugins()[0].name);
+    throw Refusal(
+        400, "connector.class is {}. binwake runs {} and {}. For a pipeline, use POST /pipelines",
+        kind.empty() ? "missing" : kind, config::plugins()[1].name, config::plugins()[0].name);
   }
   std::string lines;
   const std::map<std::string, std::string> errors = validate_config(service, config, origin);
@@ -89,6 +91,21 @@ void require_valid_config(const Service& service, const config::Properties& conf
                   "Connector configuration is invalid and contains the following {} error(s):\n{}"
                   "PUT /connector-plugins/{}/config/validate lists them by key",
                   errors.size(), lines, kind);
+  }
+}
+
+void require_usable_pipeline(const Service& service, const config::Properties& config,
+                             const config::native::Pipeline& pipeline) {
+  if (const std::string problem = check_name(config.at("name")); !problem.empty()) {
+    throw Refusal(400, "{}", problem);
+  }
+  const Deadline deadline(service.stop(), Millis(60'000));
+  const std::string problem =
+      check_login(pipeline.source_options(), worker::front_end_of(config, FrontEnd::kApi),
+                  service.log(), deadline.token());
+  if (!problem.empty()) {
+    throw Refusal(400, "{}: source cannot be used: {}", pipeline.values.at("source").at(0).location,
+                  problem);
   }
 }
 

@@ -49,7 +49,7 @@ Json info_of(const std::string& name, const worker::ConnectorState& connector_st
     tasks.push_back({{"connector", name}, {"task", 0}});
   }
   return {{"name", name},
-          {"config", config::masked(*connector_state.desired.config)},
+          {"config", worker::shown_config(*connector_state.desired.config)},
           {"tasks", tasks},
           {"type", type_of(connector_state)}};
 }
@@ -74,6 +74,15 @@ Json status_of(const Service& service, const std::string& name,
                                  Json::object())},
           {"tasks", tasks},
           {"type", type_of(connector_state)}};
+}
+
+Json origin_of(const worker::DesiredState& desired) {
+  const auto unless_empty = [](const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+  };
+  return {{"destination", unless_empty(worker::destination_of(*desired.config))},
+          {"file", unless_empty(desired.file ? desired.file->path : "")},
+          {"file_problem", unless_empty(desired.file ? desired.file->problem : "")}};
 }
 
 Json summary_of(const Service& service, const std::string& name,
@@ -101,6 +110,7 @@ Json summary_of(const Service& service, const std::string& name,
       {"vitals", metrics},
       {"series", std::move(series)},
   };
+  summary.update(origin_of(connector_state.desired));
   for (const char* member : {"health", "is_well", "detail"}) {
     if (metrics.contains(member)) {
       summary[member] = metrics.at(member);

@@ -3,6 +3,7 @@
 #include "runtime/monitor/monitor_server.h"
 #include "runtime/operations/connector_run.h"
 #include "runtime/operations/options.h"
+#include "runtime/operations/pipeline_claim.h"
 #include "runtime/setup/load_config.h"
 
 namespace binwake::cli {
@@ -52,6 +53,9 @@ void run_command(const RunArguments& given, Log& log, const std::stop_token& sto
     }
     server.emplace(config.http, config.pipeline.name, *metrics, log);
     watch.emplace(config.pipeline.source, metrics, nullptr, log);
+  }
+  if (arguments.config.pipeline) {
+    operations::claim_pipeline(config, "", log, stop);
   }
   Log named(log, config.pipeline.name);
   operations::run_connector(config, run_context, arguments.logs_json ? named : log, stop);

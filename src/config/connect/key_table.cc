@@ -352,6 +352,8 @@ constexpr auto kWorker = std::to_array<Key>({
     {"rest.allowed.paths rest.allowed.servers rest.public.providers "
      "connector.client.config.override.policy connector.client.config.override.allowlist",
      kWorks, "For `serve`: [what a connector may reach](security.md#what-a-connector-may-reach)"},
+    {"rest.allowed.variables", kWorks,
+     "For `serve`: the variables that a pipeline from the API may use for a secret"},
     {"rest.sample.enable", kWorks, "`false`: whether the [console](console.md) shows records"},
     {"config.storage.* status.storage.* session.timeout.ms", kWorks,
      "For a [cluster](cluster.md). A session is 6000"},

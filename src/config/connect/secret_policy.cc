@@ -145,9 +145,7 @@ class ConnectionCheck {
   [[nodiscard]] bool is_trusted(const std::string& server) const {
     return std::ranges::any_of(policy_.worker_connections,
                                [&](const Connection& own) { return connects_to(own, server); }) ||
-           std::ranges::any_of(policy_.allowed_servers, [&](const std::string& entry) {
-             return entry_allows(entry, server, connection_);
-           });
+           is_allowed_server(policy_.allowed_servers, server, connection_);
   }
 
   void require_trusted_servers(const std::string& key) {
@@ -242,6 +240,12 @@ std::vector<std::string> read_allowed_servers(Reader& reader) {
                  "commas between them");
   }
   return entries;
+}
+
+bool is_allowed_server(const std::vector<std::string>& entries, const std::string& server,
+                       const Connection& connection) {
+  return std::ranges::any_of(
+      entries, [&](const std::string& entry) { return entry_allows(entry, server, connection); });
 }
 
 }  // namespace binwake::config

@@ -38,5 +38,8 @@ struct SecretPolicy {
 // Reads `rest.allowed.servers`. Each entry is `[tls://]HOST[:PORT]`, where HOST may be `*` or start
 // with `*.`.
 std::vector<std::string> read_allowed_servers(Reader& reader);
+// Whether one of those `entries` allows `server`, which is one of the connection's.
+bool is_allowed_server(const std::vector<std::string>& entries, const std::string& server,
+                       const Connection& connection);
 
 }  // namespace binwake::config

@@ -96,6 +96,7 @@ WorkerConfig read_worker_config(Reader& reader) {
   }
   config.allowed_paths = read_allowed_paths(reader);
   config.allowed_servers = read_allowed_servers(reader);
+  config.allowed_variables = reader.list("rest.allowed.variables");
   config.public_providers = reader.list("rest.public.providers");
   config.allowed_overrides = read_allowed_overrides(reader);
   config.allows_sample = reader.flag("rest.sample.enable", false);

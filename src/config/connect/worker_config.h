@@ -32,6 +32,8 @@ struct WorkerConfig {
   std::vector<std::string> allowed_paths;
   // Where a connector from the API may send the worker's secrets, besides the worker's own servers.
   std::vector<std::string> allowed_servers;
+  // The variables that a pipeline from the API may refer to.
+  std::vector<std::string> allowed_variables;
   // The aliases of the config providers whose values are not secret.
   std::vector<std::string> public_providers;
   // The client settings that `producer.override.` and the like may set. Absent if all are allowed.

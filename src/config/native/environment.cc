@@ -17,4 +17,8 @@ std::string Environment::implied_secret(const std::string& name) const {
   return lends_logins ? environment_variable(name) : "";
 }
 
+std::string Environment::place_for(const std::string& name) const {
+  return lends_logins ? "the variable " + name : "the URL, after the user and a colon";
+}
+
 }  // namespace binwake::config::native

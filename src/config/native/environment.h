@@ -21,6 +21,8 @@ struct Environment {
 
   // A variable that the pipeline does not name. Empty if it is not set, or not lent.
   [[nodiscard]] std::string implied_secret(const std::string& name) const;
+  // For a message: where a URL's missing password can be given.
+  [[nodiscard]] std::string place_for(const std::string& name) const;
 };
 
 }  // namespace binwake::config::native

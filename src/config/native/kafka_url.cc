@@ -158,7 +158,8 @@ class KafkaUrlReader {
                                    ? environment_.implied_secret("KAFKA_PASSWORD")
                                    : percent_decoded(login.substr(colon + 1));
     if (client_["sasl.password"].empty()) {
-      throw UsageError("has a user but no password. Put it in the variable KAFKA_PASSWORD");
+      throw UsageError("has a user but no password. Put it in {}",
+                       environment_.place_for("KAFKA_PASSWORD"));
     }
   }
 

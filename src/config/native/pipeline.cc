@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "config/native/kafka_url.h"
 #include "config/native/stream_settings.h"
+#include "config/redaction.h"
 #include "model/topic_name.h"
 
 namespace binwake::config::native {
@@ -138,6 +139,10 @@ Pipeline read_pipeline(Values values, Options options, const Environment& enviro
   refuse_foreign_options(reader, options, pipeline.destination);
   pipeline.source = read_source_url(reader, environment);
   pipeline.capture = read_capture(reader, pipeline.source.database, environment);
+  // A pipeline that was saved from the API would otherwise give wrong hashes without a word.
+  if (reader.text("mask-salt") == kSecretMask) {
+    reader.error("mask-salt", *reader.find("mask-salt"), "is the API's mask. Put the salt there");
+  }
   pipeline.replica_id = static_cast<uint32_t>(reader.number("replica-id").value_or(0));
   for (const Option& option : options) {
     if (option.kind == Option::Kind::kPath) {

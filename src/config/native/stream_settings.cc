@@ -62,8 +62,8 @@ RegistryOptions read_registry(OptionReader& reader, const Environment& environme
     if (!login.empty() && login.find(':') == std::string::npos) {
       const std::string password = environment.implied_secret("SCHEMA_REGISTRY_PASSWORD");
       if (password.empty()) {
-        throw UsageError(
-            "has a user but no password. Put it in the variable SCHEMA_REGISTRY_PASSWORD");
+        throw UsageError("has a user but no password. Put it in {}",
+                         environment.place_for("SCHEMA_REGISTRY_PASSWORD"));
       }
       registry.login += ':' + password;
     }

@@ -14,12 +14,6 @@ namespace {
 
 using namespace config;
 
-void throw_if_invalid(const Diagnostics& diagnostics) {
-  Log quiet;
-  quiet.set_level(Log::Level::kOff);
-  diagnostics.report(quiet);
-}
-
 // The worker may never open these clients, but `apply`, `compare` and Kafka Connect do, from the
 // same stored config. So the secret policy has to check them.
 void read_other_clients(Reader& reader) {
@@ -42,6 +36,12 @@ std::vector<Connection> connections_of(const Settings& settings) {
 }
 
 }  // namespace
+
+void throw_if_invalid(const Diagnostics& diagnostics) {
+  Log quiet;
+  quiet.set_level(Log::Level::kOff);
+  diagnostics.report(quiet);
+}
 
 ServedConfig::ServedConfig(const WorkerConfig& worker, const Properties& connector,
                            kafka::WorkerHooks worker_hooks)
@@ -111,8 +111,7 @@ ConnectorConfig ServedConfig::read_all(Reader& reader) const {
   reader.set_worker_hooks(worker_hooks_);
   ConnectorConfig config = read_checked_config(reader, worker_.to_stdout);
   config.pipeline.keeps_lease = !worker_.cluster;
-  // Wake rarely, since a worker may have many idle connectors.
-  config.pipeline.idle_time_max = config.pipeline.source.server_heartbeat = Millis(3000);
+  config.pipeline.idle_time_max = config.pipeline.source.server_heartbeat = kIdleTime;
   check_own_keys(reader);
   const std::string history_key = "schema.history.internal.kafka.topic";
   if (worker_.cluster && config.kafka && !config.kafka->state.history &&

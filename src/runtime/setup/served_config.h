@@ -14,9 +14,15 @@ struct ConfigOrigin {
   std::set<std::string> kept_secrets;
 };
 
+// Throws one UsageError that lists every error, and logs nothing.
+void throw_if_invalid(const config::Diagnostics& diagnostics);
+
 // A connector's config, merged over its worker's. Each read queries the config providers again.
 class ServedConfig {
  public:
+  // A connector wakes rarely, since a worker may have many idle ones.
+  static constexpr Millis kIdleTime{3000};
+
   ServedConfig(const config::WorkerConfig& worker, const config::Properties& connector,
                kafka::WorkerHooks worker_hooks);
 

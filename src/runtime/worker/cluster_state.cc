@@ -49,7 +49,9 @@ void ClusterState::update(const ParsedRecord& parsed, int64_t offset) {
   }
   if (const auto* given = std::get_if<ParsedRecord::Config>(&parsed.what)) {
     if (given->config) {
-      desired.created_revision = desired.config ? desired.created_revision : offset;
+      desired.created_revision =
+          desired.config && !desired.file ? desired.created_revision : offset;
+      desired.file = nullptr;
       desired.config = std::make_shared<const config::Properties>(*given->config);
     } else {
       desired = {};
@@ -59,11 +61,36 @@ void ClusterState::update(const ParsedRecord& parsed, int64_t offset) {
   } else if (const auto* restart = std::get_if<ParsedRecord::Restart>(&parsed.what)) {
     ++(restart->is_only_if_failed ? desired.restarts_if_failed : desired.restarts);
   }
+  settle(parsed.name);
+}
+
+// Gives a connector without a config record its file, and drops an entry that says nothing.
+void ClusterState::settle(const std::string& name) {
+  ConnectorState& connector_state = connector_states_[name];
+  DesiredState& desired = connector_state.desired;
+  if (!desired.config || desired.file) {
+    desired.file = find_or(files_, name);
+    desired.config = {desired.file, desired.file ? &desired.file->config : nullptr};
+  }
   // Keep an entry that has only a target state: its first record comes before the config.
   if (!desired.config && desired.target == Target::kStarted && !connector_state.connector &&
       !connector_state.task) {
-    connector_states_.erase(parsed.name);
+    connector_states_.erase(name);
   }
+}
+
+void ClusterState::set_files(PipelineFiles files) {
+  {
+    const std::scoped_lock lock(mutex_);
+    files.swap(files_);
+    for (const PipelineFiles* each : {&files, &files_}) {
+      for (const auto& [name, file] : *each) {
+        settle(name);
+      }
+    }
+  }
+  changed_.notify_all();
+  on_change_();
 }
 
 void ClusterState::finish_replay() {

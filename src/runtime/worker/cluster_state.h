@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "runtime/worker/pipeline_config.h"
 #include "runtime/worker/records.h"
 
 namespace binwake::worker {
@@ -17,6 +18,8 @@ struct DesiredState {
   int64_t created_revision = 0;
   uint64_t restarts = 0;
   uint64_t restarts_if_failed = 0;
+  // Set if the config is from a file on this worker, and not from a record.
+  std::shared_ptr<const PipelineFile> file;
 };
 
 struct ConnectorState {
@@ -39,11 +42,16 @@ struct LoggerLevel {
 // The contents of the config and status topics, as far as this worker has read them. Thread-safe.
 class ClusterState {
  public:
+  // By the pipelines' names.
+  using PipelineFiles = std::map<std::string, std::shared_ptr<const PipelineFile>>;
+
   // `on_change` is called after each record that a worker may have to act on.
   ClusterState(Log& log, std::function<void()> on_change)
       : log_(log), on_change_(std::move(on_change)) {}
 
   void apply(const std::string& key, std::optional<std::string_view> value, int64_t offset);
+  // Replaces this worker's files. A file counts only while no config record has its name.
+  void set_files(PipelineFiles files);
   // Ends the initial replay, during which logger records are ignored.
   void finish_replay();
 
@@ -59,8 +67,9 @@ class ClusterState {
   [[nodiscard]] std::map<std::string, LoggerLevel> loggers() const;
 
  private:
-  // Requires mutex_.
+  // These two require mutex_.
   void update(const ParsedRecord& parsed, int64_t offset);
+  void settle(const std::string& name);
 
   Log& log_;
   std::function<void()> on_change_;
@@ -69,6 +78,7 @@ class ClusterState {
   // These are guarded by mutex_.
   bool is_live_ = false;
   std::map<std::string, ConnectorState> connector_states_;
+  PipelineFiles files_;
   std::map<std::string, std::set<std::string>> topics_;
   std::map<std::string, LoggerLevel> loggers_ = {{"root", {"INFO"}}};
 };

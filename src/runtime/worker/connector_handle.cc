@@ -18,7 +18,7 @@ ConnectorHandle::ConnectorHandle(const std::string& name, const ConnectorState& 
       resources_.coordinator.post_status(topic_record(name_, topic, true));
     }
   };
-  if (resources.config.allows_sample && resources.config.to_stdout) {
+  if (resources.config.allows_sample) {
     hosting_.observer.on_batch = std::bind_front(&RecentSamples::take_from, &samples_);
   }
   if (resources.config.cluster) {
@@ -33,7 +33,12 @@ bool ConnectorHandle::needs_new_task(const DesiredState& desired) const {
       desired.config != desired_.config && *desired.config != *desired_.config;
   const bool restarts_failed_task = desired.restarts_if_failed != desired_.restarts_if_failed &&
                                     metrics().health().first == Health::kFailed;
-  return is_other_config || restarts_failed_task || desired.target != desired_.target ||
+  // Relative paths start at the file, and a file that has never been usable fails with its problem.
+  const bool is_other_file =
+      desired.file && desired_.file && desired.file != desired_.file &&
+      (desired.file->path != desired_.file->path || desired.file->values.empty());
+  return is_other_config || is_other_file || restarts_failed_task ||
+         desired.target != desired_.target ||
          desired.created_revision != desired_.created_revision ||
          desired.restarts != desired_.restarts;
 }

@@ -1,15 +1,31 @@
 #include "runtime/worker/connector_task.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
+#include <climits>
 
 #include "base/binary_text.h"
-#include "engine/supervisor.h"
 #include "model/setting_ids.h"
 #include "runtime/monitor/backlog_monitor.h"
 #include "runtime/operations/options.h"
-#include "runtime/operations/stored_connector.h"
+#include "runtime/operations/pipeline_claim.h"
 
 namespace binwake::worker {
+namespace {
+
+// For operations::claim_pipeline. Workers on two machines may both have the id 127.0.0.1:8083.
+std::string host_name_of(const config::WorkerConfig& worker) {
+  if (worker.cluster) {
+    return "the binwake serve cluster " + worker.cluster->workers.group;
+  }
+  std::array<char, HOST_NAME_MAX + 1> machine{};
+  gethostname(machine.data(), machine.size() - 1);
+  return fmt::format("binwake serve at {} on {}", worker.id, machine.data());
+}
+
+}  // namespace
 
 ConnectorTask::ConnectorTask(Plan plan, const config::WorkerConfig& worker,
                              const operations::RunContext& run_context, Log& log,
@@ -19,6 +35,7 @@ ConnectorTask::ConnectorTask(Plan plan, const config::WorkerConfig& worker,
       hosting_(run_context),
       metrics_(*run_context.observer.metrics),
       log_(log) {
+  log_.set_front_end(front_end_of(*plan_.desired.config, FrontEnd::kConnect));
   metrics_.enter(Health::kStarting);
   thread_ = std::jthread([this, on_end = std::move(on_end)] {
     work();
@@ -39,19 +56,23 @@ void ConnectorTask::work() {
   const Target target = plan_.desired.target;
   std::optional<monitor::BacklogMonitor> watch;
   try {
-    config::ConnectorConfig config = setup::ServedConfig(worker_, *plan_.desired.config,
-                                                         {give_up_.get_token(), plan_.end_poller})
-                                         .read(log_);
-    SourceOptions& source = config.pipeline.source;
-    source.spill_folder = operations::spill_folder();
-    watch.emplace(source, hosting_.observer.metrics,
+    const HostedConfig hosted(worker_, plan_.desired, hosting_.state_folder,
+                              {give_up_.get_token(), plan_.end_poller});
+    std::optional<config::ConnectorConfig> config;
+    if (!hosted.is_replica()) {
+      config = hosted.read(log_);
+      config->pipeline.source.spill_folder = operations::spill_folder();
+    }
+    watch.emplace(config ? config->pipeline.source : hosted.source(), hosting_.observer.metrics,
                   std::bind_front(&ConnectorTask::load_offset, this), log_);
-    if (target == Target::kStarted) {
-      run_with_retries(config);
-    } else if (plan_.is_inherited) {
+    if (target == Target::kStarted && config) {
+      publish(hosted, *config);
+    } else if (target == Target::kStarted) {
+      keep_replica(hosted);
+    } else if (plan_.is_inherited && config) {
       // Starting a producer fences the earlier worker.
       hosting_.verify_assignment(stop_.get_token());
-      kafka::KafkaSink(config.kafka->sink, log_, stop_.get_token())
+      kafka::KafkaSink(config->kafka->sink, log_, stop_.get_token())
           .start_transactions(stop_.get_token());
     }
   } catch (const Stopped&) {
@@ -74,19 +95,31 @@ void ConnectorTask::work() {
 // Retries where `run` would exit: nobody watches a service start, and after a reassignment the
 // previous worker may fence this task once more. The only lost transactions that come this far are
 // those of a recovery, since the pipeline has a supervisor of its own.
-void ConnectorTask::run_with_retries(config::ConnectorConfig& config) {
+engine::Supervisor ConnectorTask::make_supervisor(const SourceOptions& source) {
   const engine::RestartPolicy policy{.next_step = "Starting again",
                                      .waits_for_first_start = true,
-                                     .outages_max = config.pipeline.source.reconnects_max,
+                                     .outages_max = source.reconnects_max,
                                      .fences_max = worker_.cluster ? 3 : 0,
                                      .restarts_max = 3,
                                      .pause_max = Millis(5000)};
-  engine::Supervisor supervisor(policy, metrics_, clock_, log_, stop_.get_token());
+  return {policy, metrics_, clock_, log_, stop_.get_token()};
+}
+
+void ConnectorTask::publish(const HostedConfig& hosted, config::ConnectorConfig& config) {
+  operations::RunContext run_context = hosting_;
+  run_context.state_folder = hosted.state_folder();
+  if (config.kafka) {
+    run_context.observer.on_batch = nullptr;  // samples are read from its topics
+  }
+  engine::Supervisor supervisor = make_supervisor(config.pipeline.source);
   supervisor.run([&](std::optional<Recovery> failure) {
     if (plan_.is_resumed || failure == Recovery::kFenced) {
       operations::skip_snapshot_at_start(config.pipeline.source);
     }
-    operations::run_connector(config, hosting_, log_, stop_.get_token(),
+    if (hosted.pipeline() != nullptr) {
+      operations::claim_pipeline(config, host_name_of(worker_), log_, stop_.get_token());
+    }
+    operations::run_connector(config, run_context, log_, stop_.get_token(),
                               [&] { supervisor.mark_progress(); });
     if (!is_ending()) {
       metrics_.enter(Health::kFinished);
@@ -94,10 +127,22 @@ void ConnectorTask::run_with_retries(config::ConnectorConfig& config) {
   });
 }
 
+// The replica's own lock keeps out `run`, and a worker that has lost the pipeline.
+void ConnectorTask::keep_replica(const HostedConfig& hosted) {
+  const std::stop_token stop = stop_.get_token();
+  SourceOptions source = hosted.source();
+  source.metrics = hosting_.observer.metrics;
+  make_supervisor(source).run([&](std::optional<Recovery> /*failure*/) {
+    if (hosting_.is_on_cluster()) {
+      hosting_.verify_assignment(stop);
+    }
+    operations::run_replica(*hosted.pipeline(), source, *hosted.open_target(stop), log_, stop);
+  });
+}
+
 std::optional<std::string> ConnectorTask::load_offset(const std::stop_token& stop) {
-  const operations::StoredConnector connector(
-      setup::ServedConfig(worker_, *plan_.desired.config, {stop}).read_for_state(),
-      hosting_.state_folder, log_, stop);
+  const operations::StoredConnector connector =
+      HostedConfig(worker_, plan_.desired, hosting_.state_folder, {stop}).open_state(log_, stop);
   return rewind::CurrentOffset::load(connector.state()).text;
 }
 
@@ -106,10 +151,12 @@ void ConnectorTask::report(const Error& error) {
     log_.warn("{}", error.message());
     return;
   }
-  const Wording& wording = error.message().in(FrontEnd::kApi);
+  const FrontEnd front_end = front_end_of(*plan_.desired.config, FrontEnd::kApi);
+  const Wording& wording = error.message().in(front_end);
   std::string reason = wording.text();
-  if (error.fault().code == "skippable_event" ||
-      std::ranges::any_of(wording.settings(), setting::is_offsets_command)) {
+  const bool needs_move = error.fault().code == "skippable_event" ||
+                          std::ranges::any_of(wording.settings(), setting::is_offsets_command);
+  if (needs_move && front_end != FrontEnd::kApply) {
     reason += fmt::format(
         "\nThrough the API, after PUT /connectors/{}/stop: DELETE .../offsets is offsets reset, "
         "and PATCH .../offsets is offsets set",

@@ -2,9 +2,10 @@
 
 #include <thread>
 
+#include "engine/supervisor.h"
 #include "runtime/operations/connector_run.h"
-#include "runtime/setup/served_config.h"
 #include "runtime/worker/coordinator.h"
+#include "runtime/worker/hosted_config.h"
 
 namespace binwake::worker {
 
@@ -38,7 +39,9 @@ class ConnectorTask {
 
  private:
   void work();
-  void run_with_retries(config::ConnectorConfig& config);
+  engine::Supervisor make_supervisor(const SourceOptions& source);
+  void publish(const HostedConfig& hosted, config::ConnectorConfig& config);
+  void keep_replica(const HostedConfig& hosted);
   std::optional<std::string> load_offset(const std::stop_token& stop);
   void report(const Error& error);
 

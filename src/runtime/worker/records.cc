@@ -6,6 +6,7 @@
 #include "base/pattern.h"
 #include "base/version.h"
 #include "config/connect/worker_config.h"
+#include "runtime/worker/pipeline_config.h"
 
 namespace binwake::worker {
 namespace {
@@ -114,6 +115,9 @@ config::Properties task_config(config::Properties config) {
 
 std::vector<Record> task_records(const std::string& connector, const config::Properties& config,
                                  Target target) {
+  if (is_pipeline(config)) {
+    return {};
+  }
   if (target == Target::kStopped) {
     return {{"commit-" + connector, R"({"tasks":0})"}};
   }

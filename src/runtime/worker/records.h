@@ -28,6 +28,7 @@ struct State {
 Record config_record(const std::string& connector, const config::Properties& config);
 Record target_record(const std::string& connector, Target target);
 // binwake never reads task records. They let Connect take the connector back in its current state.
+// A pipeline has none.
 std::vector<Record> task_records(const std::string& connector, const config::Properties& config,
                                  Target target);
 config::Properties task_config(config::Properties config);

@@ -42,9 +42,11 @@ void StatusWriter::post(const Record& record) {
   }
 }
 
-Worker::Worker(const config::WorkerConfig& config, std::string state_folder, Log& log)
+Worker::Worker(const config::WorkerConfig& config, std::string state_folder,
+               std::vector<std::string> pipeline_paths, Log& log)
     : config_(config),
       state_folder_(std::move(state_folder)),
+      pipeline_paths_(std::move(pipeline_paths)),
       log_(log),
       cluster_state_(log, [this] { wake(); }),
       end_poller_(log),
@@ -83,18 +85,21 @@ void Worker::start(const std::stop_token& stop) {
         operations::state_folder(state_folder_) / name, cluster_state_, log_);
   }
   if (config_.to_stdout) {
-    log_.info("there is no bootstrap.servers, so records go to stdout");
+    log_.info(
+        "there is no bootstrap.servers, so records go to stdout, unless a pipeline says where");
   }
   resources_.emplace(SharedResources{config_, cluster_state_, *coordinator_, end_poller_,
                                      state_folder_, [this] { wake(); }});
   statuses_.emplace(cluster_state_, *coordinator_);
   cluster_state_.finish_replay();
   for (const auto& [name, connector_state] : cluster_state_.connector_states()) {
-    if (connector_state.desired.config &&
-        config::plugin_of(*connector_state.desired.config) == nullptr) {
+    if (connector_state.desired.config && !is_runnable(*connector_state.desired.config)) {
       log_.warn("connector {} is no MySQL or MariaDB source. It does not run, and is left as it is",
                 name);
     }
+  }
+  if (!pipeline_paths_.empty()) {
+    folders_.emplace(pipeline_paths_, config_, cluster_state_, log_);
   }
   has_started_ = true;
   wake();
@@ -148,8 +153,7 @@ bool Worker::reconcile(bool is_leaving) {
   const auto is_ours = [&](const std::string& name) {
     const auto found = connector_states.find(name);
     return !is_leaving && found != connector_states.end() && found->second.desired.config &&
-           config::plugin_of(*found->second.desired.config) != nullptr &&
-           coordinator_->is_assigned(name);
+           is_runnable(*found->second.desired.config) && coordinator_->is_assigned(name);
   };
   log_.set_level(level_for(loggers, ""));
   statuses_->forget_old_posts();

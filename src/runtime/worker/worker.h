@@ -2,6 +2,7 @@
 
 #include "runtime/worker/connector_handle.h"
 #include "runtime/worker/coordinator.h"
+#include "runtime/worker/pipeline_folders.h"
 #include "runtime/worker/reports.h"
 
 namespace binwake::worker {
@@ -33,7 +34,9 @@ class StatusWriter {
 // not affect the others.
 class Worker {
  public:
-  Worker(const config::WorkerConfig& config, std::string state_folder, Log& log);
+  // `pipeline_paths` has folders and pipeline files.
+  Worker(const config::WorkerConfig& config, std::string state_folder,
+         std::vector<std::string> pipeline_paths, Log& log);
 
   // Blocks until a stop is requested. The other public methods are thread-safe.
   void run(const std::stop_token& stop);
@@ -64,6 +67,7 @@ class Worker {
 
   const config::WorkerConfig& config_;
   std::string state_folder_;
+  std::vector<std::string> pipeline_paths_;
   Log& log_;
   Clock clock_;
   ClusterState cluster_state_;
@@ -83,6 +87,7 @@ class Worker {
   std::atomic<bool> is_stopping_ = false;
   std::optional<SharedResources> resources_;
   std::optional<StatusWriter> statuses_;
+  std::optional<PipelineFolders> folders_;
   std::string instance_;
   Instant reported_;
   std::vector<Health> reported_healths_;
