@@ -364,12 +364,17 @@ void RecordDestination::require_key(const RowChange& change, const Record& recor
     return;
   }
   if (const TopicLimits& limits = sink_topics_->refresh(*record.topic); limits.is_compacted) {
+    // A pipeline does not change a table's key unasked.
+    const UserMessage key_settings =
+        UserMessage("{}", setting::kKeyColumns)
+            .for_pipeline(UserMessage("{} and give {} {}", setting::kKeyColumns,
+                                      setting::kRepublishTables, table_->id.to_string()));
     throw Blocked(
         "cannot go past {}: a row of table {} has no key, and the compacted topic {} takes only "
         "records with one. Name the columns that identify a row with {}, or end the compaction "
         "with `{}cleanup.policy=delete,retention.ms=-1`. Then start again; nothing is lost "
         "meanwhile",
-        place_of(change), table_->id.to_string(), record.topic->name, setting::kKeyColumns,
+        place_of(change), table_->id.to_string(), record.topic->name, key_settings,
         limits.alter_command);
   }
 }

@@ -45,7 +45,12 @@ def test_advice_for_a_large_row_works_as_written(pipeline, mysql, kafka, name):
     made.catch_up().ends()
     made.sql("UPDATE t SET note = 'both images'")
     made.catch_up().ends()
-    assert changes(made.published("t")) == [("r", 1), ("u", 1)]
+    insert(made, 2, noise(4000))
+    insert(made, 3, "''")
+    assert "errors.tolerance" not in made.catch_up().ends(1, '{"id":2}', "offsets skip").log
+    made.command("offsets", "skip", "--yes").ends()
+    made.catch_up().ends()
+    assert changes(made.published("t")) == [("r", 1), ("u", 1), ("c", 3)]
 
 
 @pytest.mark.parametrize("exactly_once", [False, True], ids=["at_least_once", "exactly_once"])
@@ -88,6 +93,7 @@ def test_only_a_table_with_unique_keys_gets_a_compacted_topic(pipeline, mysql, k
     }
     for table, definition in columns.items():
         made.sql(f"CREATE TABLE {table} ({definition}); INSERT INTO {table} VALUES (1, 1), (2, 2)")
+    assert "tables.truncate" not in made.command("doctor", "--json").ends().out
     made.catch_up().ends()
     assert [
         (kafka.topic_settings(topic)["cleanup.policy"], kafka.topics()[topic])
@@ -113,10 +119,11 @@ def test_table_that_loses_its_key_stops_until_it_is_answered(pipeline, mysql, ka
     log = made.catch_up().ends(1, f"table {name}.t has no key", "--key").log
     if way == "key":
         made.options["key"] = f"{name}.t=id"
+        made.options["republish-table"] = re.search(r"--republish-table ([\w.]+)", log)[1]
     else:
         follow_command(made, log)
     made.catch_up().ends()
-    assert sorted(ids(made)) == [1, 2, 3]
+    assert set(ids(made)) == {1, 2, 3}
     assert in_order(replay_topics(made, ["t"])["t"]) == selected(made, "t")
 
     made.sql("TRUNCATE t; INSERT INTO t VALUES (4)")

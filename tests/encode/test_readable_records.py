@@ -185,8 +185,8 @@ def test_apply_reads_each_record_in_the_mode_of_its_time(readable_replica):
     replica.assert_equal()
 
 
-def test_recover_makes_a_lost_topic_again(connector, mysql, kafka, name):
-    made = connector(mysql, kafka, **READABLE)
+def test_recover_makes_a_lost_topic_again(pipeline, mysql, kafka, name):
+    made = pipeline(mysql, kafka)
     made.sql(f"{KEYED} SET NAMES utf8mb4, sql_mode = '', @base = 0; {KEYED_ROWS}")
     made.catch_up().ends()
     before = replay_topics(made, ["keyed"])
@@ -194,6 +194,8 @@ def test_recover_makes_a_lost_topic_again(connector, mysql, kafka, name):
     made.command("recover", "--yes").ends()
     made.catch_up().ends()
     assert replay_topics(made, ["keyed"]) == before
+    assert kafka.topic_settings(f"{name}.{name}.keyed")["cleanup.policy"] == "compact"
+    made.command("verify").ends()
 
 
 @pytest.mark.only_if(RELEASE.is_mysql_from(8))

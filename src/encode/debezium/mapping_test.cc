@@ -91,7 +91,6 @@ TypeModes any_modes() {
           .lossy = {.wrapped_unsigned = any_flag(),
                     .moved_years = any_flag(),
                     .rounded_booleans = any_flag()},
-          .readable = any_flag(),
           .release = any_in(Release::k19, Release::k37)};
 }
 
