@@ -50,7 +50,7 @@ def test_commands_on_a_stream(pipeline, binwake, mysql, kafka, name, in_file):
     made.sql("SET sql_log_bin = 0; INSERT INTO t VALUES (3, 'e@f', 'n')")
     report = made.command("verify", "--json").ends(1).lines
     (repair,) = [line["repair"] for line in report if line["type"] == "table"]
-    binwake(*shlex.split(repair)[1:]).ends()
+    binwake(*shlex.split(repair)[1:], env={"MYSQL_PWD": PASSWORD}).ends()
     made.catch_up().ends()
     assert made.published("t")[-1]["after"] == {"id": 3, "email": ""}
     binwake("verify", mysql.url, made.write_file(), "--table", "t").ends()

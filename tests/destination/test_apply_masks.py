@@ -2,7 +2,6 @@
 
 import hashlib
 
-
 import pytest
 
 from lab.releases import RELEASE
@@ -47,7 +46,7 @@ class MaskedReplica:
 
     def assert_nothing_leaked(self):
         """The target's binlog has all that was ever written there, the position and history too."""
-        for (file, *_) in self.target.query("SHOW BINARY LOGS"):
+        for file, *_ in self.target.query("SHOW BINARY LOGS"):
             assert SECRET.encode() not in (self.target.data / file).read_bytes()
         for run in self.stream.binwake.runs:
             assert SECRET not in run.log + run.out
@@ -160,7 +159,8 @@ def test_mask_follows_its_column_and_is_not_forgotten(masked):
         "CREATE TABLE copy (PRIMARY KEY (id)) SELECT * FROM t;"
         "ALTER TABLE t CHANGE ssn tax_id TEXT; RENAME TABLE t TO u; CREATE TABLE twin LIKE u;"
         "ALTER TABLE u ADD loud TEXT AS (CONCAT(tax_id, '!')) STORED;"
-        f"INSERT INTO twin VALUES (2, '{SECRET}'); INSERT INTO u (id, tax_id) VALUES (2, '{SECRET}')"
+        f"INSERT INTO twin VALUES (2, '{SECRET}');"
+        f"INSERT INTO u (id, tax_id) VALUES (2, '{SECRET}')"
     )
     # Another name on the replica lifts no mask.
     masked.flags += ["--rename-column", f"{masked.name}.copy.ssn=number"]
@@ -194,7 +194,7 @@ def test_mask_that_a_replica_cannot_hold_is_refused(direct):
     direct.sql(
         "CREATE TABLE t (id INT PRIMARY KEY, n INT, place POINT NOT NULL, a TEXT,"
         " b TEXT AS (UPPER(a)) STORED);"
-        "CREATE TABLE parent (code CHAR(8) PRIMARY KEY);"
+        "CREATE TABLE short (code CHAR(8) PRIMARY KEY); CREATE TABLE parent LIKE short;"
         "CREATE TABLE child (id INT PRIMARY KEY, code CHAR(8),"
         " FOREIGN KEY (code) REFERENCES parent (code));"
         "CREATE TABLE parts (day DATE) PARTITION BY HASH (YEAR(day))"
@@ -204,14 +204,16 @@ def test_mask_that_a_replica_cannot_hold_is_refused(direct):
         ("t.n=hash", "cannot hold a hash"),
         ("t.place", "has no blank value"),
         ("t.b", "would compute its clear value"),
-        ("parent.code=hash", "holds only 8 digits"),
+        ("short.code=hash", "holds only 8 digits"),
         ("child.code", "foreign key"),
         ("parts.day", "partitions"),
     ]:
         direct.mask(column)
         direct.apply().ends(1, phrase)
     assert direct.select("SHOW DATABASES LIKE '{}'") == []
-    direct.on_target("CREATE TABLE t (id INT PRIMARY KEY, n INT UNIQUE, place POINT, a TEXT, b TEXT)")
+    direct.on_target(
+        "CREATE TABLE t (id INT PRIMARY KEY, n INT UNIQUE, place POINT, a TEXT, b TEXT)"
+    )
     direct.mask("t.n")
     direct.apply().ends(1, "Drop that key")
 
@@ -229,3 +231,17 @@ def test_mask_that_comes_later(direct):
     direct.apply().ends(1, "its default unmasked", "--accept added-columns")
     assert direct.select("SELECT * FROM {}.t ORDER BY n") == [(1, ""), (2, "")]
     direct.apply("--accept", "added-columns").ends()
+
+
+def test_later_mask_that_would_break_keys_is_refused(direct):
+    direct.sql(
+        "CREATE TABLE parent (code CHAR(40) PRIMARY KEY); CREATE TABLE users LIKE parent;"
+        "CREATE TABLE child (id INT PRIMARY KEY, code CHAR(40), v TEXT,"
+        " FOREIGN KEY (code) REFERENCES parent (code) ON DELETE CASCADE);"
+        "INSERT INTO users VALUES ('a'); INSERT INTO child VALUES (1, NULL, 'v')"
+    )
+    direct.apply().ends()
+    direct.mask("users.code=hash")
+    direct.apply().ends(1, "would get other keys")
+    direct.mask("child.code")
+    direct.apply("--unmask", "users.code").ends(1, "foreign key that cascades")

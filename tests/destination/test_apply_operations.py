@@ -108,9 +108,10 @@ def test_table_with_no_key_joins_while_it_is_written_to(new_replica):
     replica.assert_equal()
 
 
-def test_state_commands_need_both_urls(binwake):
-    binwake("snapshot", "mysql://cdc@127.0.0.1:1/shop", "--stop").ends(2, "--to")
-    binwake("offsets", "skip", "mysql://cdc@127.0.0.1:1/shop").ends(2, "source's URL", "--to")
+def test_state_commands_without_a_target_ask_the_pipeline_that_prints(binwake, mysql, name):
+    source = f"{mysql.url}/{name}"
+    binwake("snapshot", source, "--stop").ends(1, "no usable offset", "Give the same")
+    binwake("offsets", "skip", source).ends(1, "give its target with --to")
 
 
 def test_listen_serves_rows_lag_and_health(replica):

@@ -51,7 +51,6 @@ void keep_replica(const config::ConfigRequest& request, bool until_caught_up, Lo
     watch.emplace(source, source.metrics, nullptr, log);
   }
   Log named(log, target->spec().name);
-  named.set_front_end(log.front_end());
   operations::run_replica(pipeline, source, *target, log.is_json() ? named : log, stop);
 }
 

@@ -33,7 +33,7 @@ struct TopicReplica {
 operations::StoredConnector open_state(const operations::StateArguments& arguments, Log& log,
                                        const std::stop_token& stop);
 
-// Some commands have always taken --defaults-file beside a connector's files, for their URLs.
+// These commands accept --defaults-file beside a connector's files, where it has no effect.
 operations::StateArguments without_unused_option_file(operations::StateArguments arguments);
 
 }  // namespace binwake::cli

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "destination/replica/masks.h"
 
 namespace binwake::replica {
 namespace {
@@ -174,9 +175,7 @@ class Rewriter {
 
   // Only a hash in the table's key is known to be long enough.
   [[nodiscard]] bool may_repeat(const Piece& piece) const {
-    return is_masked(piece) && std::ranges::none_of(rewrite_.subject.key, [&](const auto& name) {
-             return same_column_name(name, piece.token.value);
-           });
+    return is_masked(piece) && !is_in_key(rewrite_.subject, piece.token.value);
   }
 
   // The constraint stays, so that later DDL can name it.

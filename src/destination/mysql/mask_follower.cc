@@ -31,6 +31,40 @@ void check_foreign_key(const Spec& spec, const Table& table, const DdlText::Fore
   }
 }
 
+// At either end.
+bool is_in_cascading_key(Session& session, const ColumnId& column) {
+  const std::string names = fmt::format("({}, {}, {})", quote_string(column.table.database),
+                                        quote_string(column.table.name), quote_string(column.name));
+  return !session
+              .query(fmt::format(
+                  "SELECT 1 FROM information_schema.key_column_usage k JOIN "
+                  "information_schema.referential_constraints r USING (constraint_schema, "
+                  "constraint_name) WHERE CONCAT(r.delete_rule, r.update_rule) REGEXP "
+                  "'CASCADE|SET' AND ((k.table_schema, k.table_name, k.column_name) = {0} OR "
+                  "(k.referenced_table_schema, k.referenced_table_name, "
+                  "k.referenced_column_name) = {0})",
+                  names))
+              .empty();
+}
+
+// Null if the statement does not define the column.
+const ddl::ColumnEdit* edit_of(const ParsedDdl& parsed, const std::string& name) {
+  const auto* alter = parsed.as<ddl::AlterTable>();
+  if (alter == nullptr) {
+    return nullptr;
+  }
+  const auto found = std::ranges::find_if(alter->edits, [&](const ddl::ColumnEdit& edit) {
+    return same_column_name(edit.definition.column.name, name);
+  });
+  return found == alter->edits.end() ? nullptr : &*found;
+}
+
+bool is_computed_in(const Table& table, const ddl::ColumnDefinition& definition) {
+  return std::ranges::any_of(definition.operands, [&](const std::string& name) {
+    return table.find_column(name).has_value();
+  });
+}
+
 std::vector<const ddl::ColumnDefinition*> columns_defined_by(const ParsedDdl& parsed) {
   std::vector<const ddl::ColumnDefinition*> definitions;
   if (const auto* create = parsed.as<ddl::CreateTable>()) {
@@ -73,6 +107,7 @@ MaskFollower::MaskFollower(const Options& options, Session& control, CheckpointT
 }
 
 void MaskFollower::start_anew() {
+  is_first_apply_ = true;
   if (!recorded_.empty()) {
     recorded_.clear();
     store();
@@ -80,7 +115,13 @@ void MaskFollower::start_anew() {
 }
 
 void MaskFollower::protect(const Table& table) {
+  if (options_.masks.empty() && recorded_.empty()) {
+    return;
+  }
   check_masked_columns(options_, table);
+  for (const Column& column : table.columns) {
+    check_change_of_mask(table, column);
+  }
   const std::vector<std::string> names = record(table);
   if (names.empty() || !control_.has_rows(options_.naming.table(table.id))) {
     return;
@@ -90,6 +131,31 @@ void MaskFollower::protect(const Table& table) {
         "the mask of {}.{} is new, so the replica's older rows may still have clear values. "
         "binwake verify --repair-sql, with the same flags, prints the SQL that masks them",
         table.id.to_string(), name);
+  }
+}
+
+void MaskFollower::check_change_of_mask(const Table& table, const Column& column) const {
+  const ColumnId id{table.id, column.name};
+  const TableId target = options_.naming.table(table.id);
+  const std::string name = options_.column_of(table, column.name);
+  const bool was_masked = is_recorded(table, column.name);
+  const bool is_masked = options_.mask_of(table, column.name) != nullptr;
+  // `record` reports a mask that is only forgotten.
+  if (was_masked == is_masked ||
+      (was_masked && !matches_any(options_.unmasked_columns, id.to_string()))) {
+    return;
+  }
+  if (!is_first_apply_ && is_in_key(table, column.name) && control_.has_rows(target)) {
+    throw DeliveryError(
+        "column {} is in its table's key, so {} a hash the replica's rows would get other keys. "
+        "Undo that change, or empty the replica's tables and start anew with another --name",
+        id.to_string(), is_masked ? "with" : "without");
+  }
+  if (is_masked && is_in_cascading_key(control_, {target, name})) {
+    throw DeliveryError(
+        "column {0} is in a foreign key that cascades on the replica, which masked values cannot "
+        "do. Remove its --mask, or leave the table out with --exclude-table {1}",
+        id.to_string(), table.id.to_string());
   }
 }
 
@@ -103,8 +169,8 @@ void MaskFollower::follow(const SchemaStep& step, const ParsedDdl& parsed, const
     protect(table);
     return;
   }
-  if (const auto* alter = parsed.as<ddl::AlterTable>(); alter != nullptr && old != nullptr) {
-    check_old_rows(*alter, *old, table);
+  if (old != nullptr && !options_.masks.empty()) {
+    check_old_rows(parsed, *old, table);
   }
   record(table);
 }
@@ -120,11 +186,8 @@ void MaskFollower::check(const SchemaStep& step, const ParsedDdl& parsed) const 
     return;
   }
   for (const ddl::ColumnDefinition* definition : columns_defined_by(parsed)) {
-    const auto is_column = [&](const std::string& name) {
-      return table.find_column(name).has_value();
-    };
     if (options_.mask_of(table, definition->column.name) != nullptr &&
-        std::ranges::any_of(definition->operands, is_column)) {
+        is_computed_in(table, *definition)) {
       check_computed_column(options_, table, definition->column.name);
     }
   }
@@ -143,31 +206,39 @@ void MaskFollower::check(const SchemaStep& step, const ParsedDdl& parsed) const 
 }
 
 // The source logs no rows for what an ALTER does to them.
-void MaskFollower::check_old_rows(const ddl::AlterTable& alter, const Table& old,
+void MaskFollower::check_old_rows(const ParsedDdl& parsed, const Table& old,
                                   const Table& table) const {
-  for (const ddl::ColumnEdit& edit : alter.edits) {
-    const std::string& name = edit.definition.column.name;
-    const ColumnRule* mask = options_.mask_of(table, name);
-    const auto is_column = [&](const std::string& each) {
-      return table.find_column(each).has_value();
-    };
-    if (mask == nullptr || std::ranges::any_of(edit.definition.operands, is_column)) {
+  for (const Column& column : table.columns) {
+    const ColumnRule* mask = options_.mask_of(table, column.name);
+    const ddl::ColumnEdit* edit = edit_of(parsed, column.name);
+    if (mask == nullptr || (edit != nullptr && is_computed_in(table, edit->definition))) {
       continue;
     }
-    const Column& column = table.columns[table.find_column(name).value()];
-    const std::optional<size_t> before = old.find_column(edit.old_name.value_or(name));
-    const bool stays_masked =
-        before ? !mask->hashes() || hash_digits_of(column) <= hash_digits_of(old.columns[*before])
-               : starts_masked(column, *mask);
-    if (!stays_masked && control_.has_rows(options_.naming.table(old.id))) {
+    const std::optional<size_t> before =
+        old.find_column(edit != nullptr ? edit->old_name.value_or(column.name) : column.name);
+    std::string_view problem;
+    if (!before) {
+      const bool has_expression = edit != nullptr && !edit->definition.operands.empty();
+      problem = !has_expression && starts_masked(column, *mask)
+                    ? ""
+                    : "is new, and its old rows would get its default unmasked";
+    } else if (!is_recorded(old, old.columns[*before].name)) {
+      problem = "had no mask under its old name, so its old rows would keep their clear values";
+    } else if (mask->hashes() && hash_digits_of(column) > hash_digits_of(old.columns[*before])) {
+      problem = "gets wider, so its old rows would have shorter hashes";
+    }
+    if (!problem.empty() && control_.has_rows(options_.naming.table(old.id))) {
       report_risk(options_, log_, Risk::kAddedColumns,
                   fmt::format("the masked column {}.{} {}. Repair the table afterwards, with "
                               "binwake verify --repair-sql",
-                              table.id.to_string(), name,
-                              before ? "gets wider, so its old rows would have shorter hashes"
-                                     : "is new, and its old rows would get its default unmasked"));
+                              table.id.to_string(), column.name, problem));
     }
   }
+}
+
+bool MaskFollower::is_recorded(const Table& table, const std::string& column) const {
+  return recorded_.contains(
+      masked_column_key(options_.naming.table(table.id), options_.column_of(table, column)));
 }
 
 std::vector<std::string> MaskFollower::record(const Table& table) {

@@ -25,7 +25,10 @@ class MaskFollower {
  private:
   // Returns the source's names of the columns that the record did not have.
   std::vector<std::string> record(const Table& table);
-  void check_old_rows(const ddl::AlterTable& alter, const Table& old, const Table& table) const;
+  // For a column that the target may already have, with rows and foreign keys.
+  void check_change_of_mask(const Table& table, const Column& column) const;
+  void check_old_rows(const ParsedDdl& parsed, const Table& old, const Table& table) const;
+  [[nodiscard]] bool is_recorded(const Table& table, const std::string& column) const;
   void store();
 
   const Options& options_;
@@ -33,6 +36,7 @@ class MaskFollower {
   CheckpointTable& checkpoints_;
   Log& log_;
   MaskedColumns recorded_;
+  bool is_first_apply_ = false;
 };
 
 }  // namespace binwake::replica

@@ -8,7 +8,7 @@
 namespace binwake::replica {
 namespace {
 
-void check_hash(const ColumnId& id, const Column& column, bool is_in_key) {
+void check_hash(const ColumnId& id, const Column& column, bool is_key) {
   using enum ColumnType;
   if ((column.type != kChar && column.type != kVarChar && column.type != kText) ||
       column.type_name == "JSON") {
@@ -16,13 +16,13 @@ void check_hash(const ColumnId& id, const Column& column, bool is_in_key) {
         "column {0} is {1}, which cannot hold a hash. On a replica, only CHAR, VARCHAR and TEXT "
         "can. {2}",
         id.to_string(), column.type_name,
-        is_in_key ? "It is in the table's key, so it cannot be blank either. Leave the table out "
-                    "with --exclude-table " +
-                        id.table.to_string()
-                  : fmt::format("Blank it with --mask {0}, or leave it out with --skip-column {0}",
-                                id.to_string()));
+        is_key ? "It is in the table's key, so it cannot be blank either. Leave the table out "
+                 "with --exclude-table " +
+                     id.table.to_string()
+               : fmt::format("Blank it with --mask {0}, or leave it out with --skip-column {0}",
+                             id.to_string()));
   }
-  if (is_in_key && hash_digits_of(column) < kKeyHashDigits) {
+  if (is_key && hash_digits_of(column) < kKeyHashDigits) {
     throw DeliveryError(
         "column {} is in its table's key, and holds only {} digits of a hash, so two rows could "
         "get one key. Widen it to {} characters on the source, or leave the table out with "
@@ -31,8 +31,8 @@ void check_hash(const ColumnId& id, const Column& column, bool is_in_key) {
   }
 }
 
-void check_blank(const ColumnId& id, const Column& column, bool is_in_key) {
-  if (is_in_key) {
+void check_blank(const ColumnId& id, const Column& column, bool is_key) {
+  if (is_key) {
     throw DeliveryError(
         "column {0} is in its table's key, which a blank would make the same for all rows. If it "
         "is text, hash it with --mask {0}=hash. Or leave the table out with --exclude-table {1}",
@@ -79,12 +79,16 @@ std::optional<std::string> blank_of(ColumnType type, bool is_nullable) {
   }
 }
 
+bool is_in_key(const Table& table, const std::string& column) {
+  return std::ranges::any_of(
+      table.key, [&](const std::string& name) { return same_column_name(name, column); });
+}
+
 void check_masked_columns(const Spec& spec, const Table& source) {
   for (const Column& column : source.columns) {
     if (const ColumnRule* mask = spec.mask_of(source, column.name)) {
-      const bool is_in_key = std::ranges::any_of(
-          source.key, [&](const std::string& name) { return same_column_name(name, column.name); });
-      (mask->hashes() ? check_hash : check_blank)({source.id, column.name}, column, is_in_key);
+      const auto check = mask->hashes() ? check_hash : check_blank;
+      check({source.id, column.name}, column, is_in_key(source, column.name));
     }
   }
 }

@@ -20,6 +20,8 @@ size_t hash_digits_of(const Column& source);
 // NULL.
 std::optional<std::string> blank_of(ColumnType type, bool is_nullable);
 
+bool is_in_key(const Table& table, const std::string& column);
+
 // Throws DeliveryError if a column's mask does not fit its type or the table's key.
 void check_masked_columns(const Spec& spec, const Table& source);
 // For a masked column that the target computes. Throws DeliveryError if no masked column goes into
