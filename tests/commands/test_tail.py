@@ -169,7 +169,7 @@ def test_password_is_not_in_the_process_list(binwake, mysql):
         (["tail", "mysql://u@127.0.0.1:1", PASSWORD], "one argument too many"),
         (["tail", "mysql://u@127.0.0.1:1", "--from", "noon"], "no point to start from"),
         (["tail", "mysql://u@127.0.0.1:1", "--table", "t"], "names no database"),
-        (["run", f"mysql://u:{PASSWORD}@127.0.0.1"], "use binwake tail"),
+        (["run", f"mysql://u:{PASSWORD}@127.0.0.1"], "Give --name"),
     ],
 )
 def test_wrong_usage_exits_2(binwake, arguments, phrase):
