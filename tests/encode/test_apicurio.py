@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from lab.process import wait_for
 from lab.registry import APICURIO_AVRO, CORE_API
 from lab.serve import path_of, request
 from support import apicurio
@@ -126,9 +127,14 @@ def test_apply_and_the_sample_read_them(new_replica, kafka, registry, serve, fra
 
     worker = serve(made.worker | {"rest.sample.enable": "true"})
     worker.add(made.config)
+    replica.sql("UPDATE t SET mail = 'e' WHERE id = 5")
+
+    def sampled_keys():
+        samples = worker.request("GET", path_of(made.name, "/sample"))["records"]
+        return [json.loads(each["key"]) for each in samples if each["topic"] == topic_of(made)]
+
     worker.await_health(made.name)
-    samples = worker.request("GET", path_of(made.name, "/sample"))["records"]
-    keys = [json.loads(each["key"]) for each in samples if each["topic"] == topic_of(made)]
+    keys = wait_for("a sample", sampled_keys)
     assert {key.get("payload", key)["id"] for key in keys} == {0, 2, 3, 5}
 
 
