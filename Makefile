@@ -1,5 +1,6 @@
 # make         the release binary, at build/binwake
 # make demo    streams changes from a private MySQL, then keeps and verifies a replica
+# make playground   starts MySQL and Kafka for the quick start
 # make deb     a Debian package, in build/
 # make test    unit, property and core integration tests, on real MySQL, Kafka and Debezium
 # make test-slow     the other integration tests: Connect, the browser, clusters, outages
@@ -30,13 +31,14 @@ PYTEST := $(PYTHON) -m pytest --numprocesses $(TEST_JOBS) --dist loadfile
 # What pyproject.toml selects. Another -m replaces that, so it has to be repeated there.
 USUAL_MARKS := not long and not faults and not packages
 BENCH_FLAGS ?=
+PLAYGROUND_FLAGS ?=
 SOAK_FLAGS ?=
 FUZZ_SECONDS ?= 600
 SERVERS ?= 5.7 8.0 8.4 9 mariadb mariadb-11.8
 
 export CCACHE_DIR ?= $(or $(BINWAKE_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/binwake)/ccache
 
-.PHONY: all demo test unit-test integration-test core-test test-slow test-servers
+.PHONY: all demo playground test unit-test integration-test core-test test-slow test-servers
 .PHONY: test-servers-short test-faults test-sanitizers
 .PHONY: test-contract test-fresh-seed test-long test-threads soak test-packages test-clang fuzz installable deb
 .PHONY: lint format bench bench-memory bench-locate bench-snapshot bench-resume bench-apply
@@ -58,6 +60,10 @@ deb: installable
 
 demo: all
 	@$(PYTHON) tools/demo.py
+
+playground: all
+	@scripts/install-packages java
+	@$(PYTHON) tools/playground.py $(PLAYGROUND_FLAGS)
 
 test: unit-test core-test
 

@@ -53,7 +53,7 @@ def seeds() -> dict[str, list[bytes]]:
             b'{"name":"b","type":{"type":"map","values":"double"}}]}\0\2\2x\0'
         ],
         "gtid_fuzz": [b"3e11fa47-71ca-11e1-9e33-c80aa9429562:1-5:tag:7,0-1-5"],
-        "config_fuzz": [path.read_bytes() for path in (ROOT / "examples").iterdir()]
+        "config_fuzz": [path.read_bytes() for path in (ROOT / "examples").glob("*.*")]
         + [b"mysql://u:p%40@[::1]:3306/d?ssl-mode=required", b"2030-01-02T09:30:00.5+09:00"],
     }
 

@@ -1,5 +1,6 @@
 """The Debian package, installed outside the checkout."""
 
+import json
 import re
 import shlex
 import subprocess
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from lab.binwake import ROOT
+from lab.mysql import PASSWORD
 from lab.process import free_port
 from lab.serve import call
 from support.packages import assert_streams_rows, dpkg, output_of, version_report
@@ -22,6 +24,15 @@ def unit_file(root):
 
 def test_it_streams_rows(installed, connector, mysql, kafka):
     assert_streams_rows(connector(mysql, kafka))
+
+
+def test_it_runs_the_readmes_line(installed, mysql, kafka):
+    mysql.script((ROOT / "examples/shop.sql").read_text())
+    line = re.search(r"^\$ binwake (run .*)", (ROOT / "README.md").read_text(), re.M)[1]
+    line = line.replace("db1", f"127.0.0.1:{mysql.port}").replace("broker:9092", kafka.address)
+    installed(*line.split(), "--until-caught-up", env={"MYSQL_PWD": PASSWORD}).ends()
+    rows = [json.loads(record.value)["after"] for record in kafka.read("shop.shop.customers")]
+    assert rows == [{"id": 1, "name": "Ada", "email": ""}, {"id": 2, "name": "Bo", "email": ""}]
 
 
 def test_it_loads_nothing_from_the_checkout(root):

@@ -24,10 +24,10 @@ def java(
 
 class Kafka(Server, Topics):
     def __init__(
-        self, folder: Path, jvm: Sequence[str] = LIGHT_JVM, libs: Path | None = None
+        self, folder: Path, jvm: Sequence[str] = LIGHT_JVM, libs: Path | None = None, port: int = 0
     ) -> None:
         Server.__init__(self, folder)
-        Topics.__init__(self, f"127.0.0.1:{free_port()}")
+        Topics.__init__(self, f"127.0.0.1:{port or free_port()}")
         self.jvm = jvm
         self.libs = libs
         self.format_options: list[str] = []
