@@ -94,7 +94,7 @@ def test_password_from_a_reference_needs_no_escapes(run_file, mysql, name, tmp_p
         ("mask:", "shop.yaml:2: mask lacks a value"),
         ("mask:\n  t.a: hash", "mask has to be written as mask: [DB.TABLE.COLUMN[=hash], ...]"),
         ("mask:\n  - t.a\n  - email", "shop.yaml:4: mask email is not of the form DB.TABLE.COLUMN"),
-        ("mask: t.a, t.b", "Give each name by itself"),
+        ("mask: shop.t.a, shop.t.b", "Give each name by itself"),
         ("mask: t.a=hash", "needs a secret salt"),
         (f"mask: t.a={PASSWORD}", "can end in =blank or =hash"),
         (f"mask-salt: !{PASSWORD} x", "starts with !"),
