@@ -26,6 +26,11 @@ plan::Converter make_converter(const ConverterSpec& spec,
                             : converters::string_converter();
 }
 
+bool writes_json(const ConverterSpec& spec) {
+  using enum ConverterSpec::Kind;
+  return spec.kind == kJson || spec.kind == kApicurioJson;
+}
+
 }  // namespace
 
 Encoding build_encoding(const PipelineSpec& spec) {
@@ -39,9 +44,8 @@ Encoding build_encoding(const PipelineSpec& spec) {
   }
   const auto for_part = [&](const ConverterSpec& part, const auto& registry) {
     const plan::Converter converter = make_converter(part, registry);
-    using enum ConverterSpec::Kind;
-    return wanted.as_lines && part.kind != kJson && part.kind != kApicurioJson
-               ? converters::quoted(converter, part.kind == kString)
+    return wanted.as_lines && !writes_json(part)
+               ? converters::quoted(converter, part.kind == ConverterSpec::Kind::kString)
                : converter;
   };
   Encoding encoding{nullptr, avro::open_registry(wanted.key), avro::open_registry(wanted.value)};
