@@ -93,6 +93,7 @@ def test_key_with_the_same_bytes_under_another_schema_gets_no_delete(make):
     last = {record.key: record.value for record in records(made)}
     assert last[gone] is None
     assert all(last[key] for key in live)
+    verify(made).ends()
 
 
 @pytest.mark.parametrize(("old", "new"), [("long", "header"), ("header", "long"), ("json", None)])

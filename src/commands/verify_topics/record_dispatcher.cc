@@ -97,6 +97,23 @@ RowMatcher::Fields RecordDispatcher::row_of(ParsedValue& value) const {
   return value.fields;
 }
 
+// As in compaction, a record replaces all whose keys have the same bytes, such as those from before
+// a rename of the key's column.
+void RecordDispatcher::remove_other_readings(ComparedTable& table, const avro::Framed& key,
+                                             const RecordPlace& place) {
+  std::set<int64_t>& ids = key_schema_ids_[table.id()];
+  ids.insert(key.id);
+  if (ids.size() == 1) {
+    return;
+  }
+  const std::optional<std::string> own = parser_.key_text_under(key.id, key.body);
+  for (const int64_t id : ids) {
+    if (const auto other = parser_.key_text_under(id, key.body); other && other != own) {
+      table.rows.publish(*other, std::nullopt, place);
+    }
+  }
+}
+
 void RecordDispatcher::publish(const std::string& topic, const kafka::TopicScan::Item& record) {
   const avro::HeaderReader headers = [&] { return record.headers(); };
   auto [table, value] = find_owner(topic, record.key, record.value, headers);
@@ -108,6 +125,9 @@ void RecordDispatcher::publish(const std::string& topic, const kafka::TopicScan:
   if (value.effect == ParsedValue::Effect::kTruncate) {
     table->rows.truncate(place);
   } else if (record.key && !table->is_keyless) {
+    if (const auto key = parser_.split_key(*record.key, headers); key && key->has_id_in_header()) {
+      remove_other_readings(*table, *key, place);
+    }
     table->rows.publish(parser_.key_text(*record.key, headers), row_of(value), place);
   } else {
     for (const auto& [image, copies] : {std::pair{"before", -1}, std::pair{"after", 1}}) {

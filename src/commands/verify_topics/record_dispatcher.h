@@ -31,8 +31,12 @@ class RecordDispatcher {
   Owned find_owner(const std::string& topic, Bytes key, Bytes value,
                    const reconcile::RecordParser::HeaderReader& headers);
   RowMatcher::Fields row_of(reconcile::ParsedValue& value) const;
+  void remove_other_readings(ComparedTable& table, const avro::Framed& key,
+                             const RecordPlace& place);
 
   reconcile::RecordParser& parser_;
+  // The schemas that each table's keys have named in their headers so far.
+  std::map<TableId, std::set<int64_t>> key_schema_ids_;
   std::map<std::string, ComparedTables> tables_by_topic_;
   // What stands in JSON for a value that the row image has left out: as text, and as bytes.
   std::set<std::string, std::less<>> placeholders_;

@@ -95,6 +95,18 @@ std::string_view RecordParser::key_text(std::string_view key, const HeaderReader
              : payload_in(key, headers, registries_.key.get(), key_);
 }
 
+std::optional<std::string> RecordParser::key_text_under(int64_t schema_id, std::string_view key) {
+  try {
+    Buffer text;
+    registries_.key->append_as_json(text, {.id = schema_id, .body = key}, {log_, stop_});
+    return text.str();
+  } catch (const Blocked&) {
+    throw;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 std::optional<avro::Framed> RecordParser::split_key(std::string_view key,
                                                     const HeaderReader& headers) const {
   return split_part(registries_.key.get(), key, headers);

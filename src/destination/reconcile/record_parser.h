@@ -63,6 +63,8 @@ class RecordParser {
   // The key's payload: JSON, unless its converter writes something else. The view lasts until the
   // next call of any method.
   std::string_view key_text(std::string_view key, const HeaderReader& headers);
+  // The payload that a key with its id in a header would have under another schema, if it fits.
+  std::optional<std::string> key_text_under(int64_t schema_id, std::string_view key);
   // Of the key's payload, so it is the same with and without a schema, and under any schema id.
   KeyDigest text_digest_of(std::string_view key, const HeaderReader& headers);
   // The same, except for a key whose schema id is in a header. That has the same bytes under
