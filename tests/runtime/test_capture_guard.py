@@ -82,7 +82,9 @@ def test_forgotten_mask_stops_until_it_is_unmasked(made, name):
     made.catch_up("--mask", "t.email").ends()
     insert(made, 2)
     assert_stops(made.catch_up(), stop)
-    assert stop in made.command("doctor").ends(1).out
+    report = made.command("doctor", "--mask", "u.email").ends(1).out
+    assert stop in report
+    assert f"--mask {name}.u.email matches {name}.u.email" in report
     assert SECRET not in made.catch_up("--mask", "t.email").ends().out
     made.rewind(start, "--mask", "t.email").ends()
     assert_stops(made.catch_up("--mask", "u.email"), stop)
@@ -141,6 +143,7 @@ def test_other_key_or_salt_needs_the_table_published_again(pipeline, mysql, kafk
     made.catch_up(*again).ends()
     assert live_keys(made) == [{"id": 1}]
 
+    made.catch_up("--mask", "t.id").ends(1, f"--mask {name}.t.id=hash", "--key")
     made.options |= {"key": "t=email", "mask": "t.email=hash"}
     made.catch_up(*again, env=SALT).ends()
     (first,) = live_keys(made)
@@ -149,6 +152,8 @@ def test_other_key_or_salt_needs_the_table_published_again(pipeline, mysql, kafk
     made.catch_up(*again, env=other).ends()
     (second,) = live_keys(made)
     assert first["email"] != second["email"] != SECRET
+    made.command("verify", env=other).ends()
+    made.command("verify", env=SALT).ends(2, "another salt")
     records = len(made.published("t"))
     made.catch_up(*again, env=other).ends()
     assert len(made.published("t")) == records

@@ -36,9 +36,10 @@ doctor::Checks run_checks(const DoctorArguments& arguments, Log& log, const std:
   if (names_only_server(request)) {
     log.set_front_end(FrontEnd::kPipeline);
     const config::native::Pipeline server = setup::load_pipeline(request, log, false);
-    return doctor::examine(
-        {.endpoint = with_password(server.source, stop), .selection = server.capture.selection},
-        nullptr, outage, log, stop);
+    return doctor::examine({.endpoint = with_password(server.source, stop),
+                            .addresses = server.source.addresses,
+                            .selection = server.capture.selection},
+                           nullptr, outage, log, stop);
   }
   const operations::StateArguments state =
       with_pipeline(without_unused_option_file(arguments.state), log, stop);
@@ -49,7 +50,9 @@ doctor::Checks run_checks(const DoctorArguments& arguments, Log& log, const std:
   const config::native::Pipeline& named = *state.config.pipeline;
   const std::unique_ptr<replica::Target> target = open_target(named, stop);
   const FormatOptions rules = operations::column_rules_of(named, target->spec());
-  return doctor::examine({.endpoint = named.source.endpoint, .selection = target->spec().selection},
+  return doctor::examine({.endpoint = named.source.endpoint,
+                          .addresses = named.source.addresses,
+                          .selection = target->spec().selection},
                          target.get(), outage, log, stop, &rules);
 }
 

@@ -343,7 +343,7 @@ void run_connector(const config::ConnectorConfig& config, const RunContext& run_
       config, copy_file(run_context.state_folder, config.pipeline, log), log, stop);
   while (true) {
     // A pipeline's line is easily run twice, and the second run should not end the first.
-    if (config.pipeline.format.guards_capture) {
+    if (config.pipeline.format.guards_capture && !run_context.is_on_cluster()) {
       recovery_context.lock_exclusive();
     } else {
       recovery_context.lock_shared();

@@ -33,7 +33,7 @@ class RecoveryContext {
   void throw_if_stopped() const;
 
   // Several runs may share the lock, so that they can fence each other. A recovery holds it
-  // exclusively, and so does a pipeline's run.
+  // exclusively, and so does a pipeline's run outside a cluster.
   void lock_shared();
   void lock_exclusive();
 
