@@ -168,6 +168,9 @@ def test_pipelines_url_has_tls_and_sasl(pipeline, mysql, broker, authority):
         made.sql(f"INSERT INTO t VALUES ({number})")
         catch_up(url).ends()
     assert changes(made.published("t")) == [("r", 0), ("c", 1), ("c", 2), ("c", 3)]
+    (made.binwake.folder / "password").write_text(f"{PASSWORD}\n")
+    of_file = urls[0].replace("app@", f"app:${{file:{made.binwake.folder}/password}}@")
+    made.binwake("run", made.source, "--to", of_file, "--until-caught-up").ends()
     catch_up(by_name).ends(1, "TLS with Kafka")
     catch_up(f"kafkas://app@{at['SASL_SSL']}").ends(1, "TLS with Kafka")
     refused = catch_up(urls[0], "not-this-one").ends(1, "refused the login").log

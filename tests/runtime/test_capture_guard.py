@@ -153,7 +153,7 @@ def test_other_key_or_salt_needs_the_table_published_again(pipeline, mysql, kafk
     (second,) = live_keys(made)
     assert first["email"] != second["email"] != SECRET
     made.command("verify", env=other).ends()
-    made.command("verify", env=SALT).ends(2, "another salt")
+    made.command("verify", env=SALT).ends(1, "another salt")
     records = len(made.published("t"))
     made.catch_up(*again, env=other).ends()
     assert len(made.published("t")) == records

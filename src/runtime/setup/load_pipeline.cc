@@ -102,6 +102,13 @@ native::Pipeline load_pipeline(const ConfigRequest& request, Log& log, bool need
   native::resolve_references(values, environment, diagnostics);
   diagnostics.report(log);
   add_flags(request, values);
+  // Like the source's URL, this one may refer to its password.
+  if (request.flags.contains("to")) {
+    native::Values url = {{"to", values["to"]}};
+    native::resolve_references(url, environment, diagnostics);
+    diagnostics.report(log);
+    values["to"] = url["to"];
+  }
   native::Pipeline pipeline =
       read_checked_pipeline(std::move(values), environment, diagnostics, needs_name);
   diagnostics.report(log);
