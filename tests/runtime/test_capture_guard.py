@@ -57,10 +57,16 @@ def test_name_that_matches_nothing_is_refused(made, name, flag, value, meant):
 def test_typos_stop_tail_and_apply(made, binwake, target, name):
     for command in (["tail", "--from=snapshot"], ["apply", "--to", target.writer_url]):
         command.append("--until-caught-up")
-        for flag, value in (("--mask", "t.emial"), ("--exclude-table", "uu"), ("--table", "tt")):
+        for flag, value in (("--mask", "t.emial"), ("--exclude-table", "uu")):
             assert_stops(binwake(*command, made.source, flag, value), f"{flag} {name}.{value} ")
-        assert_stops(binwake(*command, f"{made.source}x"), f"the nearest is {name}.")
     assert target.query(f"SHOW DATABASES LIKE '{name}%'") == []
+
+
+def test_tail_takes_a_table_that_is_gone(made, binwake, name):
+    start = made.mysql.position()
+    made.sql("CREATE TABLE gone (id INT); INSERT INTO gone VALUES (1); DROP TABLE gone")
+    (event,) = binwake.tail(made.mysql, name, start, "--table", "gone").ends().lines
+    assert event["after"] == {"id": 1}
 
 
 def test_mask_on_a_database_that_is_not_read_is_a_typo(made, name):

@@ -97,8 +97,10 @@ void tail_command(const TailArguments& arguments, Log& log, const std::stop_toke
         "the URL has to start with mysql://. Its form is mysql://user:password@host:port/database. "
         "To print the changes of a pipeline file, use binwake run --stdout");
   }
-  const config::native::Pipeline named =
+  config::native::Pipeline named =
       setup::load_pipeline({.paths = {arguments.url}, .flags = arguments.config.flags}, log, false);
+  // The log may have changes of tables that are gone, or that are yet to be created.
+  named.capture.accept_absent_tables();
   PipelineSpec options{.format = readable_format()};
   named.capture.add_to(options.format);
 

@@ -120,6 +120,14 @@ void Capture::add_to(FormatOptions& format) const {
   format.guards_capture = true;
 }
 
+void Capture::accept_absent_tables() {
+  for (const NameFilter* filter : {&selection.databases, &selection.tables}) {
+    for (const Pattern& name : filter->include) {
+      pending.push_back(Pattern::literal(name.written(), false));
+    }
+  }
+}
+
 Capture read_capture(OptionReader& reader, const std::string& database,
                      const Environment& environment) {
   Names tables;

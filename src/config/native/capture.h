@@ -20,6 +20,8 @@ struct Capture {
 
   // Sets the members of `format` that describe column rules.
   void add_to(FormatOptions& format) const;
+  // Lets the database and the tables that are asked for be missing. Such a typo shows no value.
+  void accept_absent_tables();
 };
 
 // `database` is that of the source's URL. It completes a name that has none.

@@ -122,8 +122,11 @@ replica::Spec read_replica_spec(const config::native::Pipeline& pipeline) {
 }
 
 FormatOptions column_rules_of(const config::native::Pipeline& pipeline, const replica::Spec& spec) {
+  config::native::Capture capture = pipeline.capture;
+  // A replica may be started before its tables exist.
+  capture.accept_absent_tables();
   FormatOptions format;
-  pipeline.capture.add_to(format);
+  capture.add_to(format);
   if (spec.accepted_risks.contains(replica::Risk::kUnknownColumns)) {
     for (const Pattern& rule : spec.skipped_columns) {
       format.pending_rules.push_back(Pattern::literal(rule.expression(), false));
