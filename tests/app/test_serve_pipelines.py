@@ -71,7 +71,7 @@ def test_run_and_serve_take_turns_on_one_state(pipeline, mysql, kafka, serve):
 
 def test_a_replica_is_kept_and_its_routes_work_or_refuse(pipeline, mysql, serve):
     made = pipeline(mysql, in_file=True)
-    copy = f"{made.name}_copy"
+    copy = f"{made.name}_c"
     mysql.script(f"CREATE DATABASE {copy}")
     mysql.add_user(copy, "ALL")
     to = f"mysql://{copy}:{PASSWORD}@127.0.0.1:{mysql.port}/{copy}"
