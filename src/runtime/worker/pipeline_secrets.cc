@@ -40,7 +40,7 @@ struct SecretParts {
   std::string after;
 };
 
-// A URL's login ends at its last @, as it does for those who read the URL.
+// A URL's login ends at its last @.
 SecretParts split_at_secret(const std::string& option, const std::string& text) {
   if (option == kSaltKey) {
     return {"", text, ""};
@@ -65,6 +65,10 @@ std::string address_in(const native::Values& values, const std::string& option) 
   take_login(url);
   if (option == "avro") {
     return url + ' ' + written_text(values, "avro-ssl-ca");
+  }
+  // In mysql://a/b:password@c, the host is c, and the rest is no database.
+  if (url.find('@') != std::string::npos) {
+    return url;
   }
   static const Pattern with_database(R"((?s)(\w+://[^/?]*)/[^?]*(.*))");
   const auto parts = with_database.groups(url);
@@ -214,14 +218,15 @@ native::Environment restricted_environment(const config::WorkerConfig& worker) {
 }
 
 void check_reference_places(const native::Values& written, config::Diagnostics& diagnostics) {
+  // Without a scheme, a password's value is not escaped. After a slash, it may be read as a path.
+  static const Pattern scheme_and_user(R"(\w+://[^/:]*:)");
   native::OptionReader reader(written, setup::pipeline_options(), diagnostics);
   for (const auto& [name, values] : written) {
     for (const native::Value& value : values) {
       const SecretParts parts = split_at_secret(name, value.text);
-      // Without a scheme before it, a password's value is not escaped.
       const bool is_in_place = is_one_reference(parts.secret) &&
                                !has_reference(parts.before + parts.after) &&
-                               (name == kSaltKey || parts.before.find("://") != std::string::npos);
+                               (name == kSaltKey || scheme_and_user.matches(parts.before));
       if (has_reference(value.text) && !is_in_place) {
         reader.error(name, value,
                      "has a reference where its value could be shown. Through the API, one may "
