@@ -142,6 +142,11 @@ def test_doctor_speaks_of_a_pipelines_flags(pipeline, mysql, kafka):
     assert not CONNECTS_WORDS.search(report)
 
 
+def test_metrics_for_other_machines_need_a_flag(pipeline, mysql):
+    run = pipeline(mysql).command("run", "--listen", f"0.0.0.0:{free_port()}")
+    assert "rest.auth" not in run.ends(2, "add --listen-without-login").log
+
+
 def test_a_purged_binlog_is_explained_in_a_pipelines_flags(pipeline, own_mysql):
     made = pipeline(own_mysql)
     made.sql("CREATE TABLE t (id INT PRIMARY KEY)")

@@ -28,9 +28,12 @@ def test_finds_connect_keys_only_in_messages_below_the_front_ends(tmp_path):
 @pytest.mark.parametrize(
     ("code", "fault"),
     [
-        ('throw Error("set {}", setting::kBatchSize);', "names kBatchSize, which a pipeline lacks"),
-        ('log.warn("{}", UserMessage("{}", setting::kBatchSize).or_else(""));', None),
-        ('UserMessage("{}", setting::kBatchSize); other.or_else("");', "names kBatchSize"),
+        (
+            'throw Error("set {}", setting::kRetriesMax);',
+            "names kRetriesMax, which a pipeline lacks",
+        ),
+        ('log.warn("{}", UserMessage("{}", setting::kRetriesMax).or_else(""));', None),
+        ('UserMessage("{}", setting::kRetriesMax); other.or_else("");', "names kRetriesMax"),
         ("return setting::kKeyColumns.connect;", "takes Connect's spelling of kKeyColumns"),
         ('UserMessage("set snapshot.mode").for_pipeline("give --snapshot");', None),
         ('UserMessage("a").for_pipeline("set snapshot.mode");', "names snapshot.mode"),

@@ -234,7 +234,7 @@ def test_command_is_left_and_stopped(connector, mysql, change):
     waiting = made.snapshot("t", "--blocking")
     waiting.until("the request", lambda: "Asked" in waiting.out)
     left.process.send_signal(signal.SIGINT)
-    left.ends(1, "the snapshot goes on")
+    left.ends(1, "the snapshot continues")
     assert made.command("snapshot", "--stop").ends().out == "Gave up 2 requests.\n"
     waiting.ends(1, "was stopped")
     run.until_logged("is stopped", 2)

@@ -23,10 +23,10 @@ struct ApplyArguments {
 };
 
 // The listener's logins and certificates may stand in a connector's files.
-http::Options read_listen_option(const config::ConfigRequest& stream, const std::string& address,
-                                 Log& log) {
+http::Options read_listen_option(const TopicReplica& named, const std::string& address, Log& log) {
+  const config::ConfigRequest& stream = named.stream;
   if (stream.pipeline) {
-    return setup::read_listen_address(address, log);
+    return setup::read_listen_address(address, named.options, log);
   }
   config::Diagnostics diagnostics;
   const config::Settings settings =
@@ -35,6 +35,7 @@ http::Options read_listen_option(const config::ConfigRequest& stream, const std:
   config::Reader reader(settings, diagnostics);
   http::Options options = config::read_listener_settings(reader, address);
   diagnostics.report(log);
+  options.access.is_open |= named.options.listens_without_login;
   return options;
 }
 
@@ -90,8 +91,8 @@ void apply_from_topics(const ApplyArguments& arguments, Log& log, const std::sto
   const std::unique_ptr<replica::Target> target = named.open_target(stop);
   std::optional<monitor::MonitorServer> server;
   if (const std::optional<std::string>& listen = named.options.listen) {
-    server.emplace(read_listen_option(named.stream, *listen, log), named.spec.name,
-                   *topic_source.metrics, log);
+    server.emplace(read_listen_option(named, *listen, log), named.spec.name, *topic_source.metrics,
+                   log);
   }
   operations::supervise_replica(apply::apply_from_kafka(topic_source, *target, log, stop),
                                 named.spec, *topic_source.metrics, log, stop);
@@ -167,8 +168,9 @@ void add_apply_command(CLI::App& app, Command& chosen) {
           "From Kafka: how many topics are applied at once (default: 4)")
       ->check(CLI::Range(size_t{1}, kWritersMax).description(""))
       ->type_name("N");
-  apply.add_flag("--accept-gap", arguments.accepts_gap,
-                 "From Kafka: go on without the records that Kafka deleted before they were read");
+  apply.add_flag(
+      "--accept-gap", arguments.accepts_gap,
+      "From Kafka: continue without the records that Kafka deleted before they were read");
   apply.add_flag("--strict", arguments.is_strict,
                  "From Kafka: refuse topics that leave out TRUNCATE");
   add_list(apply, "--set", arguments.config.overrides, "KEY=VALUE",

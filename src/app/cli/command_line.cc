@@ -152,8 +152,7 @@ CommandInfo describe_command(const CLI::App& app, std::vector<std::string> words
 }
 
 void add_keys_command(CLI::App& app, Command& chosen) {
-  CLI::App* keys =
-      app.add_subcommand("keys", "List the keys of a Debezium config that binwake takes");
+  CLI::App* keys = app.add_subcommand("keys", "List the Debezium config keys that binwake accepts");
   const CLI::Option* schema =
       keys->add_flag("--schema")->description("Print the JSON Schema of a pipeline file instead");
   keys->callback([&chosen, schema] {
@@ -185,7 +184,7 @@ void add_all_commands(CLI::App& app, Command& chosen) {
   add_group("move from Debezium", {add_compare_command, add_keys_command});
   app.footer(
       "binwake reads the rows that your tables have, and then follows MySQL's binary log (the\n"
-      "binlog). It saves its position, so the same command continues where it stopped.\n"
+      "binlog). binwake run saves its position, so the same command continues where it stopped.\n"
       "binwake COMMAND --help describes a command.\n\n"
       "Examples:\n"
       "  binwake run mysql://cdc@db1/shop --to kafka://broker:9092 --mask shop.customers.email\n"

@@ -162,7 +162,7 @@ void compare_command(const CompareArguments& arguments, Log& log, const std::sto
 
 void add_compare_command(CLI::App& app, Command& chosen) {
   CLI::App& compare = *app.add_subcommand(
-      "compare", "Check what run would publish against a live Debezium's topics, writing nothing");
+      "compare", "Compare what binwake would publish with a running Debezium's topics");
   auto& arguments = bind_command(compare, chosen, compare_command);
   add_config(compare, arguments.config, arguments.state_folder)
       ->description("The Debezium connector's files, and its worker's")
@@ -173,7 +173,7 @@ void add_compare_command(CLI::App& app, Command& chosen) {
   compare.add_flag("--json", arguments.json, "Print the report as one JSON object");
   add_pipeline_flags(compare, arguments.config, InHelp::kHidden);
   compare.footer(std::string(kPointHelp) +
-                 "The exit status is 1 for a difference that is no known departure.\n\n"
+                 "The exit status is 1 for a difference other than the documented ones.\n\n"
                  "Examples:\n"
                  "  binwake compare worker.properties connector.json\n"
                  "  binwake compare worker.properties connector.json --from \"24h ago\" --set "

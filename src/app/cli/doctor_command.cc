@@ -36,7 +36,7 @@ doctor::Checks run_checks(const DoctorArguments& arguments, Log& log, const std:
   if (names_only_server(request)) {
     log.set_front_end(FrontEnd::kPipeline);
     const config::native::Pipeline server = setup::load_pipeline(request, log, false);
-    return doctor::examine({.endpoint = with_password(server.source, stop),
+    return doctor::examine({.endpoint = with_password(server.source, log, stop),
                             .addresses = server.source.addresses,
                             .selection = server.capture.selection},
                            nullptr, outage, log, stop);
@@ -77,13 +77,13 @@ void doctor_command(const DoctorArguments& arguments, Log& log, const std::stop_
 
 void add_doctor_command(CLI::App& app, Command& chosen) {
   CLI::App& doctor = *app.add_subcommand(
-      "doctor", "Check MySQL, Kafka and the stored state, and say how to mend them");
+      "doctor", "Check MySQL, Kafka and the saved state, and say how to fix each problem");
   auto& arguments = bind_command(doctor, chosen, doctor_command);
   doctor
       .add_option("--longest-outage", arguments.longest_outage,
-                  "What the binlog has to outlast (default: 3d)")
+                  "The longest downtime that the binlog has to cover (default: 3d)")
       ->type_name("DURATION");
-  doctor.add_flag("--json", arguments.json, "One JSON object for each check");
+  doctor.add_flag("--json", arguments.json, "Print one JSON object for each check");
   doctor.add_flag("--stdout", arguments.state.config.to_stdout,
                   "Check what run --stdout needs, and leave Kafka alone");
   add_pipeline_flags(doctor, arguments.state.config, InHelp::kListed, {"to", "defaults-file"});

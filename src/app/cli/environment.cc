@@ -10,8 +10,8 @@ MySqlUrl resolve_url(const std::string& text, const std::string& option_file) {
   return mysql::resolve_url(text, option_file, config::read_text_file);
 }
 
-Endpoint with_password(const MySqlUrl& url, const std::stop_token& stop) {
-  return mysql::with_password(url, ask_for_password, stop);
+Endpoint with_password(const MySqlUrl& url, Log& log, const std::stop_token& stop) {
+  return mysql::with_password(url, ask_for_password, stop, &log);
 }
 
 }  // namespace binwake::cli

@@ -3,6 +3,7 @@
 #include <stop_token>
 #include <string>
 
+#include "base/log.h"
 #include "model/mysql_url.h"
 
 namespace binwake::cli {
@@ -12,6 +13,6 @@ namespace binwake::cli {
 // Completes the URL from `option_file` (or else ~/.my.cnf) and MYSQL_PWD.
 MySqlUrl resolve_url(const std::string& text, const std::string& option_file);
 // Asks on the terminal if the URL has no password and the server wants one.
-Endpoint with_password(const MySqlUrl& url, const std::stop_token& stop);
+Endpoint with_password(const MySqlUrl& url, Log& log, const std::stop_token& stop);
 
 }  // namespace binwake::cli

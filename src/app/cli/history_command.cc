@@ -133,6 +133,7 @@ void history_command(const HistoryArguments& given, Log& log, const std::stop_to
   arguments.state = with_pipeline(given.state, log, stop);
   arguments.tables = with_database(given.tables, arguments.state.config);
   const operations::StoredConnector connector = open_state(arguments.state, log, stop);
+  // Connect only: a pipeline's history is always in reach.
   if (!connector.state().has_history) {
     throw Error(
         "the connector's schema history is out of reach. Check schema.history.internal.kafka.topic "
@@ -152,12 +153,12 @@ void history_command(const HistoryArguments& given, Log& log, const std::stop_to
 
 void add_history_command(CLI::App& app, Command& chosen) {
   CLI::App& history = *app.add_subcommand(
-      "history",
-      "List the DDL that a pipeline has read, or print its tables as they were at a point");
+      "history", "List a pipeline's schema changes, or show its tables at a point in time");
   auto& arguments = bind_command(history, chosen, history_command);
   add_tables(history, arguments.tables);
-  add_optional(history, "--at", arguments.at, "POINT", "Print the definitions at this point");
-  history.add_flag("--json", arguments.json, "One JSON object a line");
+  add_optional(history, "--at", arguments.at, "POINT",
+               "Print each table's CREATE TABLE as it was at this point");
+  history.add_flag("--json", arguments.json, "Print one JSON object per line");
   add_state(history, arguments.state);
   history.footer(
       std::string(kPointHelp) + kPipelineHelp +

@@ -83,20 +83,24 @@ void inspect_command(const InspectArguments& arguments, Log& log, const std::sto
 }  // namespace
 
 void add_inspect_command(CLI::App& app, Command& chosen) {
-  CLI::App& inspect = *app.add_subcommand("inspect", "Read binlog files, with no server");
+  CLI::App& inspect =
+      *app.add_subcommand("inspect", "Print what binlog files contain, without a server");
   auto& arguments = bind_command(inspect, chosen, inspect_command);
   inspect.add_option("FILE", arguments.paths, "Binlog files in order, or - for stdin")
       ->required()
       ->type_name("");
-  inspect.add_flag("--json", arguments.json, "One JSON object a line");
+  inspect.add_flag("--json", arguments.json, "Print one JSON object per line");
   inspect.add_flag("--summary", arguments.summary,
-                   "Only rows and bytes by table, and the largest transactions");
+                   "Print only each table's rows and bytes, and the largest transactions");
   inspect.add_flag("--print-table-metadata", arguments.table_metadata,
-                   "Show all that each table map holds");
+                   "Show every field of each TABLE_MAP event");
   add_tables(inspect, arguments.tables);
-  inspect.add_option("--since", arguments.since, "Only what committed at or after this time")
+  inspect
+      .add_option("--since", arguments.since,
+                  "Only transactions that committed at or after this time")
       ->type_name("TIME");
-  inspect.add_option("--until", arguments.until, "Only what committed before this time")
+  inspect
+      .add_option("--until", arguments.until, "Only transactions that committed before this time")
       ->type_name("TIME");
   add_zone(inspect, arguments.zone);
   add_optional(inspect, "--gtid", arguments.gtids, "SET", "Only these transactions");

@@ -31,8 +31,8 @@ locate::Located find(const LocateArguments& arguments, const locate::Point& poin
   if (arguments.sources.size() > 1) {
     throw UsageError("locate takes one URL, or binlog files. Put quotes around a time with spaces");
   }
-  SourceOptions options{
-      .endpoint = with_password(resolve_url(arguments.sources[0], arguments.option_file), stop)};
+  SourceOptions options{.endpoint = with_password(
+                            resolve_url(arguments.sources[0], arguments.option_file), log, stop)};
   options.spill_folder = operations::spill_folder();
   return locate::ServerLog(options, log, stop).locator.locate(point);
 }
@@ -52,17 +52,17 @@ void locate_command(const LocateArguments& arguments, Log& log, const std::stop_
 }  // namespace
 
 void add_locate_command(CLI::App& app, Command& chosen) {
-  CLI::App& locate = *app.add_subcommand("locate", "Find the offset for a point in time");
+  CLI::App& locate = *app.add_subcommand("locate", "Find the binlog position of a point in time");
   auto& arguments = bind_command(locate, chosen, locate_command);
   locate
       .add_option("URL", arguments.sources,
                   "mysql://user:password@host:port, or binlog files, or their folder")
       ->required()
       ->type_name("");
-  locate.add_option("--at", arguments.at, "Just before the first transaction at or after this")
+  locate.add_option("--at", arguments.at, "Find the first transaction at or after this point")
       ->required()
       ->type_name("POINT");
-  locate.add_flag("--json", arguments.json, "Only Debezium's offset");
+  locate.add_flag("--json", arguments.json, "Print only the offset, as JSON in Debezium's format");
   add_zone(locate, arguments.zone);
   add_option_file(locate, arguments.option_file);
   locate.footer(std::string(kPointHelp) +

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "config/settings.h"
 #include "config/time_parser.h"
+#include "model/setting_ids.h"
 #include "runtime/rewind/planner.h"
 #include "source/locate/server_archive.h"
 
@@ -60,7 +61,7 @@ void MoveSession::run(const Plan& plan) {
     require_stopped();
   }
   const rewind::Move move = plan();
-  printer_.print_move(connector_.state(), move);
+  printer_.print_move(connector_.state(), move, log_);
   if (arguments_.dry_run) {
     if (const auto blocker = find_blocker()) {
       print_field("Warning", *blocker);
@@ -83,12 +84,12 @@ std::optional<std::string> MoveSession::find_blocker() const {
   const operations::RunState run_state = connector_.run_state();
   const std::string& name = connector_.state().name;
   if (run_state.kind == operations::RunState::Kind::kRunning) {
-    return fmt::format("connector {} is running: {}", name, run_state.reason);
+    return log_.text("{} {} is running: {}", setting::kConnector, name, run_state.reason);
   }
   if (run_state.kind == operations::RunState::Kind::kUnknown && !arguments_.assume_stopped) {
-    return fmt::format(
-        "connector {} may be running: {}. If you are sure that it is stopped, add --assume-stopped",
-        name, run_state.reason);
+    return log_.text(
+        "{} {} may be running: {}. If you are sure that it is stopped, add --assume-stopped",
+        setting::kConnector, name, run_state.reason);
   }
   return std::nullopt;
 }
@@ -113,11 +114,13 @@ void MoveSession::write_directly(const rewind::Move& move) {
   connector_.open_for_writing();
   if (rewind::CurrentOffset::load(connector_.state()).text != move.from.text) {
     throw Error(
-        "the offset has changed meanwhile, so the connector has been running. Nothing was written; "
-        "stop it, and try again");
+        "the offset has changed meanwhile, so the {} has been running. Nothing was written; stop "
+        "it, and try again",
+        setting::kConnector);
   }
   rewind::execute(connector_.state(), move, Clock());
-  write_to_stdout("Done. Start the connector; binwake offsets undo takes the last move back.\n");
+  write_to_stdout(log_.text("Done. Start the {}; binwake offsets undo takes the last move back.\n",
+                            setting::kConnector));
 }
 
 void MoveSession::write_through_cluster(rewind::Move move, const Plan& plan) {
@@ -133,7 +136,7 @@ void MoveSession::write_through_cluster(rewind::Move move, const Plan& plan) {
       const bool was_backward = move.is_backward;
       move = plan();
       write_to_stdout("Now that it has stopped:\n");
-      printer_.print_move(connector_.state(), move);
+      printer_.print_move(connector_.state(), move, log_);
       if (!move.is_backward && (was_backward || move.to.text != confirmed)) {
         confirm();
       }
@@ -170,10 +173,10 @@ operations::StoredConnector open_movable(const MoveArguments& arguments, Log& lo
     throw UsageError(
         "a replica's position is stored with its rows, so it cannot be moved. To read a table "
         "again, use binwake snapshot --table. To find and repair differences, use binwake verify "
-        "--repair-sql. To start anew, empty the replica's tables and give another --name");
+        "--repair-sql. To start over, empty the replica's tables and give another --name");
   }
   if (named.config.pipeline && arguments.program == "debezium") {
-    throw UsageError("Debezium cannot read on from a pipeline's state. Leave out --for");
+    throw UsageError("Debezium cannot resume from a pipeline's state. Leave out --for");
   }
   return {named, log, stop};
 }
@@ -264,16 +267,17 @@ void undo_offset_command(const MoveArguments& arguments, Log& log, const std::st
 }
 
 void add_confirmation(CLI::App& app, MoveArguments& arguments) {
-  app.add_flag("--dry-run", arguments.dry_run, "Show the move, and write nothing");
-  app.add_flag("-y,--yes", arguments.yes, "Do not ask");
+  app.add_flag("--dry-run", arguments.dry_run, "Show what would change, and write nothing");
+  app.add_flag("-y,--yes", arguments.yes, "Do not ask for confirmation");
   app.add_flag("--assume-stopped", arguments.assume_stopped,
-               "Go on where nothing can tell whether the connector runs");
+               "Continue if binwake cannot tell whether the connector is stopped");
   add_state(app, arguments.state);
 }
 
 void add_program(CLI::App& app, MoveArguments& arguments) {
   app.add_option("--for", arguments.program,
-                 "Which will read on (default: the one that wrote the offset)")
+                 "The program that will resume from the new offset (default: the one that wrote "
+                 "the offset)")
       ->transform(CLI::IsMember({"binwake", "debezium"}, CLI::ignore_case).description(""))
       ->type_name("binwake|debezium");
 }
@@ -281,10 +285,11 @@ void add_program(CLI::App& app, MoveArguments& arguments) {
 }  // namespace
 
 void add_rewind_command(CLI::App& app, Command& chosen) {
-  CLI::App& rewind =
-      *app.add_subcommand("rewind", "Move a pipeline or a connector back to a point in time");
+  CLI::App& rewind = *app.add_subcommand(
+      "rewind", "Move a stopped pipeline back in time, so that it sends those changes again");
   auto& arguments = bind_command(rewind, chosen, rewind_command);
-  add_optional(rewind, "--to", arguments.to, "POINT", "Replay from here")->required();
+  add_optional(rewind, "--to", arguments.to, "POINT", "Send the changes again from this point")
+      ->required();
   add_program(rewind, arguments);
   add_confirmation(rewind, arguments);
   rewind.footer(
@@ -297,23 +302,23 @@ void add_rewind_command(CLI::App& app, Command& chosen) {
 }
 
 void add_move_commands(CLI::App& offsets, Command& chosen) {
-  CLI::App& set =
-      *offsets.add_subcommand("set", "Store an offset, having checked it against the server");
+  CLI::App& set = *offsets.add_subcommand("set", "Set the position that the next run starts from");
   auto& given = bind_command(set, chosen, set_offset_command);
   add_optional(set, "--offset", given.offset, "JSON",
                "Debezium's offset object, a file that holds it, or - for stdin");
-  add_optional(set, "--to", given.to, "POINT", "The offset for this point");
+  add_optional(set, "--to", given.to, "POINT", "Start from this point");
   set.add_flag("--new-server", given.new_server,
-               "The config now names another server with the same tables");
+               "The source is now another server, with the same tables");
   add_program(set, given);
   add_confirmation(set, given);
   set.footer(std::string(kPointHelp) +
-             "Example:\n"
+             "Examples:\n"
+             "  binwake offsets set shop.yaml --to now\n"
              "  binwake offsets set worker.properties connector.json --new-server --to "
              "green-bin.000007:157");
 
   CLI::App& reset = *offsets.add_subcommand(
-      "reset", "Erase the offset, so that the connector takes a new snapshot");
+      "reset", "Erase the offset, so that the next run takes a new snapshot");
   add_confirmation(reset, bind_command(reset, chosen, reset_offset_command));
 
   CLI::App& undo = *offsets.add_subcommand(

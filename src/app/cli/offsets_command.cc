@@ -7,6 +7,7 @@
 #include "base/json_tree.h"
 #include "base/text.h"
 #include "config/time_parser.h"
+#include "model/setting_ids.h"
 #include "runtime/operations/replica_run.h"
 #include "source/locate/server_archive.h"
 #include "state/stored_history.h"
@@ -63,6 +64,7 @@ OffsetStatus query_offset_status(const operations::StoredConnector& connector,
 std::vector<std::string> notes_on(const rewind::CurrentOffset& current, bool is_pipeline) {
   std::vector<std::string> notes;
   if (!current.stored) {
+    // Connect only, where it names a key.
     const std::string start = is_pipeline
                                   ? "the pipeline starts as a new one"
                                   : "the connector starts as a new one, by its snapshot.mode";
@@ -75,7 +77,7 @@ std::vector<std::string> notes_on(const rewind::CurrentOffset& current, bool is_
   }
   for (const SnapshotProgress& each : stored.offset.snapshots) {
     notes.push_back(fmt::format("snapshot {} {} in its table {}, after {}", each.uid,
-                                each.is_paused ? "is paused" : "goes on", each.table + 1,
+                                each.is_paused ? "is paused" : "is running", each.table + 1,
                                 counted(each.rows, "row")));
   }
   if (stored.offset.partly) {
@@ -91,8 +93,8 @@ std::vector<std::string> notes_on(const rewind::CurrentOffset& current, bool is_
   }
   if (stored.skips()) {
     notes.emplace_back(
-        "by its row and event, Debezium passes over the start of the first transaction. That is "
-        "right if it wrote them, and loses rows if a person did");
+        "by its row and event, Debezium skips the start of the first transaction. That is right if "
+        "it wrote them, and loses rows if a person did");
   }
   return notes;
 }
@@ -223,18 +225,18 @@ void skip_command(const SkipArguments& arguments, Log& log, const std::stop_toke
   // An apply from Kafka has no offset.
   if (!block || (offset ? !block->position.has_reached(*offset) : !is_apply)) {
     throw Error(
-        "connector {} is not stopped at an event, by {}. The stop's own message says whether it "
-        "can be skipped{}",
-        state.name, state.history->place(),
+        "{} {} is not stopped at an event, according to {}. When an event can be skipped, the "
+        "error that stops the run says so{}",
+        setting::kConnector, state.name, state.history->place(),
         is_apply ? "" : ". If it is an apply that has stopped, give its target with --to");
   }
-  print_field("Connector", state.name);
+  print_name(state.name, log);
   print_field("Event", block->skip.place);
   print_field("Cause", block->skip.cause);
   print_field(
       "Warning",
       is_apply
-          ? "what it changed is never applied. binwake verify --repair-sql mends the target"
+          ? "what it changed is never applied. binwake verify --repair-sql repairs the target"
           : "what it changed is never published. binwake snapshot --table reads a table again");
   if (arguments.dry_run) {
     write_to_stdout("Dry run: nothing was written.\n");
@@ -246,19 +248,21 @@ void skip_command(const SkipArguments& arguments, Log& log, const std::stop_toke
   block->skip.state = SkipNote::State::kAllowed;
   state.history->append_history(std::array{state::write_skip_record(
       block->skip, block->position, {state.topic_prefix, Clock().epoch_millis()})});
-  write_to_stdout(is_apply ? "Done. Start the apply.\n" : "Done. Start the connector.\n");
+  write_to_stdout(is_apply ? "Done. Start the apply.\n"
+                           : log.text("Done. Start the {}.\n", setting::kConnector));
 }
 
 }  // namespace
 
 void add_offsets_command(CLI::App& app, Command& chosen) {
-  CLI::App& offsets = *app.add_subcommand("offsets", "Show or change a connector's stored offset");
+  CLI::App& offsets =
+      *app.add_subcommand("offsets", "Show or change the offset: the saved position in the binlog");
   offsets.require_subcommand(1);
 
   CLI::App& show = *offsets.add_subcommand(
-      "show", "Explain the offset: its time, its lag, whether the server has it");
+      "show", "Show the offset, its time and lag, and whether the server still has it");
   auto& shown = bind_command(show, chosen, show_offset_command);
-  show.add_flag("--json", shown.json, "One JSON object");
+  show.add_flag("--json", shown.json, "Print one JSON object");
   add_state(show, shown.state);
   show.footer(std::string(kPipelineHelp) +
               "Examples:\n"
@@ -267,12 +271,13 @@ void add_offsets_command(CLI::App& app, Command& chosen) {
 
   add_move_commands(offsets, chosen);
 
-  CLI::App& skip =
-      *offsets.add_subcommand("skip", "Let the connector pass the one event that it stopped at");
+  CLI::App& skip = *offsets.add_subcommand(
+      "skip", "Let the next run skip the one event that the last run stopped at");
   auto& skipped = bind_command(skip, chosen, skip_command);
   skip.add_flag("--dry-run", skipped.dry_run, "Show the event, and write nothing");
-  skip.add_flag("-y,--yes", skipped.yes, "Do not ask");
-  skip.add_flag("--stdout", skipped.state.config.to_stdout, "The state that run --stdout keeps");
+  skip.add_flag("-y,--yes", skipped.yes, "Do not ask for confirmation");
+  skip.add_flag("--stdout", skipped.state.config.to_stdout,
+                "Use the state that binwake run --stdout keeps");
   add_pipeline_flags(skip, skipped.state.config, InHelp::kListed, {"to", "name"});
   skip.get_option("--to")->description("The pipeline's destination: Kafka, or a replica");
   add_pipeline_operands(skip, skipped.state)->required();

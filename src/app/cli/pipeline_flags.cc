@@ -83,7 +83,7 @@ void adopt_pipeline(native::Pipeline pipeline, config::ConfigRequest& request,
                     std::string& state_folder, Log& log, const std::stop_token& stop) {
   log.set_front_end(pipeline.destination == native::Destination::kReplica ? FrontEnd::kApply
                                                                           : FrontEnd::kPipeline);
-  pipeline.source.endpoint = with_password(pipeline.source, stop);
+  pipeline.source.endpoint = with_password(pipeline.source, log, stop);
   state_folder = state_folder.empty() ? pipeline.state_folder : state_folder;
   request.pipeline = std::make_shared<const native::Pipeline>(std::move(pipeline));
 }

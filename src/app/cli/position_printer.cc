@@ -27,12 +27,13 @@ void PositionPrinter::print_point(const locate::Located& point) const {
   print_field("Offset", state::write_debezium_offset(position));
 }
 
-void PositionPrinter::print_move(const rewind::ConnectorStores& connector,
-                                 const rewind::Move& move) const {
+void PositionPrinter::print_move(const rewind::ConnectorStores& connector, const rewind::Move& move,
+                                 const Log& log) const {
   const std::string_view program = move.is_for_debezium ? " (Debezium)" : " (binwake)";
-  print_field("Connector",
-              fmt::format("{}{}, in {}", connector.name, move.to_location ? program : "",
-                          connector.offsets->place()));
+  const bool names_program = move.to_location && has_connect_config(log.front_end());
+  print_name(fmt::format("{}{}, in {}", connector.name, names_program ? program : "",
+                         connector.offsets->place()),
+             log);
   print_offset("Current", move.from, move.from_location);
   print_offset("New", move.to, move.to_location);
   if (move.between) {
@@ -94,6 +95,10 @@ void explain_time(const locate::Point& point, const locate::Located& found, Log&
         "this log has only whole seconds, so all of the second that the time falls in is before "
         "the point");
   }
+}
+
+void print_name(std::string_view name, const Log& log) {
+  print_field(has_connect_config(log.front_end()) ? "Connector" : "Pipeline", name);
 }
 
 }  // namespace binwake::cli

@@ -15,7 +15,8 @@ class PositionPrinter {
   [[nodiscard]] std::string time(int64_t epoch_micros) const;
 
   void print_point(const locate::Located& point) const;
-  void print_move(const rewind::ConnectorStores& connector, const rewind::Move& move) const;
+  void print_move(const rewind::ConnectorStores& connector, const rewind::Move& move,
+                  const Log& log) const;
 
  private:
   void print_offset(std::string_view label, const rewind::CurrentOffset& offset,
@@ -27,5 +28,8 @@ class PositionPrinter {
 
 // Logs how a time was resolved, if it is after the last transaction or finer than the log's times.
 void explain_time(const locate::Point& point, const locate::Located& found, Log& log);
+
+// Prints the field that names the connector or the pipeline.
+void print_name(std::string_view name, const Log& log);
 
 }  // namespace binwake::cli

@@ -1,6 +1,8 @@
 #include "app/cli/pipeline_flags.h"
+#include "app/cli/position_printer.h"
 #include "app/cli/terminal.h"
 #include "config/connector_config.h"
+#include "model/setting_ids.h"
 #include "runtime/operations/connector_run.h"
 #include "runtime/operations/options.h"
 #include "runtime/operations/recovery_session.h"
@@ -29,7 +31,7 @@ void require_no_worker(const RecoverArguments& arguments, const recovery::Recove
       workers, kafka::read_worker_status(workers, state.name, context.log(), context.stop()),
       rewind::CurrentOffset::load(state));
   if (run_state.kind == operations::RunState::Kind::kRunning) {
-    throw Error("connector {} is running: {}", state.name, run_state.reason);
+    throw Error("{} {} is running: {}", setting::kConnector, state.name, run_state.reason);
   }
 }
 
@@ -60,11 +62,11 @@ void accept_remote_loss(const RecoverArguments& arguments, const recovery::Recov
         "machine, with its --state-dir, or add --accept",
         worker);
   }
-  print_field("Connector", state.name);
+  print_name(state.name, context.log());
   print_field("Lost", fmt::format("what the worker {} has noticed", worker));
   if (may_write(arguments, context, state, "Accept the loss?")) {
     operations::clear_marked_loss(*state.history, state.topic_prefix);
-    write_to_stdout("Accepted. Start the connector.\n");
+    write_to_stdout(context.log().text("Accepted. Start the {}.\n", setting::kConnector));
   }
 }
 
@@ -83,11 +85,11 @@ bool run_recovery(const RecoverArguments& arguments, recovery::RecoveryContext& 
   }
   if (plan.is_empty() && loss_report.checkpoints.empty()) {
     throw Error(
-        "there is no local copy for connector {} here, so a loss cannot be told. Run this where "
-        "the connector runs, with its --state-dir",
-        state.name);
+        "there is no local copy for {0} {1} here, so binwake cannot tell what Kafka has lost. Run "
+        "this where the {0} runs, with its --state-dir",
+        setting::kConnector, state.name);
   }
-  print_field("Connector", state.name);
+  print_name(state.name, context.log());
   print_fields("Lost", loss_report.describe());
   if (plan.purge) {
     print_field("Lost", "binlog: " + *plan.purge);
@@ -101,7 +103,7 @@ bool run_recovery(const RecoverArguments& arguments, recovery::RecoveryContext& 
     if (may_write(arguments, context, state, "Accept the loss?")) {
       recovery::accept(context, state, loss_report);
       operations::clear_marked_loss(*state.history, state.topic_prefix);
-      write_to_stdout("Accepted. Start the connector.\n");
+      write_to_stdout(context.log().text("Accepted. Start the {}.\n", setting::kConnector));
     }
     return false;
   }
@@ -113,7 +115,7 @@ bool run_recovery(const RecoverArguments& arguments, recovery::RecoveryContext& 
   print_field("Result", operations::describe_outcome(recovery::execute(context, state, plan)));
   operations::clear_marked_loss(*state.history, state.topic_prefix);
   if (plan.tables_to_snapshot.empty()) {
-    write_to_stdout("Done. Start the connector.\n");
+    write_to_stdout(context.log().text("Done. Start the {}.\n", setting::kConnector));
   }
   return !plan.tables_to_snapshot.empty();
 }
@@ -129,6 +131,7 @@ void recover_command(const RecoverArguments& given, Log& log, const std::stop_to
                          : "has no topics. Give --to kafka://HOST:PORT, as to binwake run");
   }
   config::ConnectorConfig config = setup::load_connector_config(arguments.config, log);
+  // Connect only.
   if (!config.kafka) {
     throw UsageError(
         "recover is for a connector that writes to Kafka. Pass the worker's file too, with "
@@ -147,32 +150,34 @@ void recover_command(const RecoverArguments& given, Log& log, const std::stop_to
   if (!run_recovery(arguments, context)) {
     return;
   }
-  log.info("running the connector for the snapshot. If this is cut short, binwake run finishes it");
+  log.info("taking the snapshot. If this is interrupted, binwake run finishes it");
   if (const auto lost = operations::run_until_loss(config, {.state_folder = arguments.state_folder},
                                                    &context, log, stop);
       !lost.empty()) {
     operations::stop_for_loss(context, lost);
   }
   context.throw_if_stopped();
-  write_to_stdout("Done. Start the connector.\n");
+  write_to_stdout(context.log().text("Done. Start the {}.\n", setting::kConnector));
 }
 
 }  // namespace
 
 void add_recover_command(CLI::App& app, Command& chosen) {
-  CLI::App& recover = *app.add_subcommand("recover", "Publish again what Kafka has lost");
+  CLI::App& recover = *app.add_subcommand(
+      "recover", "Find the records that Kafka has lost, and publish them again");
   auto& arguments = bind_command(recover, chosen, recover_command);
   recover.add_flag("--dry-run", arguments.dry_run, "Show the loss and the plan, and write nothing");
-  recover.add_flag("-y,--yes", arguments.yes, "Do not ask");
-  CLI::Option* accept = recover.add_flag("--accept", arguments.accept,
-                                         "The loss was meant: record that, and mend nothing");
+  recover.add_flag("-y,--yes", arguments.yes, "Do not ask for confirmation");
+  CLI::Option* accept = recover.add_flag(
+      "--accept", arguments.accept, "Record that the loss was intended, and publish nothing again");
   recover
-      .add_flag("--snapshot", arguments.snapshot, "Read the tables, and nothing from the binlog")
+      .add_flag("--snapshot", arguments.snapshot,
+                "Read the tables again, instead of replaying the binlog")
       ->excludes(accept);
   add_config(recover, arguments.config, arguments.state_folder)->required();
   add_pipeline_flags(recover, arguments.config, InHelp::kHidden);
   recover.footer(std::string(kPipelineHelp) +
-                 "Run it on the machine where binwake run does, with the same --state-dir.\n\n"
+                 "Run it on the same machine as binwake run, with the same --state-dir.\n\n"
                  "Examples:\n"
                  "  binwake recover shop.yaml\n"
                  "  binwake recover worker.properties connector.json --dry-run\n"

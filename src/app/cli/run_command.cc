@@ -49,7 +49,8 @@ void run_command(const RunArguments& given, Log& log, const std::stop_token& sto
   std::optional<monitor::BacklogMonitor> watch;
   if (arguments.config.listen) {
     if (arguments.config.pipeline) {
-      config.http = setup::read_listen_address(*arguments.config.listen, log);
+      config.http =
+          setup::read_listen_address(*arguments.config.listen, *arguments.config.pipeline, log);
     }
     server.emplace(config.http, config.pipeline.name, *metrics, log);
     watch.emplace(config.pipeline.source, metrics, nullptr, log);
@@ -73,21 +74,22 @@ void add_run_command(CLI::App& app, Command& chosen) {
       ->required();
   run.add_flag("--until-caught-up", arguments.until_caught_up, kCaughtUpHelp);
   run.add_flag("--stdout", arguments.config.to_stdout,
-               "Print the records and leave Kafka alone, whatever the config says");
-  run.add_flag("--strict", arguments.config.strict, "Treat an unknown key as an error");
+               "Print the records, instead of writing them to the configured destination");
+  run.add_flag("--strict", arguments.config.strict,
+               "Treat an unknown key in a Debezium connector's files as an error");
   add_optional(run, "--listen", arguments.config.listen, "[HOST:]PORT",
-               "Serve /metrics, /health/live and /health/ready there");
+               "Serve /metrics, /health/live and /health/ready at this address");
   add_log_format(run, arguments.logs_json);
   add_pipeline_flags(run, arguments.config, InHelp::kListed);
   run.footer(
-      "The first start reads the rows that the tables already have. The same line, run again, "
-      "goes\n"
-      "on where it stopped. Passwords may come from MYSQL_PWD and KAFKA_PASSWORD.\n\n"
+      "The first start reads the rows that the tables already have. Run the same command again,\n"
+      "and it continues where it stopped. Passwords may come from MYSQL_PWD and KAFKA_PASSWORD.\n\n"
       "Examples:\n"
       "  binwake run mysql://cdc@db1/shop --to kafka://broker:9092 --mask shop.customers.email\n"
+      "  binwake run mysql://cdc@db1/shop --to mysql://writer@db2\n"
       "  binwake run shop.yaml\n"
       "  binwake run worker.properties connector.json\n"
-      "  binwake run connector.json --stdout --set snapshot.mode=no_data");
+      "  binwake run connector.json --stdout");
 }
 
 }  // namespace binwake::cli

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "config/redaction.h"
+#include "model/setting_ids.h"
 #include "runtime/operations/snapshot_requester.h"
 #include "state/stored_history.h"
 
@@ -32,14 +33,15 @@ std::optional<JobEnd> find_end(const rewind::ConnectorStores& state, const std::
 std::string describe_progress(const operations::StoredConnector& connector,
                               const SnapshotJob& job) {
   if (!connector.is_run_by_binwake()) {
-    return "the connector is not running. It goes on with this at its next start";
+    return "binwake run is not running. It continues this snapshot at its next start";
   }
   const auto current = rewind::CurrentOffset::load(connector.state());
   const auto all =
       current.stored ? current.stored->offset.snapshots : std::vector<SnapshotProgress>();
   const auto own = std::ranges::find(all, job.uid, &SnapshotProgress::uid);
   if (own == all.end()) {
-    return all.empty() ? "waiting for the connector" : "waiting for another snapshot to end";
+    return all.empty() ? "waiting for the snapshot to start"
+                       : "waiting for another snapshot to end";
   }
   const size_t table = std::min(own->table, job.tables.size() - 1);
   return fmt::format(
@@ -81,14 +83,15 @@ void watch_snapshot(const operations::StoredConnector& connector, const Snapshot
     end = await_end(connector, job, log, stop);
   } catch (const Stopped&) {
     throw Error(
-        "interrupted, but the snapshot goes on. binwake snapshot CONFIG... --stop gives it up");
+        "interrupted, but the snapshot continues. To cancel it, run binwake snapshot CONFIG... "
+        "--stop");
   }
   log.clear_status();
   if (end.outcome == JobEnd::Outcome::kStopped) {
     throw Error("the snapshot was stopped before its end");
   }
   if (end.outcome == JobEnd::Outcome::kFailed) {
-    throw Error("the snapshot is not whole, with {} published: {}", counted(end.rows, "row"),
+    throw Error("the snapshot is incomplete, with {} published: {}", counted(end.rows, "row"),
                 end.problem);
   }
   write_to_stdout(fmt::format("Done: {} published.\n", counted(end.rows, "row")));
@@ -110,7 +113,8 @@ operations::StateArguments read_snapshot_source(const SnapshotArguments& argumen
   state = with_pipeline(std::move(state), log, stop);
   if (keeps_replica(state.config) && (arguments.where || arguments.blocking)) {
     throw UsageError(
-        "apply reads whole tables, beside the stream. Leave out --where and --blocking");
+        "a replica reads whole tables, while its stream continues. Leave out --where and "
+        "--blocking");
   }
   return state;
 }
@@ -137,20 +141,18 @@ void snapshot_command(const SnapshotArguments& arguments, Log& log, const std::s
   const bool is_running = connector.is_run_by_binwake();
   if (!is_running && !arguments.no_wait) {
     throw Error(
-        "connector {} is not running. Start it, or add --no-wait to leave the request for its next "
-        "start",
-        state.name);
+        "{} {} is not running. Start it, or add --no-wait to leave the request for its next start",
+        setting::kConnector, state.name);
   }
   // The watch goes on from the end of what has been read.
   state::read_notes(*state.history, state.topic_prefix);
   const SnapshotJob job =
       requests.submit({tables, arguments.where, arguments.blocking, "--where"}, log, stop);
-  write_to_stdout(
-      printable(fmt::format(
-          "Asked connector {} for {}{}.", state.name,
-          job.tables.size() == 1 ? job.tables[0].to_string() : counted(job.tables.size(), "table"),
-          is_running ? "" : ", at its next start")) +
-      '\n');
+  write_to_stdout(printable(log.text("Asked {} {} for {}{}.", setting::kConnector, state.name,
+                                     job.tables.size() == 1 ? job.tables[0].to_string()
+                                                            : counted(job.tables.size(), "table"),
+                                     is_running ? "" : ", at its next start")) +
+                  '\n');
   if (!arguments.no_wait) {
     watch_snapshot(connector, job, log, stop);
   }
@@ -159,18 +161,18 @@ void snapshot_command(const SnapshotArguments& arguments, Log& log, const std::s
 }  // namespace
 
 void add_snapshot_command(CLI::App& app, Command& chosen) {
-  CLI::App& snapshot = *app.add_subcommand(
-      "snapshot", "Have a running pipeline or connector send a table's rows again");
+  CLI::App& snapshot =
+      *app.add_subcommand("snapshot", "Make a running pipeline send a table's rows again");
   auto& arguments = bind_command(snapshot, chosen, snapshot_command);
   add_tables(snapshot, arguments.tables);
   CLI::Option* where = add_optional(snapshot, "--where", arguments.where, "SQL",
-                                    "Only the rows for which this holds");
+                                    "Only the rows that match this SQL condition");
   CLI::Option* blocking = snapshot.add_flag("--blocking", arguments.blocking,
-                                            "Hold the stream until the rows are read");
-  snapshot.add_flag("--no-wait", arguments.no_wait, "Leave the request, and end");
+                                            "Pause the stream of changes until the rows are read");
+  snapshot.add_flag("--no-wait", arguments.no_wait, "Store the request, and exit without waiting");
   snapshot
       .add_flag("--stop", arguments.stop,
-                "Give up what was asked for: all, or each request with that table")
+                "Cancel the requested snapshots: all of them, or those with a --table")
       ->excludes(where, blocking);
   snapshot.add_flag("--stdout", arguments.state.config.to_stdout,
                     "Ask the binwake run that was given --stdout");

@@ -19,7 +19,8 @@ CLI::Option* add_config(CLI::App& app, config::ConfigRequest& request, std::stri
   add_list(app, "--set", request.overrides, "KEY=VALUE",
            "Override a setting of a Debezium connector");
   app.add_option("--state-dir", state_folder,
-                 "For local state and the copy of Kafka's (default: ~/.local/state/binwake)")
+                 "The folder for local state, and for a copy of the state in Kafka (default: "
+                 "~/.local/state/binwake)")
       ->type_name("DIR");
   return app
       .add_option("CONFIG", request.paths,
@@ -43,7 +44,8 @@ void add_state(CLI::App& app, operations::StateArguments& arguments) {
   app.add_option("--connect", arguments.connect_url,
                  "Go through Kafka Connect's REST API; CONFIG may then be the connector's name")
       ->type_name("URL");
-  app.add_flag("--stdout", arguments.config.to_stdout, "The state that run --stdout keeps");
+  app.add_flag("--stdout", arguments.config.to_stdout,
+               "Use the state that binwake run --stdout keeps");
   add_zone(app, arguments.zone);
   add_pipeline_operands(app, arguments);
 }
@@ -51,13 +53,14 @@ void add_state(CLI::App& app, operations::StateArguments& arguments) {
 void add_log_format(CLI::App& app, bool& logs_json) {
   app.add_option_function<std::string>(
          "--log-format", [&logs_json](const std::string& word) { logs_json = word == "json"; },
-         "text, or json for one object a line")
+         "text, or json for one object per line")
       ->check(CLI::IsMember({"text", "json"}).description(""))
       ->type_name("text|json");
 }
 
 void add_zone(CLI::App& app, std::string& zone) {
-  app.add_option("--timezone", zone, "For times that name no zone: Asia/Seoul, KST, +09:00")
+  app.add_option("--timezone", zone,
+                 "The time zone for times that have none: Asia/Seoul, KST, +09:00")
       ->type_name("ZONE");
 }
 

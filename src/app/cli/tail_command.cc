@@ -123,7 +123,7 @@ void tail_command(const TailArguments& arguments, Log& log, const std::stop_toke
   options.source.only_captured_table_ddl = true;
   options.source.spill_folder = operations::spill_folder();
 
-  options.source.endpoint = with_password(named.source, stop);
+  options.source.endpoint = with_password(named.source, log, stop);
   options.source.addresses = named.source.addresses;
   locate_points(from, until, options.source, log, stop);
   Clock clock;
@@ -133,7 +133,8 @@ void tail_command(const TailArguments& arguments, Log& log, const std::stop_toke
 }  // namespace
 
 void add_tail_command(CLI::App& app, Command& chosen) {
-  CLI::App& tail = *app.add_subcommand("tail", "Print a server's row changes, one JSON line each");
+  CLI::App& tail = *app.add_subcommand(
+      "tail", "Print a server's row changes as JSON lines, without saving a position");
   auto& arguments = bind_command(tail, chosen, tail_command, OnStop::kEnd);
   tail.add_option("URL", arguments.url, "mysql://user:password@host:port[/database]")
       ->required()

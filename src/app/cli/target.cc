@@ -46,8 +46,8 @@ void keep_replica(const config::ConfigRequest& request, bool until_caught_up, Lo
   std::optional<monitor::MonitorServer> server;
   std::optional<monitor::BacklogMonitor> watch;
   if (const auto& listen = request.listen ? request.listen : pipeline.listen) {
-    server.emplace(setup::read_listen_address(*listen, log), target->spec().name, *source.metrics,
-                   log);
+    server.emplace(setup::read_listen_address(*listen, pipeline, log), target->spec().name,
+                   *source.metrics, log);
     watch.emplace(source, source.metrics, nullptr, log);
   }
   Log named(log, target->spec().name);

@@ -304,7 +304,7 @@ void require_equal(const verify::Summary& summary, std::string_view if_different
   add(Verdict::kFailed, "could not compare", "; the report says why");
   add(Verdict::kUnsettled, "could not decide on", if_unsettled);
   add(Verdict::kPartial, "a replay would not give",
-      ", because of retention or of the config. The report has notes on each");
+      ", because of retention or of the settings. The report has notes on each");
   if (!findings.empty()) {
     throw Error("{}", join(findings, "\n"));
   }
@@ -315,7 +315,7 @@ void verify_replica(const VerifyArguments& arguments, const config::native::Pipe
   log.set_front_end(FrontEnd::kApply);
   const auto target = operations::parse_target(named);
   verify::Options options = read_verify_options(arguments, named);
-  options.source = with_password(named.source, stop);
+  options.source = with_password(named.source, log, stop);
   target->log_in(ask_for_password, stop);
   std::unique_ptr<verify::Listener> report;
   if (arguments.repair_sql) {
@@ -327,7 +327,7 @@ void verify_replica(const VerifyArguments& arguments, const config::native::Pipe
   }
   require_equal(verify::compare_servers(options, *target, *report, log, stop),
                 arguments.repair_sql ? ". Read the script, then run it on the target"
-                                     : ". --repair-sql prints what would mend rows",
+                                     : ". --repair-sql prints the SQL that would fix the rows",
                 ": the target stayed behind, or rows kept changing. Try a longer --wait");
 }
 
@@ -344,6 +344,7 @@ verify::TopicOptions read_topic_options(const VerifyArguments& arguments,
   config::ConfigRequest files = arguments.state.config;
   files.needs_consumer = true;
   config::ConnectorConfig loaded = setup::load_connector_config(files, log);
+  // Connect only.
   if (!loaded.kafka) {
     throw UsageError(
         "verify needs bootstrap.servers to read the topics. Pass the worker's file too");
@@ -420,7 +421,7 @@ void verify_connector(VerifyArguments arguments, const MySqlUrl& source, Log& lo
                      request.flags.begin()->first);
   }
   verify::TopicOptions options = read_topic_options(arguments, source.database, log);
-  options.connector.source.endpoint = with_password(source, stop);
+  options.connector.source.endpoint = with_password(source, log, stop);
   verify_topics(arguments, options, log, stop);
 }
 
@@ -492,7 +493,7 @@ void add_verify_command(CLI::App& app, Command& chosen) {
   add_pipeline_flags(verify, request, InHelp::kListed,
                      {"name", "exclude-table", "mask", "skip-column", "unmask", "defaults-file"});
   verify.get_option("--name")->description("As given to binwake run or binwake apply");
-  CLI::Option* json = verify.add_flag("--json", arguments.json, "One JSON object a line");
+  CLI::Option* json = verify.add_flag("--json", arguments.json, "Print one JSON object per line");
   add_optional(verify, "--wait", arguments.wait, "DURATION",
                "How long to wait for the copy to catch up (default: 60s)");
   const size_t shared_options = verify.get_options().size();
@@ -500,10 +501,11 @@ void add_verify_command(CLI::App& app, Command& chosen) {
       .add_flag("--repair-sql", arguments.repair_sql,
                 "Print the SQL that would repair the replica. None of it is run")
       ->excludes(json);
-  add_optional(verify, "--assume-lag", arguments.assumed_lag, "DURATION",
-               "Take the replica to be at most this far behind, and do not read its position");
+  add_optional(
+      verify, "--assume-lag", arguments.assumed_lag, "DURATION",
+      "Assume that the replica is at most this far behind, instead of reading its position");
   add_optional(verify, "--chunk-rows", arguments.chunk_rows, "N",
-               "Rows under one checksum (default: 10000)");
+               "How many rows one checksum covers (default: 10000)");
   add_pipeline_flags(verify, request, InHelp::kListed,
                      {"rename-database", "rename-table", "rename-column", "state-database"});
   const std::vector<CLI::Option*> options = verify.get_options();

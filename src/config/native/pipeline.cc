@@ -154,6 +154,7 @@ Pipeline read_pipeline(Values values, Options options, const Environment& enviro
   if (reader.find("listen") != nullptr) {
     pipeline.listen = reader.text("listen");
   }
+  pipeline.listens_without_login = reader.flag("listen-without-login");
   pipeline.logs_json = reader.choice("log-format") == "json";
   pipeline.until_caught_up = reader.flag("until-caught-up");
 

@@ -27,6 +27,7 @@ struct Pipeline {
 
   std::string state_folder;
   std::optional<std::string> listen;
+  bool listens_without_login = false;
   bool logs_json = false;
   bool until_caught_up = false;
 

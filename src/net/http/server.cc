@@ -213,10 +213,11 @@ Server::Server(Options options, const Router& router, Log& log)
     }
     if (!access.has_login() && !access.is_open) {
       throw UsageError(
-          "{} can be reached from other machines, and has no login. Set rest.auth.password.USER or "
-          "rest.auth.token, or listen at 127.0.0.1. If the network itself keeps others out, set "
-          "rest.auth.required=false",
-          listener.url());
+          "{} can be reached from other machines, and has no login. {}", listener.url(),
+          UserMessage("Set rest.auth.password.USER or rest.auth.token, or listen at 127.0.0.1. If "
+                      "the network itself keeps others out, set rest.auth.required=false")
+              .for_pipeline("Listen at 127.0.0.1. If the network itself keeps others out, add "
+                            "--listen-without-login"));
     }
     if (access.has_login() && !listener.is_tls) {
       log_.warn("logins reach {} in the clear. An https listener prevents that", listener.url());

@@ -83,7 +83,7 @@ Client::Client(const ClientSettings& settings, Log& log, DeliveryReport report,
 
   Conf conf(rd_kafka_conf_new(), rd_kafka_conf_destroy);
   configure(conf.get(), {{"client.id", "binwake"},
-                         {"log_level", "0"},
+                         {"log_level", settings_.is_from_url ? "6" : "0"},
                          {"socket.nagle.disable", "true"},
                          {"socket.keepalive.enable", "true"},
                          {"ssl.endpoint.identification.algorithm", "https"}});
@@ -91,8 +91,12 @@ Client::Client(const ClientSettings& settings, Log& log, DeliveryReport report,
   configure(conf.get(), settings_);
   configure(conf.get(), reconnect_backoff(settings_));
   rd_kafka_conf_set_opaque(conf.get(), this);
-  // Logged failures also reach the error callback, which reports them.
-  rd_kafka_conf_set_log_cb(conf.get(), [](const rd_kafka_t*, int, const char*, const char*) {});
+  rd_kafka_conf_set_log_cb(conf.get(), [](const rd_kafka_t* handle, int, const char*,
+                                          const char* line) {
+    if (auto* self = handle == nullptr ? nullptr : static_cast<Client*>(rd_kafka_opaque(handle))) {
+      self->on_log(line);
+    }
+  });
   rd_kafka_conf_set_error_cb(conf.get(), [](rd_kafka_t*, int code, const char* reason, void* self) {
     static_cast<Client*>(self)->on_error(code, reason);
   });
@@ -240,6 +244,13 @@ void Client::serve_long_poll_client() {
   }
 }
 
+// Logged failures also reach the error callback, which reports them. Only this one does not.
+void Client::on_log(std::string_view line) {
+  if (line.find("might require SASL") != std::string_view::npos) {
+    seems_to_need_login_ = true;
+  }
+}
+
 void Client::on_error(int code, std::string_view reason) {
   // Amazon MSK throttles new connections by refusing their logins.
   const bool is_throttled = reason.find("Too many connects") != std::string_view::npos;
@@ -252,8 +263,6 @@ void Client::on_error(int code, std::string_view reason) {
   }
   tls_failed_ = tls_failed_ || code == RD_KAFKA_RESP_ERR__SSL;
   if (code != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
-    seems_to_need_login_ =
-        seems_to_need_login_ || reason.find("might require SASL") != std::string_view::npos;
     last_error_ = settings_.is_from_url ? without_library_advice(reason) : reason;
   }
 }
@@ -294,8 +303,8 @@ void Client::connect(const std::stop_token& stop) {
     }
     if (std::chrono::steady_clock::now() >= deadline) {
       throw Unreachable(
-          "no Kafka broker at {} answered within {} s{}. {}, and that the broker is up and runs "
-          "Kafka 0.11 or later",
+          "no Kafka broker at {} answered within {} s{}. {}. Also check that the broker is up and "
+          "runs Kafka 0.11 or later",
           servers_, kAnswerTimeout.count() / 1000, last_error_clause(), advice());
     }
     poll(Millis(10));
@@ -309,7 +318,7 @@ std::string_view Client::advice() const {
              "scram-sha-512)";
     }
     return tls_failed_ ? "Check the host, ssl-ca, ssl-cert and ssl-key in the URL"
-                       : "Check the URL, whether the broker needs TLS (kafkas://) or a login";
+                       : "Check the URL, and whether the broker needs TLS (kafkas://) or a login";
   }
   // Connect only.
   if (login_refused_) {

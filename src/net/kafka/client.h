@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <memory>
@@ -83,6 +84,7 @@ class Client : NonCopyable {
 
  private:
   void on_error(int code, std::string_view reason);
+  void on_log(std::string_view line);
   void renew_login();
   // Runs on a librdkafka thread.
   void supply_token(rd_kafka_s* handle);
@@ -99,7 +101,8 @@ class Client : NonCopyable {
   std::string last_error_;
   bool login_refused_ = false;
   bool tls_failed_ = false;
-  bool seems_to_need_login_ = false;
+  // Set on a librdkafka thread.
+  std::atomic<bool> seems_to_need_login_ = false;
   const bool is_member_;
   // Cancels a token request, which librdkafka would wait for as it closes.
   std::stop_source closing_;

@@ -57,12 +57,12 @@ MySqlUrl resolve_url(const std::string& text, const std::string& option_file,
   return url;
 }
 
-Endpoint with_password(const MySqlUrl& url, const AskForPassword& ask,
-                       const std::stop_token& stop) {
+Endpoint with_password(const MySqlUrl& url, const AskForPassword& ask, const std::stop_token& stop,
+                       Log* log) {
   Endpoint endpoint = url.endpoint;
   if (!url.has_password) {
     try {
-      const Connection trial(url.endpoint, url.endpoint.connect_timeout, stop);
+      const Connection trial(url.endpoint, url.endpoint.connect_timeout, stop, log);
     } catch (const Refusal& refusal) {
       if (refusal.is_denial()) {
         endpoint.password = ask(endpoint.user + " at " + endpoint.address()).value_or("");
@@ -76,7 +76,7 @@ Endpoint with_password(const MySqlUrl& url, const AskForPassword& ask,
       rest.addresses.erase(rest.addresses.begin());
       rest.endpoint.host = rest.addresses[0].host;
       rest.endpoint.port = rest.addresses[0].port;
-      endpoint.password = with_password(rest, ask, stop).password;
+      endpoint.password = with_password(rest, ask, stop, log).password;
     }
   }
   return endpoint;

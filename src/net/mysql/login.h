@@ -5,6 +5,7 @@
 #include <stop_token>
 #include <string>
 
+#include "base/log.h"
 #include "model/mysql_url.h"
 
 namespace binwake::mysql {
@@ -18,7 +19,8 @@ void complete_login(MySqlUrl& url, const std::string& option_file, const ReadFil
 // Parses the URL, and completes it.
 MySqlUrl resolve_url(const std::string& text, const std::string& option_file,
                      const ReadFile& read_file);
-// Asks if the URL has no password and the server wants one.
-Endpoint with_password(const MySqlUrl& url, const AskForPassword& ask, const std::stop_token& stop);
+// Asks if the URL has no password and the server wants one. `log` is as for a Connection.
+Endpoint with_password(const MySqlUrl& url, const AskForPassword& ask, const std::stop_token& stop,
+                       Log* log = nullptr);
 
 }  // namespace binwake::mysql

@@ -64,7 +64,8 @@ TopicSourceConfig topic_source_of(const ConnectorConfig& whole) {
 
 }  // namespace
 
-http::Options read_listen_address(const std::string& address, Log& log) {
+http::Options read_listen_address(const std::string& address, const native::Pipeline& pipeline,
+                                  Log& log) {
   if (to_lower(address).starts_with("https:")) {
     throw UsageError("a pipeline has no settings for a certificate. Give --listen HOST:PORT");
   }
@@ -73,6 +74,7 @@ http::Options read_listen_address(const std::string& address, Log& log) {
   Reader reader(none, diagnostics);
   http::Options options = read_listener_settings(reader, address);
   diagnostics.report(log);
+  options.access.is_open = pipeline.listens_without_login;
   return options;
 }
 

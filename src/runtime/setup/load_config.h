@@ -29,7 +29,8 @@ config::StateConfig load_cluster_config(const config::ConfigRequest& request,
 std::string load_connector_name(const config::ConfigRequest& request, Log& log);
 
 // For --listen where there are no files with a login or a certificate.
-http::Options read_listen_address(const std::string& address, Log& log);
+http::Options read_listen_address(const std::string& address,
+                                  const config::native::Pipeline& pipeline, Log& log);
 
 // Reads a connector's config, and checks its transforms against the catalog. Problems stay in
 // `reader`.
