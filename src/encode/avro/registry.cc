@@ -23,8 +23,9 @@ Registry::Registry(const ConverterSpec& converter)
 
 void Registry::throw_strange_reply() const {
   throw Blocked(
-      "the schema registry's reply is not of {}'s API. Check the converter's URL",
-      client_.options().api == RegistryOptions::Api::kConfluent ? "Confluent" : "Apicurio");
+      "the schema registry's reply is not of {}'s API. Check {}",
+      client_.options().api == RegistryOptions::Api::kConfluent ? "Confluent" : "Apicurio",
+      UserMessage("the converter's URL").for_pipeline("the URL in --avro"));
 }
 
 RegisteredSchema Registry::entry_for(const std::string& subject, const std::string& text,
@@ -61,8 +62,9 @@ RegisteredSchema Registry::resolve(const std::string& subject, const std::string
     return {*id, ours};
   }
   if (registers) {
-    throw Blocked("{} does not answer as a schema registry (status 404). Check the converter's URL",
-                  options.urls.front());
+    throw Blocked("{} does not answer as a schema registry (status 404). Check {}",
+                  options.urls.front(),
+                  UserMessage("the converter's URL").for_pipeline("the URL in --avro"));
   }
   if (writes_) {
     throw Blocked(

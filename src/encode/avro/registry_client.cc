@@ -37,16 +37,19 @@ std::optional<std::string> accept(const http::HttpReply& reply, const std::strin
                                   std::string_view to) {
   if (reply.status == 401 || reply.status == 403) {
     throw Blocked(
-        "the schema registry at {} does not allow this user to {} (status {}). Check the "
-        "converter's credentials, and their rights",
-        url, to, reply.status);
+        "the schema registry at {} does not allow this user to {} (status {}). Check {}, and their "
+        "rights",
+        url, to, reply.status,
+        UserMessage("the converter's credentials")
+            .for_pipeline("the user and password for --avro"));
   }
   const Json body = parse_reply(reply.body);
   const bool is_found = reply.status != 404;
   if (body.is_discarded() ||
       (!is_found && !body.contains("error_code") && !body.contains("title"))) {
-    throw Blocked("{} does not answer as a schema registry (status {}). Check the converter's URL",
-                  url, reply.status);
+    throw Blocked("{} does not answer as a schema registry (status {}). Check {}", url,
+                  reply.status,
+                  UserMessage("the converter's URL").for_pipeline("the URL in --avro"));
   }
   if (is_found && reply.status / 100 != 2) {
     throw Blocked(
