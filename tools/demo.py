@@ -35,7 +35,7 @@ HAS_TABLE = "SELECT 1 FROM information_schema.tables WHERE table_schema = 'shop'
 
 
 def brief(line: str) -> str:
-    event = json.loads(line)
+    event = json.loads(line)["value"]
     return "  " + json.dumps({part: event[part] for part in ("op", "before", "after")})
 
 
@@ -70,7 +70,7 @@ class Demo:
             assert run.stdout is not None
             first = run.stdout.readline()
             time.sleep(0.5)
-            print(f"\nThe row that was there, as one whole event:\n{first}")
+            print(f"\nThe row that was there, as one whole record:\n{first}")
             print("From here on, only op, before and after are shown.")
             for statement, events in STEPS:
                 self.change(self.source, statement)
@@ -89,7 +89,7 @@ class Demo:
         wait_for("the replica to catch up", is_equal)
         print(f"\nreplica> {ORDERS};")
         for row in self.replica.query(ORDERS):
-            print("  " + " | ".join(map(str, row)))
+            print("  " + " | ".join("NULL" if cell is None else str(cell) for cell in row))
 
     def verify(self, expected_status: int) -> None:
         with self.running("verify", self.source_url, self.replica_url) as run:

@@ -46,7 +46,7 @@ DebeziumStateStore::DebeziumStateStore(const PipelineSpec& spec,
 std::optional<engine::Checkpoint> DebeziumStateStore::load_checkpoint() {
   const std::optional<std::string> text = offsets_->load_offset(key_);
   if (!text) {
-    log_.info("connector {} has no offset in {} yet", spec_.name, offsets_->place());
+    log_.info("{} {} has no offset in {} yet", setting::kConnector, spec_.name, offsets_->place());
     return std::nullopt;
   }
   StoredOffset stored;

@@ -86,8 +86,8 @@ void Ownership::verify(HistoryStore& history) {
   });
   if (latest != claim_) {
     throw Fenced(
-        "another instance of this connector has started and fenced this one, which therefore ends. "
-        "Run only one");
+        "another instance with the same name has started and fenced this one, which therefore "
+        "ends. Run only one");
   }
 }
 

@@ -125,7 +125,10 @@ def test_a_destination_that_is_not_that_kafka_is_named(binwake, listen, mysql, k
         f"kafkas://{kafka.address}": "that port has no TLS",
         f"kafkas://127.0.0.1:{untrusted}": "Check the host, ssl-ca",
     }
-    runs = {url: binwake("run", f"{mysql.url}/shop", "--to", url) for url in causes}
+    runs = {
+        url: binwake("run", mysql.url, "--to", url, "--name", f"p{number}")
+        for number, url in enumerate(causes)
+    }
     for url, run in runs.items():
         assert not CONNECTS_WORDS.search(run.ends(1, causes[url]).log)
 
@@ -137,7 +140,7 @@ def test_doctor_speaks_of_a_pipelines_flags(pipeline, mysql, kafka):
         "CREATE TABLE keyless (id INT, FOREIGN KEY (id) REFERENCES parent (id) ON DELETE CASCADE)"
     )
     report = made.command("doctor").ends(1).out.replace(made.name, "")
-    for fix in ("set --replica-id", "set --key", "remove --cascades ignore", "--removed-rows keep"):
+    for fix in ("set --replica-id", "set --key", "remove --cascades ignore", "for --removed-rows"):
         assert fix in report
     assert not CONNECTS_WORDS.search(report)
 

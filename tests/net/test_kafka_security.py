@@ -291,7 +291,10 @@ def test_url_without_the_brokers_tls_or_login_is_told_what_to_add(
         f"kafkas://{at['SASL_SSL']}": "Check the host, ssl-ca",
         f"kafka://app:wrong@{at['SASL_PLAINTEXT']}": "Check the user and the password",
     }
-    runs = {url: binwake("run", f"{mysql.url}/shop", "--to", url) for url in advice}
+    runs = {
+        url: binwake("run", mysql.url, "--to", url, "--name", f"p{number}")
+        for number, url in enumerate(advice)
+    }
     for url, run in runs.items():
         log = run.ends(1, advice[url]).log
         assert "security.protocol" not in log

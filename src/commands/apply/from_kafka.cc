@@ -387,8 +387,8 @@ class TopicApplier {
         !history_.lookahead().has_replay_between(last_applied, INT64_MAX)) {
       throw Error(
           "{} has lost records, perhaps also some that were never applied. Run binwake recover for "
-          "the connector, or rewind it to before them; or give --accept-gap to continue without "
-          "them",
+          "what writes the topic, or rewind that to before them; or give --accept-gap to continue "
+          "without them",
           partition.name());
     }
     log_.warn("{} has lost records since they were applied, and is read again from its start",
@@ -402,8 +402,8 @@ class TopicApplier {
                     partition.progress().next, partition.start - 1, partition.name());
     if (!topic_source_.accepts_gap) {
       throw Error(
-          "{}. Rewind the connector to before them, or have it take a snapshot of the table, which "
-          "does not bring back deletes; then give --accept-gap",
+          "{}. Rewind what writes the topic to before them, or have it take a snapshot of the "
+          "table, which does not bring back deletes; then give --accept-gap",
           gap);
     }
     log_.warn("{}. Continuing without them", gap);

@@ -159,7 +159,7 @@ int64_t HistoryApplier::find_end() {
     if (first > start_) {
       throw Error(
           "the history topic {} has lost its first records, without which the events cannot be "
-          "read. Run binwake recover for the connector, or apply from the source",
+          "read. Run binwake recover for what writes it, or apply from the source",
           topic);
     }
     reader_.emplace(fetcher_, topic, 0);
@@ -181,7 +181,7 @@ int64_t HistoryApplier::find_end() {
 void HistoryApplier::refuse_history(std::string_view fault) const {
   throw Error(
       "the history topic {} {} that {} has had. If Kafka has lost them, run binwake recover for "
-      "the connector. If not, check the config; or start over with another --name and an empty "
+      "what writes it. If not, check the config; or start over with another --name and an empty "
       "target",
       topic_source_.history.name, fault, destination_.state_place());
 }

@@ -1,5 +1,6 @@
 #include "commands/verify_topics/connector_monitor.h"
 
+#include "model/setting_ids.h"
 #include "net/mysql/connection.h"
 #include "runtime/recovery/auxiliary_run.h"
 #include "state/stored_history.h"
@@ -17,9 +18,9 @@ ConnectorMonitor::ConnectorMonitor(const operations::StoredConnector& connector,
   refresh();
   if (reads_other_server() && !(offset_.resume.gtids && source.server.has_gtids)) {
     throw UsageError(
-        "connector {} reads another server, and without GTIDs its offset says nothing about this "
-        "one. Give that server as SOURCE_URL",
-        connector.state().name);
+        "{} {} reads another server, and without GTIDs its offset says nothing about this one. "
+        "Give that server as SOURCE_URL",
+        setting::kConnector, connector.state().name);
   }
   is_stopped_ = connector.run_state().kind == operations::RunState::Kind::kStopped;
 }
@@ -31,9 +32,9 @@ void ConnectorMonitor::refresh() {
   current.require_valid(state);
   if (!current.stored || !state.has_history) {
     throw Error(
-        "connector {} has no {}. Give the same files and --state-dir as to binwake run, once that "
-        "has started",
-        state.name,
+        "{} {} has no {}. Give the same arguments and --state-dir as to binwake run, once that has "
+        "started",
+        setting::kConnector, state.name,
         current.stored ? "schema history within reach" : "offset in " + state.offsets->place());
   }
   offset_ = current.stored->offset;
@@ -125,8 +126,8 @@ std::string ConnectorMonitor::lag_of(const TableId& table, const Position& posit
   } else {
     return "";
   }
-  return fmt::format(
-      "the connector {}{}", lag,
+  return source_.log.text(
+      "the {} {}{}", setting::kConnector, lag,
       is_stopped_ ? ", and is not running. Start it, and verify again" : ". Try a longer --wait");
 }
 

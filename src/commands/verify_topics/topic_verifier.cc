@@ -130,7 +130,7 @@ class TopicVerifier {
     const Position start = monitor_.read_end_of_log();
     // The definitions and the column rules need the history to have the DDL so far.
     monitor_.await_connector(options_.wait, [&] {
-      progress_.show("waiting for the connector");
+      progress_.show(log_.text("waiting for the {}", setting::kConnector));
       return monitor_.has_passed(start);
     });
     std::string lag = monitor_.has_passed(start) ? "" : monitor_.lag_of({}, start);
@@ -140,8 +140,8 @@ class TopicVerifier {
     read_topics(tables);
     if (!monitor_.await_source(options_.wait)) {
       lag =
-          "the source is behind the connector's server. Give that server as SOURCE_URL, or a "
-          "longer --wait";
+          "the source is behind the server that the topics come from. Give that server as "
+          "SOURCE_URL, or a longer --wait";
     }
     drop_failed(tables);
     on_source(tables, std::bind_front(&TopicVerifier::read_rows, this));
@@ -227,7 +227,7 @@ class TopicVerifier {
     std::erase_if(tables, is_cleared);
     read_topics(tables);
     std::erase_if(tables, is_cleared);
-    progress_.show("waiting for the connector");
+    progress_.show(log_.text("waiting for the {}", setting::kConnector));
     return std::ranges::all_of(tables, [&](const ComparedTable* table) {
       return monitor_.lag_of(table->id(), end).empty();
     });

@@ -244,9 +244,11 @@ void Client::serve_long_poll_client() {
   }
 }
 
-// Logged failures also reach the error callback, which reports them. Only this one does not.
+// Logged failures also reach the error callback, except that a broker has hung up after telling its
+// versions. That is all that a broker does to a client with no login.
 void Client::on_log(std::string_view line) {
-  if (line.find("might require SASL") != std::string_view::npos) {
+  if (line.find("Disconnected") != std::string_view::npos &&
+      line.find("in state UP") != std::string_view::npos) {
     seems_to_need_login_ = true;
   }
 }

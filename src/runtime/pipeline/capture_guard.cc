@@ -206,7 +206,7 @@ void CaptureGuard::require_same_server(mysql::Connection& connection, const Offs
         "each server's pipeline its own --name. If this server replaces the other, take a new "
         "snapshot with {}{}",
         context_.options.endpoint.address(), setting::kNewSnapshot,
-        UserMessage(", or go on without one after {} --new-server", setting::kSetOffset)
+        UserMessage(", or continue without one after {} --new-server", setting::kSetOffset)
             .or_else(""));
   }
 }
@@ -403,7 +403,7 @@ void CaptureGuard::find_changed_records(const Tables& current, Problems& problem
     const UserMessage way_out =
         UserMessage("give {} {} to publish the table again and delete its old keys",
                     setting::kRepublishTables, id.to_string())
-            .or_else(UserMessage("start anew, with {}", setting::kNewSnapshot));
+            .or_else(UserMessage("start over, with {}", setting::kNewSnapshot));
     problems.push_back(
         UserMessage("{}, or {}", change, way_out).in(context_.log.front_end()).text());
   }

@@ -93,8 +93,8 @@ void execute(const ConnectorStores& connector, const Move& move, const Clock& cl
   }
   if (const CurrentOffset stored = CurrentOffset::load(connector); !is_same(stored, move.to)) {
     throw Error(
-        "the offset in {} reads back as {}, so something else writes it. Stop the connector, and "
-        "run the same command again",
+        "the offset in {} reads back as {}, so something else writes it. Stop that, and run the "
+        "same command again",
         connector.offsets->place(), stored.text.value_or("missing"));
   }
 }
