@@ -102,6 +102,8 @@ def test_password_from_a_reference_needs_no_escapes(run_file, mysql, name, tmp_p
         ("mask-salt: ${SALT}", "shop.yaml:2: mask-salt has a reference that does not resolve"),
         ("mask-salt: ${file:absent}", "absent"),
         ("table: *.orders", "shop.yaml:2: this is not valid YAML"),
+        ("name:\u00a0x\nmask: t.a", "no-break spaces"),
+        ("```", "Remove the lines that start with ```"),
         ("---\nsource: x", "a second pipeline starts here"),
         ("partitions: 3", "partitions is for Kafka. Remove it, or give to: kafka://"),
         ("allow-drop: true", "allow-drop is for a replica"),

@@ -31,6 +31,18 @@ std::string describe_unknown_key(const std::string& key, Options options) {
                                          : ". A pipeline file does not take Kafka Connect's keys");
 }
 
+// The first two come from pasting out of a web page or a chat.
+std::string_view advice_on_syntax(std::string_view text) {
+  if (has_line_starting(text, "```")) {
+    return "Remove the lines that start with ```";
+  }
+  if (text.find("\u00a0") != std::string_view::npos) {
+    return "The file has no-break spaces (U+00A0). Replace them with plain spaces";
+  }
+  return "Indent with spaces, and put quotes around a value that starts with * or that has ${...} "
+         "inside [...]";
+}
+
 // Reader of the keys of one pipeline file.
 class KeyReader {
  public:
@@ -157,10 +169,8 @@ Values parse_pipeline_file(const std::string& text, const std::string& path, Opt
   try {
     documents = parse_yaml(text);
   } catch (const YAML::Exception& error) {
-    throw UsageError(
-        "{}:{}: this is not valid YAML. Indent with spaces, and put quotes around a value that "
-        "starts with * or that has ${{...}} inside [...]",
-        path, line_of(error));
+    throw UsageError("{}:{}: this is not valid YAML. {}", path, line_of(error),
+                     advice_on_syntax(text));
   }
   std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
   if (documents.size() > 1) {
