@@ -53,6 +53,18 @@ def test_advice_for_a_large_row_works_as_written(pipeline, mysql, kafka, name):
     assert changes(made.published("t")) == [("r", 1), ("u", 1), ("c", 3)]
 
 
+def test_limit_is_known_for_a_late_one_of_many_topics(connector, mysql, kafka, name):
+    made = connector(mysql, kafka)
+    others = [f"a{number}" for number in range(20)]
+    made.sql(TABLE + "".join(f"CREATE TABLE {each} (id INT PRIMARY KEY);" for each in others))
+    made.sql("".join(f"INSERT INTO {each} VALUES (1);" for each in others))
+    kafka.create(topic_of(made), settings={"max.message.bytes": "20000"})
+    made.catch_up().ends()
+    made.sql("".join(f"INSERT INTO {each} VALUES (2);" for each in others))
+    insert(made, 1, noise(30))
+    made.catch_up().ends(1, f'the row {{"id":1}} of table {name}.t', "20000 bytes")
+
+
 @pytest.mark.parametrize("exactly_once", [False, True], ids=["at_least_once", "exactly_once"])
 def test_row_over_the_topics_limit_is_named_and_skipped(
     connector, mysql, kafka, name, exactly_once

@@ -115,18 +115,19 @@ KafkaSink::KnownTopic& KafkaSink::known_topic(const Topic& topic, TopicKeys keys
     const auto [found, is_new] = known_topics_.try_emplace(topic.name, KnownTopic{keys});
     last_topic_ = {&topic, &found->second};
     if (is_new) {
-      read_limits(topic.name, found->second.limits);
+      read_limits(topic.name, found->second.limits, false);
     }
   }
   return *last_topic_.second;
 }
 
 // What Kafka does not tell stays as it was: a broker may not know a new topic yet.
-void KafkaSink::read_limits(const std::string& name, destination::TopicLimits& limits) {
+void KafkaSink::read_limits(const std::string& name, destination::TopicLimits& limits,
+                            bool is_fresh) {
   if (!producer_) {
     reopen_producer();
   }
-  const std::map<std::string, std::string> settings = producer_->settings_of(name);
+  const std::map<std::string, std::string> settings = producer_->settings_of(name, is_fresh);
   if (const auto bytes = parse_number<size_t>(find_or(settings, "max.message.bytes"))) {
     limits.message_bytes = *bytes;
     limits.is_known = true;
@@ -172,7 +173,7 @@ const destination::TopicLimits& KafkaSink::refresh(const Topic& topic) {
     reopen_producer();
   }
   producer_->prepare_topics({.records = {{&topic}}});
-  read_limits(topic.name, limits);
+  read_limits(topic.name, limits, true);
   return limits;
 }
 

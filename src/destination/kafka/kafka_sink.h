@@ -64,7 +64,7 @@ class KafkaSink : public destination::Sink, private destination::SinkTopics {
   void drop_refused() override;
   KnownTopic& known_topic(const Topic& topic, TopicKeys keys = TopicKeys::kShared);
   void report_other_policy(const std::string& name, TopicKeys keys, KnownTopic& known);
-  void read_limits(const std::string& name, destination::TopicLimits& limits);
+  void read_limits(const std::string& name, destination::TopicLimits& limits, bool is_fresh);
   void make_room_in_request(const RecordBatch& batch, const Record& record);
   [[noreturn]] void refuse_size(const Failure& failure, bool is_alone);
 

@@ -3,6 +3,7 @@
 #include <librdkafka/rdkafka.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.h"
 #include "base/ranges.h"
@@ -16,6 +17,14 @@ void add_header(rd_kafka_headers_t* headers, std::string_view name, std::string_
   rd_kafka_header_add(headers, name.data(), static_cast<ssize_t>(name.size()), value.data(),
                       static_cast<ssize_t>(value.size()));
 }
+
+// A topic's setting, and the broker's setting that is its default.
+using LimitSetting = std::pair<const char*, const char*>;
+constexpr auto kLimitSettings = std::to_array<LimitSetting>({
+    {"max.message.bytes", "message.max.bytes"},
+    {"segment.bytes", "log.segment.bytes"},
+    {"cleanup.policy", "log.cleanup.policy"},
+});
 
 // Null if the record has no headers.
 rd_kafka_headers_t* new_headers(const RecordBatch& batch, const Record& record) {
@@ -167,15 +176,43 @@ TopicCreator& RecordProducer::creator() {
   return creator_ ? *creator_ : creator_.emplace(admin(), log_);
 }
 
-std::map<std::string, std::string> RecordProducer::settings_of(const std::string& topic) {
-  std::map<std::string, std::string> settings = await_topic_settings(admin(), topic);
+// Reads the limits of `topic`, and of the next topics by name that have its prefix.
+void RecordProducer::read_ahead(const std::string& topic, size_t count) {
+  const std::string prefix = topic.substr(0, topic.find('.'));
+  std::vector<std::string> names = {topic};
+  if (count > 1) {
+    const std::set<std::string>& all = creator().topics();
+    for (auto next = all.upper_bound(topic); next != all.end() && next->starts_with(prefix) &&
+                                             names.size() < count && !limits_.contains(*next);
+         ++next) {
+      names.push_back(*next);
+    }
+  }
+  auto described = await_topic_settings(admin(), names);
+  for (const std::string& name : names) {
+    std::erase_if(limits_[name] = std::move(described[name]), [](const auto& setting) {
+      return std::ranges::none_of(
+          kLimitSettings, [&](const LimitSetting& limit) { return setting.first == limit.first; });
+    });
+  }
+}
+
+std::map<std::string, std::string> RecordProducer::settings_of(const std::string& topic,
+                                                               bool is_fresh) {
+  // With thousands of tables, a request for each would take minutes on a distant cluster.
+  constexpr size_t kSingleReadsMax = 16;
+  constexpr size_t kTopicsPerRead = 250;
+  if (is_fresh || limits_.size() < kSingleReadsMax) {
+    read_ahead(topic, 1);
+  } else if (!limits_.contains(topic) && creator().exists(topic)) {
+    read_ahead(topic, kTopicsPerRead);
+  }
+  std::map<std::string, std::string> settings = limits_[topic];
   if (!settings.empty() || creator().exists(topic)) {
     return settings;
   }
   settings = options_.creation.spec_of(topic, keys_of_(topic)).value_or(TopicSpec()).settings;
-  for (const auto& [own, brokers] : {std::pair{"max.message.bytes", "message.max.bytes"},
-                                     {"segment.bytes", "log.segment.bytes"},
-                                     {"cleanup.policy", "log.cleanup.policy"}}) {
+  for (const auto& [own, brokers] : kLimitSettings) {
     settings.try_emplace(own, find_or(creator().broker_settings(), brokers));
   }
   return settings;

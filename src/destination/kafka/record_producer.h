@@ -25,8 +25,9 @@ class RecordProducer {
   RecordProducer(const SinkOptions& options, Log& log, std::stop_token stop,
                  Client::DeliveryReport report, KeysOfTopic keys_of);
 
-  // The topic's settings, or those on limits that it will be created with. Empty if not known.
-  std::map<std::string, std::string> settings_of(const std::string& topic);
+  // The settings that limit the topic's records, as it is or will be. Empty if not known.
+  // Unless `is_fresh`, they may have been read earlier, together with another topic's.
+  std::map<std::string, std::string> settings_of(const std::string& topic, bool is_fresh);
 
   // Returns once each topic that the batch names exists.
   void prepare_topics(const RecordBatch& batch);
@@ -67,6 +68,7 @@ class RecordProducer {
   Member& member_with_room();
   Client& admin();
   TopicCreator& creator();
+  void read_ahead(const std::string& topic, size_t count);
   void create_missing(const std::vector<const Topic*>& topics);
   void require_partition(const Record& record);
 
@@ -79,6 +81,8 @@ class RecordProducer {
   std::unordered_map<std::string, Member*> member_by_topic_;
   std::optional<Client> admin_;
   std::optional<TopicCreator> creator_;
+  // By topic, the settings that limit its records. Empty where Kafka did not tell.
+  std::map<std::string, std::map<std::string, std::string>> limits_;
   std::unordered_map<const Topic*, OpenTopic> topics_;
 };
 

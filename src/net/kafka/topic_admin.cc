@@ -118,29 +118,26 @@ void require_created(const CreationResult& result, std::string_view advice) {
 using Settings = std::map<std::string, std::string>;
 
 Owned<rd_kafka_event_t> request_settings(Client& client, rd_kafka_ResourceType_t type,
-                                         const std::string& name, bool is_brief) {
+                                         std::span<const std::string> names, bool is_brief) {
   const AdminRequest request(client, RD_KAFKA_ADMIN_OP_DESCRIBECONFIGS);
-  const Owned<rd_kafka_ConfigResource_t> topic(rd_kafka_ConfigResource_new(type, name.c_str()),
-                                               rd_kafka_ConfigResource_destroy);
-  rd_kafka_ConfigResource_t* asked = topic.get();
+  std::vector<Owned<rd_kafka_ConfigResource_t>> owned;
+  std::vector<rd_kafka_ConfigResource_t*> asked;
+  for (const std::string& name : names) {
+    owned.emplace_back(rd_kafka_ConfigResource_new(type, name.c_str()),
+                       rd_kafka_ConfigResource_destroy);
+    asked.push_back(owned.back().get());
+  }
   if (is_brief) {
     request.set_timeout(kRequestMillis);
   }
-  rd_kafka_DescribeConfigs(client.handle(), &asked, 1, request.options(), request.queue());
+  rd_kafka_DescribeConfigs(client.handle(), asked.data(), asked.size(), request.options(),
+                           request.queue());
   return request.await_result();
 }
 
-// Absent if the broker does not report them.
-std::optional<Settings> settings_in(const Owned<rd_kafka_event_t>& event, bool only_own) {
-  if (rd_kafka_event_error(event.get()) != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    return std::nullopt;
-  }
-  size_t count = 0;
-  const auto* described = rd_kafka_DescribeConfigs_result_resources(event.get(), &count)[0];
-  if (rd_kafka_ConfigResource_error(described) != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    return std::nullopt;
-  }
+Settings settings_of_resource(const rd_kafka_ConfigResource_t* described, bool only_own) {
   Settings settings;
+  size_t count = 0;
   const auto** entries = rd_kafka_ConfigResource_configs(described, &count);
   for (const rd_kafka_ConfigEntry_t* entry : std::span(entries, count)) {
     const char* value = rd_kafka_ConfigEntry_value(entry);
@@ -153,11 +150,29 @@ std::optional<Settings> settings_in(const Owned<rd_kafka_event_t>& event, bool o
   return settings;
 }
 
+// By name. It lacks those that the broker does not report.
+std::map<std::string, Settings> settings_in(const Owned<rd_kafka_event_t>& event, bool only_own) {
+  std::map<std::string, Settings> found;
+  if (rd_kafka_event_error(event.get()) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    return found;
+  }
+  size_t count = 0;
+  const auto** resources = rd_kafka_DescribeConfigs_result_resources(event.get(), &count);
+  for (const rd_kafka_ConfigResource_t* each : std::span(resources, count)) {
+    if (rd_kafka_ConfigResource_error(each) == RD_KAFKA_RESP_ERR_NO_ERROR) {
+      found[rd_kafka_ConfigResource_name(each)] = settings_of_resource(each, only_own);
+    }
+  }
+  return found;
+}
+
+// Absent if the broker does not report them.
 std::optional<Settings> read_settings(Client& client, rd_kafka_ResourceType_t type,
                                       const std::string& name, bool only_own = false) {
   // Only a broker itself can tell its settings, and it may have just gone down.
   const bool is_brief = type == RD_KAFKA_RESOURCE_BROKER;
-  return settings_in(request_settings(client, type, name, is_brief), only_own);
+  const auto found = settings_in(request_settings(client, type, {&name, 1}, is_brief), only_own);
+  return found.empty() ? std::nullopt : std::optional(found.begin()->second);
 }
 
 }  // namespace
@@ -195,14 +210,15 @@ std::map<std::string, std::string> read_topic_settings(Client& client, const std
   return read_settings(client, RD_KAFKA_RESOURCE_TOPIC, name).value_or(Settings());
 }
 
-std::map<std::string, std::string> await_topic_settings(Client& client, const std::string& name) {
-  auto event = request_settings(client, RD_KAFKA_RESOURCE_TOPIC, name, true);
+std::map<std::string, Settings> await_topic_settings(Client& client,
+                                                     std::span<const std::string> names) {
+  auto event = request_settings(client, RD_KAFKA_RESOURCE_TOPIC, names, true);
   // Only one more try, since a cluster whose controller is down may still take records.
-  if (is_transient({name, rd_kafka_event_error(event.get())})) {
+  if (is_transient({.code = rd_kafka_event_error(event.get())})) {
     read_metadata(client, nullptr);
-    event = request_settings(client, RD_KAFKA_RESOURCE_TOPIC, name, true);
+    event = request_settings(client, RD_KAFKA_RESOURCE_TOPIC, names, true);
   }
-  return settings_in(event, false).value_or(Settings());
+  return settings_in(event, false);
 }
 
 void change_topic_settings(Client& client, const std::string& name,

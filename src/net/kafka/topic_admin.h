@@ -22,8 +22,9 @@ struct CreationResult {
 
 // The topic's effective settings. Empty if unavailable, as without the right to describe them.
 std::map<std::string, std::string> read_topic_settings(Client& client, const std::string& name);
-// The same, but it waits out an outage.
-std::map<std::string, std::string> await_topic_settings(Client& client, const std::string& name);
+// The same for several topics, by their names. It waits out an outage.
+std::map<std::string, std::map<std::string, std::string>> await_topic_settings(
+    Client& client, std::span<const std::string> names);
 
 // Changes the given settings, and keeps the topic's others.
 void change_topic_settings(Client& client, const std::string& name,
@@ -64,6 +65,7 @@ class TopicCreator {
   TopicCreator(Client& client, Log& log);
 
   [[nodiscard]] bool exists(const std::string& name) const { return topics_.contains(name); }
+  [[nodiscard]] const std::set<std::string>& topics() const { return topics_; }
   // Empty if this login may not read them.
   const std::map<std::string, std::string>& broker_settings();
 
