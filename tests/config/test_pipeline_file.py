@@ -50,7 +50,7 @@ def test_one_line_fills_topics_and_a_file_resumes_it(pipeline, mysql, kafka, nam
     assert records == {1: [("r", ROW), ("d", None), None], 2: [("c", ROW | {"id": 2})]}
     assert {each: count for each, count in kafka.topics().items() if name in each} == {
         topic: 3,
-        f"{name}.{name}.keyless": 3,
+        f"{name}.{name}.keyless": 1,
         f"binwake-{name}-offsets": 1,
         f"binwake-{name}-history": 1,
     }
