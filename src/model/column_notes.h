@@ -121,6 +121,7 @@ struct CaptureNote {
   // The latest snapshot that a changed key or salt has called for.
   std::string job_uid;
   std::vector<TableId> job_tables;
+  bool writes_avro = false;
 
   bool operator==(const CaptureNote&) const = default;
 };

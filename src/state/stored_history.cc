@@ -126,14 +126,16 @@ struct NoteWriter {
             {"salt_nonce", note.salt_nonce},
             {"salt_check", note.salt_check},
             {"job_uid", note.job_uid},
-            {"job_tables", std::move(tables)}};
+            {"job_tables", std::move(tables)},
+            {"avro", note.writes_avro}};
   }
 };
 
 CaptureNote read_capture_note(const Json& tree) {
   CaptureNote note{.salt_nonce = tree.at("salt_nonce"),
                    .salt_check = tree.at("salt_check"),
-                   .job_uid = tree.at("job_uid")};
+                   .job_uid = tree.at("job_uid"),
+                   .writes_avro = tree.at("avro")};
   for (const Json& name : tree.at("names")) {
     note.names.push_back(
         {enum_named<CaptureNote::Name::Option>(kCaptureOptionNames, name.at("option"), "option"),

@@ -166,6 +166,26 @@ def test_other_key_or_salt_needs_the_table_published_again(pipeline, mysql, kafk
     assert "pepper" not in repr(kafka.read(made.history_topic))
 
 
+@pytest.mark.slow
+def test_other_format_needs_new_topics(pipeline, mysql, kafka, registry, name):
+    made = pipeline(mysql, kafka)
+    made.sql(TABLES)
+    topic = f"{name}.{name}.t"
+    avro = ("--avro", registry.url)
+    made.catch_up().ends()
+    insert(made, 2)
+    made.catch_up(*avro).ends(1, "wrote JSON", "Remove --avro", "binwake offsets reset")
+    assert live_keys(made) == [{"id": 1}]
+
+    kafka.delete(topic)
+    made.command("offsets", "reset", "--yes").ends()
+    made.catch_up(*avro).ends()
+    insert(made, 3)
+    made.catch_up().ends(1, "wrote Avro", "Give --avro again")
+    made.catch_up(*avro).ends()
+    assert [each.key[0] for each in kafka.read(topic)] == [0, 0, 0]
+
+
 def test_name_is_not_shared_with_another_database_or_server(made, target, name):
     made.options["name"] = name
     made.catch_up().ends()

@@ -41,7 +41,8 @@ std::vector<Pattern> patterns_in(const CaptureNote& note, CaptureOption option) 
 
 CaptureNote capture_note_of(const Selection& selection, const FormatOptions& format) {
   using enum CaptureOption;
-  CaptureNote note;
+  // In a pipeline, only --avro adjusts names.
+  CaptureNote note{.writes_avro = format.schema_names == NameMode::kAvro};
   const auto add = [&](CaptureOption option, const std::vector<Pattern>& patterns) {
     for (const Pattern& pattern : patterns) {
       note.names.push_back({option, pattern.written(), pattern.expression()});
@@ -232,6 +233,9 @@ CaptureGuard::Problems CaptureGuard::find_table_problems(mysql::Connection& conn
       check_name(name, tables, problems);
     }
   }
+  if (earlier_ && earlier_->writes_avro != note_.writes_avro) {
+    report_changed_format(problems);
+  }
   if (!problems.empty() || !offset || !earlier_) {
     return problems;
   }
@@ -249,6 +253,22 @@ CaptureGuard::Problems CaptureGuard::find_table_problems(mysql::Connection& conn
         before.empty() ? "" : ", " + *before.begin()));
   }
   return problems;
+}
+
+// Publishing the tables again is no way out: a key with the same text does not count as stale.
+void CaptureGuard::report_changed_format(Problems& problems) const {
+  const std::string change = fmt::format(
+      "an earlier run wrote {}, and this one would write {}, so every key would get other bytes, "
+      "and the old keys would stay in the topics",
+      earlier_->writes_avro ? "Avro" : "JSON", note_.writes_avro ? "Avro" : "JSON");
+  if (!is_resumed_) {
+    context_.log.warn_once("{}, unless you have deleted the tables' topics", change);
+    return;
+  }
+  problems.push_back(fmt::format(
+      "{}. {}, or give another --name for new topics. To keep the name, delete the tables' topics "
+      "and then run binwake offsets reset",
+      change, earlier_->writes_avro ? "Give --avro again" : "Remove --avro"));
 }
 
 // `present` has the server's names of that kind.

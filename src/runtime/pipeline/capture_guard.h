@@ -16,8 +16,8 @@ namespace binwake::pipeline {
 std::string flag_of(CaptureNote::Name::Option option, const std::string& written);
 
 // Startup check of a pipeline's options against the server and against the pipeline's last run. It
-// finds mistyped tables and keys, forgotten masks, and a changed key, salt, database or server.
-// ColumnRules owns it. Each `find_` method returns messages, and none if all is well.
+// finds mistyped tables and keys, forgotten masks, and a changed key, salt, format, database or
+// server. ColumnRules owns it. Each `find_` method returns messages, and none if all is well.
 class CaptureGuard {
  public:
   using Problems = std::vector<std::string>;
@@ -55,6 +55,7 @@ class CaptureGuard {
 
   [[nodiscard]] std::set<TableId> known_tables() const;
   [[nodiscard]] std::set<std::string> databases_of(const Selection& selection) const;
+  void report_changed_format(Problems& problems) const;
   void check_name(Name& name, const std::vector<std::string>& present, Problems& problems) const;
 
   [[nodiscard]] std::set<ColumnId> known_columns(const Tables& current) const;
