@@ -67,6 +67,20 @@ def test_first_start_needs_no_right_to_lock(pipeline, mysql, name):
     assert made.catch_up(env={"MYSQL_PWD": PASSWORD}).ends().lines == []
 
 
+@pytest.mark.parametrize("flags", ["--to kafka://{} --exactly-once", "--to mysql://writer@{}"])
+def test_stdout_leaves_the_destination_of_a_flag_alone(pipeline, mysql, flags):
+    made = pipeline(mysql, mask="t.email")
+    made.sql(TABLE)
+    run = made.catch_up(*flags.format(f"127.0.0.1:{free_port()}").split(), "--stdout").ends()
+    assert [line["value"]["after"] for line in run.lines] == [ROW]
+
+
+def test_reference_in_the_replica_of_topics(binwake, source):
+    topics = f"kafka://127.0.0.1:{free_port()}"
+    replica = f"mysql://writer:${{UNSET}}@127.0.0.1:{free_port()}"
+    binwake("apply", source, topics, "--to", replica).ends(2, "the variable UNSET is not set")
+
+
 @pytest.mark.parametrize("reference", ["${SECRET}", "${file:secret}"])
 def test_password_from_a_reference_needs_no_escapes(run_file, mysql, name, tmp_path, reference):
     secret = "p@ss/%41 #${x}?,"

@@ -199,8 +199,9 @@ void resolve_references(Values& values, const Environment& environment, Diagnost
       try {
         value.text = fill_in(value, environment);
       } catch (const UsageError& error) {
-        diagnostics.errors.push_back(fmt::format("{}: {} has a reference that does not resolve: {}",
-                                                 value.location, name, error.what()));
+        diagnostics.errors.push_back(fmt::format(
+            "{} has a reference that does not resolve: {}",
+            value.location.empty() ? "a URL" : value.location + ": " + name, error.what()));
       }
       if (value.written.find(fmt::format("${{{}", kFileReference)) != std::string::npos) {
         value.read_again = std::bind_front(fill_in, value, environment);

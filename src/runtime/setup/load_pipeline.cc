@@ -40,15 +40,31 @@ native::Values read_operands(const ConfigRequest& request, Diagnostics& diagnost
   return values;
 }
 
-void add_flags(const ConfigRequest& request, native::Values& values) {
+native::Values read_flags(const ConfigRequest& request) {
+  native::Values flags;
   for (const auto& [name, texts] : request.flags) {
-    if (native::find_option(pipeline_options(), name)->kind != native::Option::Kind::kList) {
-      values[name].clear();
-    }
     for (const std::string& text : texts) {
-      values[name].push_back({text});
+      flags[name].push_back({text});
     }
   }
+  return flags;
+}
+
+// Like the source's URL, a flag's URL may refer to its password. Other flags are taken as typed.
+void add_flags(const native::Values& flags, native::Values& values, Log& log) {
+  Diagnostics diagnostics;
+  for (const auto& [name, list] : flags) {
+    const native::Option& option = *native::find_option(pipeline_options(), name);
+    native::Values flag = {{name, list}};
+    if (option.value_name == "URL") {
+      native::resolve_references(flag, native::Environment::unrestricted(), diagnostics);
+    }
+    if (option.kind != native::Option::Kind::kList) {
+      values[name].clear();
+    }
+    std::ranges::move(flag[name], std::back_inserter(values[name]));
+  }
+  diagnostics.report(log);
 }
 
 // For --stdout.
@@ -96,19 +112,14 @@ native::Pipeline load_pipeline(const ConfigRequest& request, Log& log, bool need
   const auto environment = native::Environment::unrestricted();
   Diagnostics diagnostics;
   native::Values values = read_operands(request, diagnostics);
+  native::Values flags = read_flags(request);
   if (request.to_stdout) {
     drop_destination(values);
+    drop_destination(flags);
   }
   native::resolve_references(values, environment, diagnostics);
   diagnostics.report(log);
-  add_flags(request, values);
-  // Like the source's URL, this one may refer to its password.
-  if (request.flags.contains("to")) {
-    native::Values url = {{"to", values["to"]}};
-    native::resolve_references(url, environment, diagnostics);
-    diagnostics.report(log);
-    values["to"] = url["to"];
-  }
+  add_flags(flags, values, log);
   native::Pipeline pipeline =
       read_checked_pipeline(std::move(values), environment, diagnostics, needs_name);
   diagnostics.report(log);
@@ -132,7 +143,7 @@ native::Pipeline load_replica_flags(const ConfigRequest& request, const std::str
                                     Log& log) {
   const auto environment = native::Environment::unrestricted();
   native::Values values;
-  add_flags(request, values);
+  add_flags(read_flags(request), values, log);
   // Nothing connects to the source, and only its database counts.
   values["source"] = {{"mysql://unused/" + percent_encoded(database)}};
   Diagnostics diagnostics;
