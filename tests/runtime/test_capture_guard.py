@@ -178,6 +178,7 @@ def test_other_format_needs_new_topics(pipeline, mysql, kafka, registry, name):
     assert live_keys(made) == [{"id": 1}]
 
     kafka.delete(topic)
+    made.command("recover", "--accept", "--yes").ends()
     made.command("offsets", "reset", "--yes").ends()
     made.catch_up(*avro).ends()
     insert(made, 3)

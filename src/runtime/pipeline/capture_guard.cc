@@ -267,7 +267,7 @@ void CaptureGuard::report_changed_format(Problems& problems) const {
   }
   problems.push_back(fmt::format(
       "{}. {}, or give another --name for new topics. To keep the name, delete the tables' topics "
-      "and then run binwake offsets reset",
+      "and then run binwake recover --accept and binwake offsets reset",
       change, earlier_->writes_avro ? "Give --avro again" : "Remove --avro"));
 }
 
