@@ -145,7 +145,8 @@ void MysqlSource::refuse(const stream::Gap& gap) const {
   throw Error(
       "cannot read the binlog from {}{}: {}. Do one of these:\n"
       "name a server that has those transactions in {}\n"
-      "take a new snapshot, with {}{}; rows deleted meanwhile get no delete event{}",
+      "take a new snapshot, with {}{}; only in Kafka do rows deleted meanwhile get a delete "
+      "event{}",
       position.to_string(), since, gap.reason, setting::kServers,
       UserMessage("{} or ", setting::kSnapshotWhenNeeded).or_else(""), setting::kNewSnapshot,
       without_snapshot);

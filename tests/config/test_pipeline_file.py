@@ -115,6 +115,7 @@ def test_password_from_a_reference_needs_no_escapes(run_file, mysql, name, tmp_p
         (f"mask-salt: ${{{PASSWORD}}}", "write ${VARIABLE} or ${file:PATH}"),
         ("mask-salt: ${SALT}", "shop.yaml:2: mask-salt has a reference that does not resolve"),
         ("mask-salt: ${file:absent}", "absent"),
+        ("table: []", "table is an empty list"),
         ("table: *.orders", "shop.yaml:2: this is not valid YAML"),
         ("name:\u00a0x\nmask: t.a", "no-break spaces"),
         ("```", "Remove the lines that start with ```"),
@@ -162,6 +163,7 @@ def test_file_that_is_no_pipeline(run_file, text, phrase):
         ("--to kafkas://broker?ssl-cert=a.pem", "needs both ssl-cert and ssl-key"),
         ("--to kafka://broker --avro registry:8081", "--avro has to be the schema registry's URL"),
         ("--to kafka://broker --partitions 0", '--partitions is "0"'),
+        ("--to mysql://writer@db2,db3", "takes one server"),
         ("--exactly-once", "--exactly-once is for Kafka"),
         ("--set snapshot.mode=never", "Use the option's own flag"),
         ("--key t", "is not of the form DB.TABLE=COLUMN,..."),
@@ -170,6 +172,10 @@ def test_file_that_is_no_pipeline(run_file, text, phrase):
 )
 def test_mistake_in_flags(binwake, source, flags, phrase):
     binwake("run", source, *flags.split()).ends(2, phrase)
+
+
+def test_password_on_the_command_line_may_look_like_a_broken_reference(binwake, source):
+    binwake("tail", source.replace(PASSWORD, "a${b")).ends(1, "cannot connect to MySQL")
 
 
 def test_url_with_no_database_needs_a_name(binwake, source):

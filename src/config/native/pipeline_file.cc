@@ -58,6 +58,9 @@ class KeyReader {
       error(key, fmt::format("{} is there twice. Keep one{}", name,
                              option->kind == Option::Kind::kList ? ", with a list of both" : ""));
     } else if (option->kind == Option::Kind::kList && node.IsSequence()) {
+      if (node.size() == 0 && name == "table") {
+        error(key, "table is an empty list. Name a table, or remove the key to read them all");
+      }
       for (const YAML::Node& item : node) {
         add(*option, item, item.IsNull() ? key : item);
       }
@@ -190,9 +193,12 @@ Values parse_pipeline_file(const std::string& text, const std::string& path, Opt
 }
 
 void resolve_references(Values& values, const Environment& environment, Diagnostics& diagnostics) {
+  // A password on the command line may well have ${ in it, and needs no escape there.
+  static const Pattern has_reference(R"((?s).*\$\{(?:file:[^}]+|[A-Z_][A-Z0-9_]*)\}.*)", false);
   for (auto& [name, list] : values) {
     for (Value& value : list) {
-      if (value.text.find("${") == std::string::npos) {
+      if (value.location.empty() ? !has_reference.matches(value.text)
+                                 : value.text.find("${") == std::string::npos) {
         continue;
       }
       value.written = value.text;

@@ -8,6 +8,9 @@ namespace {
 
 MySqlUrl read_target_url(const TargetRequest& request) {
   MySqlUrl url = MySqlUrl::parse(request.url);
+  if (url.addresses.size() > 1) {
+    throw UsageError("a replica's URL takes one server. Only the source's may list several");
+  }
   Endpoint& endpoint = url.endpoint;
   for (std::string* path :
        {&endpoint.ssl_authorities, &endpoint.ssl_certificate, &endpoint.ssl_key}) {

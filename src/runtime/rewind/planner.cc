@@ -364,7 +364,7 @@ Move plan_reset(const ConnectorStores& connector) {
   require_offset(connector, move.from, "");
   move.warnings.emplace_back(
       "the next run will start with a new snapshot. Rows that were deleted since the current "
-      "offset get no delete event");
+      "offset get no delete event, unless binwake runs it into Kafka and may read the topics");
   return move;
 }
 
