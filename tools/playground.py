@@ -51,7 +51,8 @@ def main() -> None:
             flush=True,
         )
         client = [source.tool("mysql"), "--no-defaults", "-h127.0.0.1", f"-P{source.port}"]
-        subprocess.run([*client, "-uroot", "--unbuffered", "shop"], check=False)
+        # Without --force, an error in piped SQL ends the client, and with it the servers.
+        subprocess.run([*client, "-uroot", "--unbuffered", "--force", "shop"], check=False)
 
 
 if __name__ == "__main__":

@@ -31,7 +31,12 @@ CONNECTS_WORDS = re.compile(r"(?i)debezium|connector|Kafka Connect|worker|securi
         ("run a.yaml -to x", "Did you mean --to?"),
         ("rewind a.yaml --too now", "Did you mean --to? See binwake rewind --help"),
         ("offsets reset a.yaml --dryrun", "Did you mean --dry-run? See binwake offsets reset"),
-        (f"run a.yaml --password={PASSWORD}", "there is no option --password. See"),
+        (f"run a.yaml --password={PASSWORD}", "no option --password. Put MySQL's password in"),
+        (f"run a.yaml -p{PASSWORD}", "in the variable MYSQL_PWD"),
+        (f"run a.yaml --mask-salt {PASSWORD}", "Put the salt in the variable BINWAKE_MASK_SALT"),
+        ("run a.yaml --port 1", "That goes in the URL"),
+        ("run a.yaml -partitions 1", "Did you mean --partitions?"),
+        ("serve --listen 1", "Write --set listeners=http://127.0.0.1:PORT"),
         (f"offsets mysql://u:{PASSWORD}@127.0.0.1", "skip. See binwake offsets --help"),
     ],
 )

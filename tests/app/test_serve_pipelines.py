@@ -60,6 +60,7 @@ def test_run_and_serve_take_turns_on_one_state(pipeline, mysql, kafka, serve):
     point = mysql.position()
     made.sql("INSERT INTO t VALUES (3, 'c')")
     wait_for("the row", lambda: len(made.published("t")) == 3)
+    made.command("rewind", "--to", point, "--yes").ends(1, f"Under serve, PUT {path}/stop")
     worker.request("PUT", f"{path}/stop")
     worker.await_health(made.name, "stopped")
     assert worker.request("POST", f"{path}/rewind", {"to": point})["is_done"]
@@ -78,6 +79,7 @@ def test_a_replica_is_kept_and_its_routes_work_or_refuse(pipeline, mysql, serve)
     made.options |= {"to": to, "state-database": f"{copy}_state"}
     made.sql(TABLE)
     made.catch_up().ends()
+    assert f", in {copy}_state.apply_positions" in made.command("offsets", "show").ends().out
     made.sql("INSERT INTO t VALUES (2, 'b')")
 
     def await_copy():
@@ -185,7 +187,7 @@ def test_the_workers_secrets_go_only_where_its_file_says(
         (good | {"table": ["${LISTED}"]}, "could be shown"),
         (source(USER), "source cannot be used"),
         (good | {"to": f"kafka://u@{other}"}, "Put it in the URL"),
-        (good | {"mask": "t.v=hash"}, "needs a secret salt"),
+        (good | {"mask": "t.v=hash"}, "Put one in the key mask-salt"),
     ]:
         worker.refuses(400, "POST", "/pipelines", keys, phrase)
 
@@ -213,6 +215,8 @@ def test_a_bodys_mistakes_are_named(serve):
         reply = call(worker.url, "PUT", "/pipelines/shop", text.encode(), headers)
         assert (reply.status, phrase in reply.json["message"]) == (status, True), reply.text
     worker.refuses(404, "GET", "/pipelines/shop", None, "no pipeline shop")
+    reply = call(worker.url, "GET", "/pipelines/shop/status")
+    assert (reply.status, "/connectors/NAME/status" in reply.text) == (404, True)
 
 
 def test_a_folders_files_are_followed(pipeline, mysql, serve, tmp_path):

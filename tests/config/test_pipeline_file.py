@@ -103,6 +103,12 @@ def test_password_from_a_reference_needs_no_escapes(run_file, mysql, name, tmp_p
     [
         ("maks: [t.a]", "shop.yaml:2: there is no key maks. The nearest is mask"),
         ("exclude_tables: [a]", "The nearest is exclude-table"),
+        (f"password: {PASSWORD}", "no key password. A password goes in its URL"),
+        ("host: db", "no key host. That goes in the URL"),
+        ("to: mysql://u:$MYSQL_PWD@127.0.0.1:1", "to has a password that looks like a variable"),
+        ("mask-salt: $SALT", "mask-salt looks like a variable without braces"),
+        ("to:kafka://127.0.0.1:1\nname: x", "shop.yaml:2: this is not valid YAML. Write this line"),
+        ("mask: [\nt.a,\nt.b]\ntable: *.a", "shop.yaml:5: this is not valid YAML. Indent"),
         ("topic.prefix: x", "does not take Kafka Connect's keys"),
         ("mask: [t.a]\nmask: [t.b]", "shop.yaml:3: mask is there twice"),
         ("mask:", "shop.yaml:2: mask lacks a value"),
@@ -141,8 +147,9 @@ def test_mistake_in_a_file(run_file, source, line, phrase):
         (f"name: x\nmysql://cdc:{PASSWORD}@db/shop: x", "shop.yaml:2: this line has no known key"),
         ("source: mysql://db/shop".encode("utf-16"), "UTF-16"),
         ("source: " + "[" * 100_000, "not valid YAML"),
+        ("source mysql://db/shop\r\nname: x\r\n", "shop.yaml:1: this is not valid YAML. Write"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_file_that_is_no_pipeline(run_file, text, phrase):
     run_file(text).ends(2, phrase)

@@ -82,4 +82,5 @@ def test_quick_start(tmp_path):
                 assert text.count("\n") <= 10
                 (clone / re.search(r"Save this as `(.*?)`", paragraph)[1]).write_text(text)
     assert (mysql.process.returncode, sh.process.returncode) == (0, 0)
+    assert not re.search(r"^ERROR \d+", mysql.log.read_text(), re.MULTILINE)
     assert "@example.com" not in sh.log.read_text()

@@ -144,6 +144,9 @@ void add_pipeline_routes(const Routes& routes) {
   routes.add("GET", "/pipelines/{name}", get_pipeline);
   routes.add("PUT", "/pipelines/{name}", put_pipeline);
   routes.add("DELETE", "/pipelines/{name}", delete_pipeline);
+  routes.router.explain_missing("/pipelines/",
+                                "there is no such route. A pipeline's status, stop, rewind and the "
+                                "rest are under /connectors/NAME, as in /connectors/NAME/status");
 }
 
 }  // namespace binwake::api

@@ -3,6 +3,7 @@
 #include "app/api/request_context.h"
 #include "base/ranges.h"
 #include "base/text.h"
+#include "model/setting_ids.h"
 #include "runtime/operations/snapshot_requester.h"
 #include "state/stored_history.h"
 
@@ -20,7 +21,9 @@ std::vector<std::string> qualified(std::vector<std::string> tables) {
 
 operations::SnapshotRequester requests_of(RequestContext& context) {
   if (!rewind::CurrentOffset::load(context.stored().state()).stored) {
-    throw Refusal(409, "connector {} has no offset yet. Let it start first", context.name());
+    throw Refusal(409, "{}",
+                  context.log().text("{} {} has no offset yet. Let it start first",
+                                     setting::kConnector, context.name()));
   }
   return operations::SnapshotRequester(context.stored());
 }
@@ -67,7 +70,9 @@ Response get_snapshot(Service& service, const Request& request) {
     is_known = is_known || (part != nullptr && part->job.uid == id);
   }
   if (!is_known) {
-    throw Refusal(404, "connector {} has no snapshot with that id", context.name());
+    throw Refusal(404, "{}",
+                  context.log().text("{} {} has no snapshot with that id", setting::kConnector,
+                                     context.name()));
   }
   const auto all =
       current.stored ? current.stored->offset.snapshots : std::vector<SnapshotProgress>();

@@ -6,6 +6,7 @@
 
 #include "app/cli/syntax.h"
 #include "base/error.h"
+#include "base/pattern.h"
 #include "base/ranges.h"
 #include "base/text.h"
 #include "base/version.h"
@@ -53,6 +54,29 @@ std::string describe_missing_command(const CLI::App& app, const std::string& giv
                      hint);
 }
 
+// A sentence for a flag that people expect, and whose value goes elsewhere. Empty for any other.
+std::string_view advice_on_absent_flag(const std::string& command, const std::string& flag) {
+  static const Pattern address("--(?:listen|listeners|host|port)", false);
+  static const Pattern salt("--(?:mask[-_])?salt", false);
+  static const Pattern password("-p|--(?:pass(?:word|wd)?|pwd)", false);
+  static const Pattern part_of_url("-[uPD]|--(?:user(?:name)?|host(?:name)?|port|database|db)",
+                                   false);
+  if (command == "serve") {
+    return address.matches(flag) ? " Write --set listeners=http://127.0.0.1:PORT." : "";
+  }
+  // These take no URL.
+  if (command == "compare" || command == "keys") {
+    return "";
+  }
+  if (salt.matches(flag)) {
+    return " Put the salt in the variable BINWAKE_MASK_SALT, or in a pipeline file's mask-salt.";
+  }
+  if (password.matches(flag)) {
+    return " Put MySQL's password in the variable MYSQL_PWD, and Kafka's in KAFKA_PASSWORD.";
+  }
+  return part_of_url.matches(flag) ? " That goes in the URL: mysql://user@host:port/database." : "";
+}
+
 // Empty if `command` has no such argument. What follows an option's name may be a secret.
 std::string describe_unknown_option(const CLI::App& command,
                                     const std::vector<std::string>& extras) {
@@ -69,10 +93,13 @@ std::string describe_unknown_option(const CLI::App& command,
     }
   }
   const bool is_long = typed.starts_with("--");
-  const std::string hint =
-      is_long || std::ranges::count(flags, '-' + typed) > 0 ? did_you_mean(typed, flags) : "";
-  return fmt::format("there is no option {}.{}",
-                     is_long ? config::without_secrets(typed) : typed.substr(0, 2), hint);
+  const bool lacks_dash = std::ranges::count(flags, '-' + typed) > 0;
+  const std::string flag = is_long ? config::without_secrets(typed) : typed.substr(0, 2);
+  std::string hint(lacks_dash ? "" : advice_on_absent_flag(command.get_name(), flag));
+  if (hint.empty() && (is_long || lacks_dash)) {
+    hint = did_you_mean(typed, flags);
+  }
+  return fmt::format("there is no option {}.{}", flag, hint);
 }
 
 // The library's message quotes arguments, which may be secrets.

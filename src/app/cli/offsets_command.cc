@@ -141,6 +141,14 @@ std::optional<HistoryRecord> find_latest_block(const rewind::ConnectorStores& st
   return latest;
 }
 
+// A replica's place has its name in it already.
+std::string name_and_place(const rewind::ConnectorStores& state) {
+  const std::string place = state.offsets->place();
+  const std::string own = fmt::format("the position of {} in ", state.name);
+  return fmt::format("{}, in {}", state.name,
+                     place.substr(place.starts_with(own) ? own.size() : 0));
+}
+
 void show_offset_command(const ShowOffsetArguments& arguments, Log& log,
                          const std::stop_token& stop) {
   const PositionPrinter printer(config::TimeContext::current(arguments.state.zone).zone);
@@ -184,8 +192,7 @@ void show_offset_command(const ShowOffsetArguments& arguments, Log& log,
     write_to_stdout(to_text(tree) + '\n');
     return;
   }
-  print_field(is_pipeline ? "Pipeline" : "Connector",
-              fmt::format("{}, in {}", state.name, state.offsets->place()));
+  print_field(is_pipeline ? "Pipeline" : "Connector", name_and_place(state));
   print_field("State", fmt::format("{}: {}", run_state_name,
                                    run_state.reason.substr(0, run_state.reason.find(". "))));
   if (!connector.is_replica()) {

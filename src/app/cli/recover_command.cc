@@ -107,7 +107,7 @@ bool run_recovery(const RecoverArguments& arguments, recovery::RecoveryContext& 
     }
     return false;
   }
-  print_fields("Plan", operations::describe_steps(plan));
+  print_fields("Plan", operations::describe_steps(plan, context.log(), arguments.snapshot));
   print_fields("Warning", plan.warnings);
   if (!may_write(arguments, context, state, "Recover?")) {
     return false;

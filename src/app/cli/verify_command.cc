@@ -10,6 +10,7 @@
 #include "config/native/pipeline.h"
 #include "config/redaction.h"
 #include "config/time_parser.h"
+#include "model/setting_ids.h"
 #include "runtime/operations/options.h"
 #include "runtime/operations/pipeline_command.h"
 #include "runtime/operations/replica_run.h"
@@ -120,7 +121,7 @@ class TextReport : public verify::Listener {
     if (const std::string command = repair_command(outcome, connector_); !command.empty()) {
       print("repair", command);
       if (outcome.topics->is_connector_stopped) {
-        print("", "and then start the connector");
+        print("", log_.text("and then start the {}", setting::kConnector));
       }
     }
   }

@@ -80,8 +80,11 @@ std::vector<ColumnRule> read_masks(OptionReader& reader, const std::string& data
     if (hashes && salt.empty()) {
       throw UsageError(
           "{} needs a secret salt, since anyone can reverse a plain hash by trying values. Put one "
-          "in the variable BINWAKE_MASK_SALT, or in a pipeline file's mask-salt, and keep it",
-          OptionReader::shown(value));
+          "in {}, and keep it",
+          OptionReader::shown(value),
+          environment.lends_logins
+              ? "the variable BINWAKE_MASK_SALT, or in a pipeline file's mask-salt"
+              : "the key mask-salt");
     }
   });
   std::vector<ColumnRule> masks = {blank, hash};

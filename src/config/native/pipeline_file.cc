@@ -23,6 +23,20 @@ std::string describe_unknown_key(const std::string& key, Options options) {
   if (!plain_key.matches(key)) {
     return "this line has no known key. Write it as key: value, with a space after the colon";
   }
+  static const Pattern password("pass(?:word|wd)?|pwd");
+  static const Pattern part_of_url("user(?:name)?|host(?:name)?|port|database|db");
+  if (password.matches(key)) {
+    return fmt::format(
+        "there is no key {}. A password goes in its URL, as in source: "
+        "mysql://user:${{VARIABLE}}@host/database. Outside the API, MySQL's may also be in the "
+        "variable MYSQL_PWD",
+        key);
+  }
+  if (part_of_url.matches(key)) {
+    return fmt::format(
+        "there is no key {}. That goes in the URL, as in source: mysql://user@host:port/database",
+        key);
+  }
   std::vector<std::string> names;
   std::ranges::transform(options, std::back_inserter(names), &Option::name);
   return fmt::format(
@@ -31,16 +45,55 @@ std::string describe_unknown_key(const std::string& key, Options options) {
                                          : ". A pipeline file does not take Kafka Connect's keys");
 }
 
+// The number of the first top-level line that is not `key: value`, or 0. YAML reads on from such a
+// line, and so fails at a later one.
+int find_line_without_key(std::string_view text) {
+  static const Pattern keyless(R"((?!.*:(?:\s|$))[a-z].*\r?)");
+  int number = 1;
+  for (size_t start = 0; start < text.size(); ++number) {
+    const size_t end = std::min(text.find('\n', start), text.size());
+    if (keyless.matches(text.substr(start, end - start))) {
+      try {
+        parse_yaml(std::string(text.substr(0, start)));
+      } catch (const YAML::Exception&) {
+        // The fault is earlier, or the line is inside brackets or quotes.
+        return 0;
+      }
+      return number;
+    }
+    start = end + 1;
+  }
+  return 0;
+}
+
 // The first two come from pasting out of a web page or a chat.
-std::string_view advice_on_syntax(std::string_view text) {
+std::string_view advice_on_syntax(std::string_view text, bool lacks_key) {
   if (has_line_starting(text, "```")) {
     return "Remove the lines that start with ```";
   }
   if (text.find("\u00a0") != std::string_view::npos) {
     return "The file has no-break spaces (U+00A0). Replace them with plain spaces";
   }
+  if (lacks_key) {
+    return "Write this line as key: value, with a colon and a space after the key";
+  }
   return "Indent with spaces, and put quotes around a value that starts with * or that has ${...} "
          "inside [...]";
+}
+
+// Empty unless a whole secret is $NAME. The text is not quoted, since it may be the secret itself.
+std::string_view describe_missing_braces(const Option& option, const std::string& text) {
+  static const Pattern salt(R"(\$[A-Z_][A-Z0-9_]*)", false);
+  static const Pattern url(R"(\w+://[^/:]*:\$[A-Z_][A-Z0-9_]*@[^@]*)", false);
+  if (option.name == "mask-salt" && salt.matches(text)) {
+    return "looks like a variable without braces. Write ${VARIABLE}. If that is the salt itself, "
+           "put it in a file, and write ${file:PATH}";
+  }
+  if (option.value_name == "URL" && url.matches(text)) {
+    return "has a password that looks like a variable without braces. Write ${VARIABLE}. If that "
+           "is the password itself, write its $ as %24";
+  }
+  return "";
 }
 
 // Reader of the keys of one pipeline file.
@@ -84,6 +137,9 @@ class KeyReader {
     } else if (node.Tag().size() > 1 && node.Tag().starts_with('!')) {
       error(place,
             fmt::format("{} starts with !, which YAML drops. Put it in quotes", option.name));
+    } else if (const auto problem = describe_missing_braces(option, node.Scalar());
+               !problem.empty()) {
+      error(place, fmt::format("{} {}", option.name, problem));
     } else {
       values[option.name].push_back(
           {node.Scalar(), location_of(place), std::filesystem::path(path_).parent_path()});
@@ -172,8 +228,9 @@ Values parse_pipeline_file(const std::string& text, const std::string& path, Opt
   try {
     documents = parse_yaml(text);
   } catch (const YAML::Exception& error) {
-    throw UsageError("{}:{}: this is not valid YAML. {}", path, line_of(error),
-                     advice_on_syntax(text));
+    const int keyless = find_line_without_key(without_byte_order_mark(text));
+    throw UsageError("{}:{}: this is not valid YAML. {}", path,
+                     keyless > 0 ? keyless : line_of(error), advice_on_syntax(text, keyless > 0));
   }
   std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
   if (documents.size() > 1) {

@@ -103,6 +103,10 @@ void Router::add(std::string method, std::string_view pattern, Handler handler, 
   routes_.push_back({std::move(method), split(pattern, '/'), std::move(handler), audience});
 }
 
+void Router::explain_missing(const std::string& prefix, std::string message) {
+  explanations_[prefix] = std::move(message);
+}
+
 bool Router::is_public(const Request& request) const {
   const std::vector<std::string> segments = split(request.path, '/');
   return std::ranges::any_of(routes_, [&](const Route& route) {
@@ -129,7 +133,10 @@ Response Router::answer(Request& request, const Listener& listener) const {
     methods.push_back(route.method);
   }
   if (methods.empty()) {
-    return Response::of_error(404, "HTTP 404 Not Found");
+    const auto explained = std::ranges::find_if(
+        explanations_, [&](const auto& each) { return request.path.starts_with(each.first); });
+    const bool has_advice = listener.serves_rest && explained != explanations_.end();
+    return Response::of_error(404, has_advice ? explained->second : "HTTP 404 Not Found");
   }
   Response response = Response::of_error(405, "HTTP 405 Method Not Allowed");
   response.headers["Allow"] = join(methods, ", ");

@@ -72,6 +72,9 @@ class Router {
   void add(std::string method, std::string_view pattern, Handler handler,
            Audience audience = Audience::kUsers);
 
+  // `message` is that of the 404 for a path that starts with `prefix` and has no route.
+  void explain_missing(const std::string& prefix, std::string message);
+
   [[nodiscard]] bool is_public(const Request& request) const;
   [[nodiscard]] Response answer(Request& request, const Listener& listener) const;
 
@@ -84,6 +87,8 @@ class Router {
   };
 
   std::vector<Route> routes_;
+  // By prefix.
+  std::map<std::string, std::string> explanations_;
 };
 
 }  // namespace binwake::http

@@ -88,7 +88,8 @@ std::string UrlCheck::fault_of(tcp::Service service, bool seems_to_need_login) c
   if (seems_to_need_login && !protocol.starts_with("sasl")) {
     return fmt::format(
         "the broker hangs up after the first request, as it does when it needs a login. Write "
-        "{}://USER@HOST:PORT, and put the password in the variable KAFKA_PASSWORD",
+        "{}://USER@HOST:PORT, and put the password in the variable KAFKA_PASSWORD. A pipeline "
+        "from the API needs it in the URL, after the user and a colon",
         has_tls ? "kafkas" : "kafka");
   }
   return "";

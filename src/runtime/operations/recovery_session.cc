@@ -110,7 +110,8 @@ recovery::LossReport RecoverySession::assess(kafka::LostPartitions known) {
   return loss_report;
 }
 
-std::vector<std::string> describe_steps(const recovery::Plan& plan) {
+std::vector<std::string> describe_steps(const recovery::Plan& plan, const Log& log,
+                                        bool is_snapshot_asked) {
   constexpr size_t kNamesMax = 10;
   std::vector<std::string> steps;
   if (!plan.loss_report.topics(Role::kHistory).empty()) {
@@ -132,10 +133,13 @@ std::vector<std::string> describe_steps(const recovery::Plan& plan) {
   }
   const auto tables = map_to_vector(plan.tables_to_snapshot, &TableId::to_string);
   if (!tables.empty()) {
+    const UserMessage reason =
+        UserMessage("the binlog no longer has every change")
+            .for_pipeline(is_snapshot_asked ? "--snapshot asks for it"
+                                            : "the binlog cannot replay all that is lost");
     steps.push_back(
-        fmt::format("snapshot {}, since the binlog no longer has every change{}",
-                    join(first_of(tables, kNamesMax), ", "),
-                    plan.deletes_stale_keys ? ", and delete the keys that only Kafka has" : ""));
+        log.text("snapshot {}, since {}{}", join(first_of(tables, kNamesMax), ", "), reason,
+                 plan.deletes_stale_keys ? ", and delete the keys that only Kafka has" : ""));
   }
   return steps;
 }
@@ -175,7 +179,7 @@ void recover_unattended(recovery::RecoveryContext& recovery_context,
   for (const std::string& warning : plan.warnings) {
     log.warn("{}", warning);
   }
-  log.info("recovering: {}", join(describe_steps(plan), "; "));
+  log.info("recovering: {}", join(describe_steps(plan, log), "; "));
   try {
     log.info("recovered: {}",
              describe_outcome(recovery::execute(recovery_context, session.state(), plan)));

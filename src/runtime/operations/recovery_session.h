@@ -36,7 +36,8 @@ class RecoverySession {
 };
 
 // A sentence for each step of the plan.
-std::vector<std::string> describe_steps(const recovery::Plan& plan);
+std::vector<std::string> describe_steps(const recovery::Plan& plan, const Log& log,
+                                        bool is_snapshot_asked = false);
 std::string describe_outcome(const recovery::RepairTotals& repaired);
 
 // The two ways in which `run` handles a loss.

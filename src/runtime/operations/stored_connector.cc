@@ -30,22 +30,28 @@ std::string take_name(config::ConfigRequest& request) {
 using enum RunState::Kind;
 
 std::optional<RunState> run_state_from_lease(const rewind::CurrentOffset& offset,
-                                             int64_t now_epoch_millis) {
+                                             int64_t now_epoch_millis, const std::string& name,
+                                             const Log& log) {
   const int64_t left = offset.stored ? offset.stored->lease_epoch_millis - now_epoch_millis : 0;
   if (left <= 0) {
     return std::nullopt;
   }
-  return RunState{
-      kRunning,
-      fmt::format("binwake run holds its lease. Stop it; after a crash, the lease runs out in {} s",
-                  (left + 999) / 1000)};
+  const UserMessage holder =
+      UserMessage("binwake run holds its lease. Stop it; after")
+          .for_pipeline(UserMessage(
+              "binwake run or serve holds its lease. Stop it. Under serve, PUT "
+              "/connectors/{0}/stop does that, and POST /connectors/{0}/rewind moves it while it "
+              "runs. After",
+              name));
+  return RunState{kRunning,
+                  log.text("{} a crash, the lease runs out in {} s", holder, (left + 999) / 1000)};
 }
 
 void await_lease_expiry(const rewind::ConnectorStores& state, Log& log,
                         const std::stop_token& stop) {
   Clock clock;
   const auto offset = rewind::CurrentOffset::load(state);
-  if (!run_state_from_lease(offset, clock.epoch_millis())) {
+  if (!run_state_from_lease(offset, clock.epoch_millis(), state.name, log)) {
     return;
   }
   log.info("waiting for the {}'s lease to run out", setting::kConnector);
@@ -54,8 +60,8 @@ void await_lease_expiry(const rewind::ConnectorStores& state, Log& log,
   if (stop.stop_requested()) {
     throw Stopped();
   }
-  if (const auto run_state =
-          run_state_from_lease(rewind::CurrentOffset::load(state), clock.epoch_millis())) {
+  if (const auto run_state = run_state_from_lease(rewind::CurrentOffset::load(state),
+                                                  clock.epoch_millis(), state.name, log)) {
     throw Error("{} {} is running: {}", setting::kConnector, state.name, run_state->reason);
   }
 }
@@ -215,7 +221,8 @@ std::optional<RunState> StoredConnector::run_state_of_binwake() const {
     return RunState{RunState::Kind::kRunning,
                     fmt::format("another binwake is using {}. Stop it", file_->string())};
   }
-  return run_state_from_lease(rewind::CurrentOffset::load(state_), Clock().epoch_millis());
+  return run_state_from_lease(rewind::CurrentOffset::load(state_), Clock().epoch_millis(),
+                              state_.name, log_);
 }
 
 }  // namespace binwake::operations

@@ -22,7 +22,8 @@ struct RunState {
 };
 
 std::optional<RunState> run_state_from_lease(const rewind::CurrentOffset& offset,
-                                             int64_t now_epoch_millis);
+                                             int64_t now_epoch_millis, const std::string& name,
+                                             const Log& log);
 // Waits for a stale lease to expire. Throws if the lease is renewed meanwhile.
 void await_lease_expiry(const rewind::ConnectorStores& state, Log& log,
                         const std::stop_token& stop);

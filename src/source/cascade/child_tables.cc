@@ -191,7 +191,11 @@ void ChildTables::report(const ForeignKeyGraph& graph) const {
   } else {
     context_.log.info(
         "publishing the rows that foreign keys change in {}{}", counted(followed, "table"),
-        indexed == 0 ? "" : fmt::format(", with an index of {} in {}", indexed, folder));
+        indexed == 0 ? UserMessage()
+                     : UserMessage(", with an index of {} in {}", indexed, folder)
+                           .for_pipeline(UserMessage(
+                               ". To find them, binwake keeps a local index of {} in the folder {}",
+                               counted(indexed, "table"), folder)));
   }
 }
 
