@@ -92,6 +92,7 @@ void RecordDestination::restore(const HistoryRecord& record) {
     }
     if (change.table) {
       topics_.add_table(*change.table);
+      encoder_.add_table(change.id);
     }
   }
 }
@@ -145,6 +146,7 @@ void RecordDestination::check_tables(const engine::Tables& tables) {
       continue;
     }
     topics_.add_table(*table);
+    encoder_.add_table(id);
     if (selection.lineage) {
       debezium::plan_key(*table, selection, options_.format);
     }
@@ -458,6 +460,7 @@ void RecordDestination::publish_schema(std::span<const SchemaChange> changes,
   for (const SchemaChange& change : changes) {
     if (change.table_change && change.table_change->table) {
       topics_.add_table(*change.table_change->table);
+      encoder_.add_table(change.table_change->id);
     }
     encoder_.schema_change(batch_, change, origin);
     flush_if_full();

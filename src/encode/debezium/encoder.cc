@@ -63,6 +63,12 @@ Encoder::Encoder(const FormatOptions& options, const Selection& selection,
       metadata_(options_, topics_.headers(), clock, transformer),
       rows_(options_, clock, 0, transformer, &metadata_) {}
 
+void Encoder::add_table(const TableId& id) {
+  if (selection_.has_table(id)) {
+    topics_.reserve_for(id);
+  }
+}
+
 void Encoder::begin_rows(const TablePtr& table, const Origin& origin) {
   plan_ = plan_for(table);
   rows_.begin_rows(*plan_, origin);

@@ -18,6 +18,8 @@ class Encoder {
           const Clock& clock, Log& log, RecordTransformer* transformer);
 
   MetadataEncoder& metadata() { return metadata_; }
+  // Call for each table that is or was defined, in order, whether or not it has rows in this run.
+  void add_table(const TableId& id);
   void begin_rows(const TablePtr& table, const Origin& origin);
   void row(RecordBatch& batch, const RowChange& change);
   void truncate(RecordBatch& batch, const TablePtr& table, const Origin& origin);

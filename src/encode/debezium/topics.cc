@@ -1,5 +1,6 @@
 #include "encode/debezium/topics.h"
 
+#include "base/binary_text.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "encode/debezium/connect_schema.h"
@@ -36,6 +37,23 @@ std::string escaped_topic_name(std::string_view name) {
   return escaped;
 }
 
+// A name that Kafka allows stays as it is. One that gets too long ends in a hash of the whole.
+std::string pipeline_topic_name(std::string_view name) {
+  std::string escaped;
+  for (const char16_t unit : to_utf16(name)) {
+    const char c = unit < 0x80 ? static_cast<char>(unit) : ' ';
+    const bool is_allowed = is_letter(c) || is_digit(c) || c == '.' || c == '-' || c == '_';
+    escaped +=
+        is_allowed ? std::string(1, c) : fmt::format("_u{:04x}", static_cast<unsigned>(unit));
+  }
+  std::string legal = legal_topic_name(escaped);
+  if (legal.size() < escaped.size()) {
+    const std::string ending = fmt::format("_{:016x}", fnv1a(escaped));
+    legal.replace(legal.size() - ending.size(), ending.size(), ending);
+  }
+  return legal;
+}
+
 }  // namespace
 
 std::string topic_name_of(const FormatOptions& options, const TableId& id) {
@@ -43,6 +61,10 @@ std::string topic_name_of(const FormatOptions& options, const TableId& id) {
   const bool has_database = options.topic_naming != TopicNaming::kWithoutDatabase;
   const std::string name =
       options.topic_prefix + dot + (has_database ? id.database + dot : "") + id.name;
+  // A pipeline has no topic.naming.strategy, and no topics of Debezium's to keep.
+  if (options.guards_capture) {
+    return pipeline_topic_name(name);
+  }
   return legal_topic_name(options.topic_naming == TopicNaming::kUnicode ? escaped_topic_name(name)
                                                                         : name);
 }
@@ -72,14 +94,16 @@ void require_sharing(const FormatOptions& options, const TableId& one, const Tab
 Topics::Topics(const FormatOptions& options, const std::string& run_id)
     : options_(options), headers_(context_headers(options, run_id)) {}
 
+void Topics::reserve_for(const TableId& id) {
+  first_tables_.try_emplace(topic_name_of(options_, id), id);
+}
+
 const Topic& Topics::of_table(const TableId& id) {
   const std::string name = topic_name_of(options_, id);
-  const TableTopic& found =
-      tables_.try_emplace(name, Topic{name, false, headers_}, id).first->second;
-  if (found.first_table != id) {
-    require_sharing(options_, found.first_table, id);
+  if (const TableId& first = first_tables_.try_emplace(name, id).first->second; first != id) {
+    require_sharing(options_, first, id);
   }
-  return found.topic;
+  return topics_.try_emplace(name, Topic{name, false, headers_}).first->second;
 }
 
 }  // namespace binwake::debezium

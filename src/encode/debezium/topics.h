@@ -19,19 +19,19 @@ class Topics {
  public:
   Topics(const FormatOptions& options, const std::string& run_id);
 
+  // Gives the table its topic, unless another has it. An earlier run may have written there.
+  void reserve_for(const TableId& id);
+  // Throws Blocked if the topic is another table's, and the two may not share it.
   const Topic& of_table(const TableId& id);
   // The context headers of each record.
   [[nodiscard]] const std::vector<Header>& headers() const { return headers_; }
 
  private:
-  struct TableTopic {
-    Topic topic;
-    TableId first_table;
-  };
-
   const FormatOptions& options_;
   std::vector<Header> headers_;
-  std::map<std::string, TableTopic> tables_;
+  // Both by the topic's name.
+  std::map<std::string, TableId> first_tables_;
+  std::map<std::string, Topic> topics_;
 };
 
 }  // namespace binwake::debezium
