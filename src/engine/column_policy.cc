@@ -180,7 +180,8 @@ bool truncates(const ColumnRule& rule, const Column& column) {
 }
 
 std::optional<ValueRewriter> ValueRewriter::of(const ColumnRule& rule, const Column& column) {
-  if (rule.hashes()) {
+  // A hash with no length of its own is cut to fit the column.
+  if (rule.hashes() && rule.length == 0) {
     const int length = is_plain_text(column) ? described_length(column).value_or(0) : 0;
     return ValueRewriter(rule, column, length > 0 ? static_cast<size_t>(length) : SIZE_MAX);
   }

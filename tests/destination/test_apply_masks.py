@@ -190,6 +190,44 @@ def test_mask_for_a_later_name_covers_older_records(pipeline, mysql, kafka, targ
     masked.assert_nothing_leaked()
 
 
+def test_events_have_whole_hashes(pipeline, mysql):
+    made = pipeline(mysql, mask=["t.ssn=hash", "t.code=hash"])
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY, ssn VARCHAR(11), code CHAR(2))")
+    made.sql("INSERT INTO t VALUES (1, 'ab', 'ab')")
+    events = made.printed(made.catch_up(env=SALT).ends(), "t")
+    made.sql("ALTER TABLE t MODIFY ssn VARCHAR(20); INSERT INTO t VALUES (2, 'ab', 'ab')")
+    events += made.printed(made.catch_up(env=SALT).ends(), "t")
+    rows = [{"id": number, "ssn": hashed("ab"), "code": hashed("ab")} for number in (1, 2)]
+    assert [event["after"] for event in events] == rows
+    tail = made.command("tail", "--from=snapshot", "--until-caught-up", env=SALT).ends()
+    assert [event["after"] for event in tail.lines] == rows
+
+
+def test_hashes_in_topics_are_not_copied(pipeline, mysql, kafka, target):
+    made = pipeline(mysql, kafka, mask="t.e=hash")
+    made.sql("CREATE TABLE t (id INT PRIMARY KEY, e VARCHAR(11)); INSERT INTO t VALUES (1, 'a')")
+    made.catch_up(env=SALT).ends()
+
+    def apply(*flags):
+        urls = (made.source, made.options["to"], "--to", target.writer_url)
+        return made.binwake("apply", *urls, "--until-caught-up", *flags, env=SALT)
+
+    for flags in ([], ["--mask", "t.e=hash"]):
+        apply(*flags).ends(1, f"column {made.name}.t.e as hashes", "--skip-column")
+    assert target.query(f"SHOW DATABASES LIKE '{made.name}'") == []
+    apply("--mask", "t.e").ends()
+    assert target.query(f"SELECT * FROM {made.name}.t") == [(1, "")]
+
+    made.sql("RENAME TABLE t TO u; INSERT INTO u VALUES (2, 'b')")
+    made.catch_up(env=SALT).ends()
+    apply("--mask", "t.e").ends()
+    made.sql("INSERT INTO u VALUES (3, 'c')")
+    made.catch_up(env=SALT).ends()
+    apply().ends(1, f"column {made.name}.u.e as hashes")
+    apply("--skip-column", "t.e").ends()
+    assert target.query(f"SELECT * FROM {made.name}.u ORDER BY id") == [(1, ""), (2, ""), (3, None)]
+
+
 def test_mask_that_a_replica_cannot_hold_is_refused(direct):
     direct.sql(
         "CREATE TABLE t (id INT PRIMARY KEY, n INT, place POINT NOT NULL, a TEXT,"

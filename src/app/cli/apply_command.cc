@@ -55,7 +55,9 @@ void follow_stream(const config::TopicSourceConfig& config, TopicReplica& named)
   }
   spec.only_tables = spec.selection.tables;
   spec.selection = pipeline::with_column_rules(config.selection, config.format);
-  if (!spec.selection.lineage && (!spec.skipped_columns.empty() || !spec.masks.empty())) {
+  // A pipeline's history may name hashes that no flag repeats.
+  if (!spec.selection.lineage &&
+      (named.stream.pipeline || !spec.skipped_columns.empty() || !spec.masks.empty())) {
     spec.selection.lineage = std::make_shared<Lineage>();
   }
 }

@@ -102,7 +102,7 @@ void tail_command(const TailArguments& arguments, Log& log, const std::stop_toke
   // The log may have changes of tables that are gone, or that are yet to be created.
   named.capture.accept_absent_tables();
   PipelineSpec options{.format = readable_format()};
-  named.capture.add_to(options.format);
+  named.capture.add_to_events(options.format);
 
   options.source.replica_id = config::native::random_replica_id();
   options.source.shows_json_diffs = true;

@@ -233,7 +233,7 @@ class TopicApplier {
         continue;
       }
       if (!checked_.contains(table)) {
-        check_masks(*table, topic_source_, spec_);
+        check_masks(*table, topic_source_, history_.lookahead().hashed_columns(), spec_);
         unchecked.push_back(table);
       }
       checked.insert(table);
@@ -285,9 +285,11 @@ class TopicApplier {
   }
 
   void drain(const kafka::TopicOffsets& goals, const Barrier* barrier) {
-    // A new lineage link may put a column of an unchanged table under a mask.
-    if (const auto& lineage = spec_.selection.lineage;
-        lineage && std::exchange(refreshed_lineage_, lineage->revision()) != lineage->revision()) {
+    // A new lineage link or hash may put a column of an unchanged table under a mask.
+    const auto& lineage = spec_.selection.lineage;
+    const uint64_t masks_revision =
+        (lineage ? lineage->revision() : 0) + history_.lookahead().hashed_columns().size();
+    if (std::exchange(refreshed_masks_, masks_revision) != masks_revision) {
       checked_.clear();
       refreshed_version_ = 0;
     }
@@ -485,7 +487,7 @@ class TopicApplier {
   kafka::TopicOffsets ends_;
 
   uint64_t refreshed_version_ = 0;
-  uint64_t refreshed_lineage_ = 0;
+  uint64_t refreshed_masks_ = 0;
   std::set<TablePtr> checked_;
   std::optional<kafka::Client> probe_client_;
   std::set<std::string> probed_;

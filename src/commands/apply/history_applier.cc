@@ -139,7 +139,7 @@ void HistoryApplier::start() {
     if (!spec_.has_table(id)) {
       continue;
     }
-    check_masks(*table.first, topic_source_, spec_);
+    check_masks(*table.first, topic_source_, lookahead_.hashed_columns(), spec_);
     ids.push_back(id);
     // The target's table may have been made to fit any of a table's definitions.
     if (!table.is_superseded) {

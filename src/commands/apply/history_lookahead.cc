@@ -144,6 +144,13 @@ void HistoryLookahead::read_column_note(const ColumnNote& note, std::string_view
   if (const auto* forms = std::get_if<FormsNote>(&note)) {
     const auto epoch_millis = binwake::member<int64_t>(parse_object(text), "ts_ms");
     forms_by_epoch_millis_[epoch_millis.value_or(0)] = *forms;
+  } else if (const auto* capture = std::get_if<CaptureNote>(&note)) {
+    for (const CaptureNote::Name& name : capture->names) {
+      if (name.option == CaptureNote::Name::Option::kHash &&
+          std::ranges::count(hashed_columns_, name.expression, &Pattern::expression) == 0) {
+        hashed_columns_.emplace_back(name.expression, false);
+      }
+    }
   } else if (const auto* lineage = std::get_if<LineageNote>(&note);
              lineage != nullptr && lineage_ != nullptr) {
     for (const Lineage::Link& link : lineage->links) {

@@ -67,6 +67,8 @@ class HistoryLookahead {
   [[nodiscard]] const std::optional<Barrier>& new_snapshot() const { return new_snapshot_; }
   // The forms that binwake's config asked for at that time. Null if none are recorded.
   [[nodiscard]] const FormsNote* forms_at(int64_t epoch_nanos) const;
+  // The columns that any run of a pipeline has hashed. The list only grows.
+  [[nodiscard]] const std::vector<Pattern>& hashed_columns() const { return hashed_columns_; }
   [[nodiscard]] bool has_conditional_snapshot(const TableId& id) const {
     return partly_read_.contains(id);
   }
@@ -98,6 +100,7 @@ class HistoryLookahead {
   std::set<int64_t> snapshot_epoch_millis_;
   std::optional<Barrier> new_snapshot_;
   std::map<int64_t, FormsNote> forms_by_epoch_millis_;
+  std::vector<Pattern> hashed_columns_;
   std::set<TableId> partly_read_;
   // In the history's order.
   std::map<TableId, std::vector<Job>> jobs_;

@@ -224,15 +224,24 @@ void check_producer(Producer producer, const TopicSource& topic_source, const re
   }
 }
 
-void check_masks(const Table& table, const TopicSource& topic_source, const replica::Spec& spec) {
+void check_masks(const Table& table, const TopicSource& topic_source,
+                 const std::vector<Pattern>& hashed, const replica::Spec& spec) {
+  const auto is_hashed = [&](const ColumnId& id) { return matches_any(hashed, id.to_string()); };
   for (const Column& column : table.columns) {
     const ColumnRule* own = spec.mask_of(table, column.name);
     if (spec.column_of(table, column.name).empty() || (own != nullptr && !own->hashes())) {
       continue;
     }
+    const std::vector<ColumnId> origins = spec.selection.origins_of({table.id, column.name});
+    if (std::ranges::any_of(origins, is_hashed)) {
+      throw Error(
+          "the pipeline has published column {0}.{1} as hashes, which apply does not copy from "
+          "Kafka. Leave it out with --skip-column {0}.{1}, or blank it with --mask {0}.{1}. For a "
+          "replica with hashes, apply from the server with --mask {0}.{1}=hash",
+          table.id.to_string(), column.name);
+    }
     const ColumnRule* rule = engine::deciding_rule(
-        engine::find_rules(topic_source.format.column_rules,
-                           spec.selection.origins_of({table.id, column.name}), column));
+        engine::find_rules(topic_source.format.column_rules, origins, column));
     if (rule != nullptr && (rule->hides() || rule->kind == ColumnRule::Kind::kTruncate)) {
       throw Error(
           "the connector masks or shortens column {0}.{1}, so the events cannot restore it. Leave "

@@ -16,7 +16,9 @@ void check_operations(const TopicSource& topic_source, const replica::Spec& spec
 // The same for a record's writer: Debezium and binwake 0.1 skip TRUNCATE by default.
 void check_producer(Producer producer, const TopicSource& topic_source, const replica::Spec& spec,
                     Log& log);
-void check_masks(const Table& table, const TopicSource& topic_source, const replica::Spec& spec);
+// `hashed` comes from the history, since the flags that apply is given may lack the pipeline's.
+void check_masks(const Table& table, const TopicSource& topic_source,
+                 const std::vector<Pattern>& hashed, const replica::Spec& spec);
 
 // For a table whose rows on the target predate a new snapshot, which carries no deletes.
 void report_new_snapshot(const TableId& id, const replica::Spec& spec, Log& log);

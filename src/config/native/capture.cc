@@ -123,6 +123,15 @@ void Capture::add_to(FormatOptions& format) const {
   format.guards_capture = true;
 }
 
+void Capture::add_to_events(FormatOptions& format) const {
+  add_to(format);
+  for (ColumnRule& rule : format.column_rules) {
+    if (rule.hashes()) {
+      rule.length = 2 * rule.digest("").size();
+    }
+  }
+}
+
 void Capture::accept_absent_tables() {
   for (const NameFilter* filter : {&selection.databases, &selection.tables}) {
     for (const Pattern& name : filter->include) {

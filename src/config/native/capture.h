@@ -20,6 +20,9 @@ struct Capture {
 
   // Sets the members of `format` that describe column rules.
   void add_to(FormatOptions& format) const;
+  // The same for events, which have whole hashes: they need not fit a column, whose length may
+  // change or differ from another's.
+  void add_to_events(FormatOptions& format) const;
   // Lets the database and the tables that are asked for be missing. Such a typo shows no value.
   void accept_absent_tables();
 };

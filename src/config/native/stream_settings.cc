@@ -41,7 +41,7 @@ FormatOptions read_format(OptionReader& reader, const Pipeline& pipeline) {
                        .context_headers = false,
                        .schema_changes = false};
   format.types.readable = true;
-  pipeline.capture.add_to(format);
+  pipeline.capture.add_to_events(format);
   reader.each("republish-table", [&](const Value& value) {
     format.republished_tables.push_back(table_pattern(value.text, pipeline.source.database));
   });
