@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/excluded_rows.h"
+
 namespace binwake::engine {
 
 Pipeline::Pipeline(const PipelineSpec& spec, Destination& destination, Log& log,
@@ -173,15 +175,18 @@ void Pipeline::enter_table(const TablePtr& table, const Origin& origin) {
       table_state_->counter = &spec_.source.metrics->counter_of(table->id);
     }
   }
-  if (!applies_policy_) {
-    return;
-  }
   const Selection& selection = spec_.source.selection;
   const uint64_t revision = selection.lineage ? selection.lineage->revision() : 0;
-  if (std::exchange(table_state_->lineage_revision, revision) != revision ||
-      !table_state_->policy) {
+  if (table_state_->lineage_revision == revision) [[likely]] {
+    return;
+  }
+  if (spec_.format.guards_capture) {
+    refuse_excluded_rows(selection, table->id);
+  }
+  if (applies_policy_) {
     table_state_->policy.emplace(*table, selection, spec_.format.column_rules);
   }
+  table_state_->lineage_revision = revision;
 }
 
 void Pipeline::row(const RowChange& change) {
@@ -204,6 +209,16 @@ size_t Pipeline::write_changed(RowChange change) {
 
 void Pipeline::truncate(const TablePtr& table, const Origin& origin) {
   drained().truncate(table, origin);
+}
+
+void Pipeline::change_rows(const UnloggedChange& change, const Origin& origin) {
+  using enum UnloggedChange::Kind;
+  drain();
+  // Before the destination plans a snapshot of the rows that have arrived.
+  if (spec_.format.guards_capture && (change.kind == kArrive || change.kind == kSwap)) {
+    refuse_excluded_rows(spec_.source.selection, change.table->id);
+  }
+  destination_.change_rows(change, origin);
 }
 
 void Pipeline::change_schema(std::span<const SchemaChange> changes, const Origin& origin,

@@ -39,9 +39,7 @@ class Pipeline final : public SourceListener, public DestinationContext {
   void rows(const EncodedRows& rows, const Origin& origin) override;
   void drain() override;
   void truncate(const TablePtr& table, const Origin& origin) override;
-  void change_rows(const UnloggedChange& change, const Origin& origin) override {
-    drained().change_rows(change, origin);
-  }
+  void change_rows(const UnloggedChange& change, const Origin& origin) override;
   void change_schema(std::span<const SchemaChange> changes, const Origin& origin,
                      const Position& position) override;
   void skip_or_stop(const BadEvent& bad_event) override;
@@ -83,7 +81,8 @@ class Pipeline final : public SourceListener, public DestinationContext {
     ConnectorMetrics::Counter* counter = nullptr;
     // Absent if the pipeline has no policy to apply.
     std::optional<ColumnPolicy> policy;
-    uint64_t lineage_revision = 0;
+    // As of the last check of the table. Absent before the first.
+    std::optional<uint64_t> lineage_revision;
   };
 
   bool run_and_drain(const std::function<void()>& source);

@@ -63,6 +63,10 @@ std::vector<ColumnId> Lineage::origins_of(const ColumnId& column) const {
       }
     }
   }
+  // An id with no column stands for a table, whose rows owe nothing to any later name.
+  if (column.name.empty()) {
+    return origins;
+  }
   // A rule may use the current name of a column that was renamed after it was copied.
   for (size_t i = 1; i < origins.size(); ++i) {
     for (ColumnId& name : later_names_of(origins[i])) {
@@ -99,7 +103,8 @@ std::vector<ColumnId> Lineage::sources_of(const ColumnId& column) const {
     if (const auto found = sources_.find(key); found != sources_.end()) {
       std::ranges::for_each(found->second, add_source);
     }
-    for (auto [each, end] = renames_ahead_.equal_range(key); each != end; ++each) {
+    for (auto [each, end] = renames_ahead_.equal_range(key); each != end && !column.name.empty();
+         ++each) {
       add_source(each->second);
     }
   }

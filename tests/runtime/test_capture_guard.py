@@ -54,6 +54,15 @@ def test_name_that_matches_nothing_is_refused(made, name, flag, value, meant):
     made.catch_up(flag, value, "--pending", pending, env=SALT).ends()
 
 
+def test_comma_does_not_separate_names(made, binwake, name):
+    for flag in ("--table", "--exclude-table"):
+        for run in (made.catch_up(flag, "t,u"), binwake("tail", made.source, flag, "t,u")):
+            assert_stops(run, f"{flag} {name}.t,u matches no table", "repeat the flag")
+            assert "--pending" not in run.log
+    made.sql("CREATE TABLE `a,b` LIKE u; ALTER TABLE t CHANGE email `c,d` TEXT")
+    assert SECRET not in made.catch_up("--exclude-table", "a,b", "--mask", "t.`c,d`").ends().out
+
+
 def test_typos_stop_tail_and_apply(made, binwake, target, name):
     for command in (["tail", "--from=snapshot"], ["apply", "--to", target.writer_url]):
         command.append("--until-caught-up")
@@ -135,6 +144,32 @@ def test_apply_stops_at_a_forgotten_mask_and_another_salt(made, binwake, target,
     assert target.query(f"SELECT email FROM {name}.u") == [(SECRET,)]
 
 
+def test_verify_of_a_replica_refuses_another_salt(made, target, name):
+    made.options |= {"to": target.writer_url, "mask": "t.email=hash", "name": name}
+    made.catch_up(env=SALT).ends()
+    made.command("verify", env=SALT).ends()
+    other = {"BINWAKE_MASK_SALT": "other"}
+    assert_stops(made.command("verify", "--repair-sql", env=other), "another salt")
+    del made.options["name"]
+    assert_stops(made.command("verify", env=other), "another salt")
+
+
+def test_new_mask_warns_once_of_clear_values_that_recover_purges(pipeline, mysql, kafka, name):
+    made = pipeline(mysql, kafka)
+    made.sql(TABLES)
+    topic = f"{name}.{name}.t"
+    warning = f"topic {topic} may still have clear values of email,"
+    assert "clear values" not in made.catch_up("--mask", "t.v").ends().log
+    made.options["mask"] = ["t.v", "t.email"]
+    assert made.catch_up().ends().log.count(warning) == 1
+    assert "clear values" not in made.catch_up().ends().log
+    assert SECRET in repr(kafka.read(topic))
+    kafka.delete(topic)
+    made.command("recover", "--yes").ends()
+    made.catch_up().ends()
+    assert [event["after"] for event in made.published("t")] == [{"id": 1, "email": "", "v": ""}]
+
+
 def live_keys(made):
     last = {each.key: each.value for each in made.kafka.read(f"{made.name}.{made.name}.t")}
     return [json.loads(key) for key, value in last.items() if value]
@@ -159,7 +194,7 @@ def test_other_key_or_salt_needs_the_table_published_again(pipeline, mysql, kafk
     (second,) = live_keys(made)
     assert first["email"] != second["email"] != SECRET
     made.command("verify", env=other).ends()
-    made.command("verify", env=SALT).ends(1, "another salt")
+    made.command("verify", *again, env=SALT).ends(1, "another salt")
     records = len(made.published("t"))
     made.catch_up(*again, env=other).ends()
     assert len(made.published("t")) == records

@@ -56,8 +56,8 @@ void follow_stream(const config::TopicSourceConfig& config, TopicReplica& named)
   spec.only_tables = spec.selection.tables;
   spec.selection = pipeline::with_column_rules(config.selection, config.format);
   // A pipeline's history may name hashes that no flag repeats.
-  if (!spec.selection.lineage &&
-      (named.stream.pipeline || !spec.skipped_columns.empty() || !spec.masks.empty())) {
+  if (!spec.selection.lineage && (named.stream.pipeline || !spec.skipped_columns.empty() ||
+                                  !spec.masks.empty() || !spec.only_tables.exclude.empty())) {
     spec.selection.lineage = std::make_shared<Lineage>();
   }
 }

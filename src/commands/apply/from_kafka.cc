@@ -30,13 +30,15 @@ std::string table_topic_prefix(const FormatOptions& format) {
   return {one.begin(), std::ranges::mismatch(one, other).in1};
 }
 
-// For the writers' pipelines, which apply the replica's own masks.
+// For the writers' pipelines, which apply the replica's own masks and exclusions.
 PipelineSpec masking_spec(const replica::Spec& spec, const TopicSource& topic_source) {
   PipelineSpec masking{.name = spec.name};
   masking.source.metrics = topic_source.metrics;
-  masking.source.selection = {.uninheriting_columns = spec.unmasked_columns,
+  masking.source.selection = {.tables = spec.only_tables,
+                              .uninheriting_columns = spec.unmasked_columns,
                               .lineage = spec.selection.lineage};
   masking.format.column_rules = spec.masks;
+  masking.format.guards_capture = true;
   return masking;
 }
 

@@ -7,6 +7,7 @@
 #include "commands/verify/scan.h"
 #include "config/redaction.h"
 #include "net/mysql/connection.h"
+#include "runtime/pipeline/capture_guard.h"
 
 namespace binwake::verify {
 namespace {
@@ -27,6 +28,7 @@ class Verifier {
     const TableList tables = choose_tables();
     refuse_self_comparison(tables);
     refuse_mistyped_masks();
+    refuse_other_salt(tables);
     warn_of_other_tables(tables);
     uint64_t estimated_rows = 0;
     for (const auto& [id, rows] : tables) {
@@ -105,6 +107,36 @@ class Verifier {
               "add --pending {0}",
               name.written());
         }
+      }
+    }
+  }
+
+  // A repair would replace every hash with a wrong one.
+  void refuse_other_salt(const TableList& tables) {
+    const auto hash = std::ranges::find_if(spec_.masks, &ColumnRule::hashes);
+    if (hash == spec_.masks.end()) {
+      return;
+    }
+    std::set<TableId> copies;
+    for (const auto& [id, rows] : tables) {
+      copies.insert(spec_.naming.table(id));
+    }
+    std::map<std::string, CaptureNote> notes = target_->read_hashing_applies(copies);
+    // A name that was given up leaves its note behind.
+    const auto is_named = [&](const auto& each) {
+      return std::ranges::count(options_.apply_names, each.first) > 0;
+    };
+    if (std::ranges::any_of(notes, is_named)) {
+      std::erase_if(notes, std::not_fn(is_named));
+    }
+    for (const auto& [name, note] : notes) {
+      if (!note.salt_check.empty() &&
+          note.salt_check != pipeline::salt_check_of(*hash, note.salt_nonce)) {
+        throw Error(
+            "the replica {} was hashed with another salt, so every hash would differ. Put that "
+            "salt in BINWAKE_MASK_SALT or mask-salt, or give the --name of the replica that you "
+            "mean",
+            name);
       }
     }
   }

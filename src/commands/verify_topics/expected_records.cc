@@ -56,6 +56,11 @@ ExpectedRecords::ExpectedRecords(const PipelineSpec& connector, const pipeline::
         rules.restore(note);
         removal_policy_.restore(note);
       });
+  if (pipeline::CaptureGuard* guard = rules.guard(); guard != nullptr && guard->has_other_salt()) {
+    throw Error(
+        "the topics were hashed with another salt, so every hash would differ. Put that salt in "
+        "BINWAKE_MASK_SALT or mask-salt");
+  }
   if (rules.is_active()) {
     mysql::Connection connection = context().connect();
     rules.require_valid(connection,

@@ -22,6 +22,17 @@ std::string wildcard_expression(std::string_view name) {
   return expression;
 }
 
+constexpr std::string_view kOneNameEach =
+    "Give each name by itself: repeat the flag, or write a list in a pipeline file";
+
+bool has_bare_comma(std::string_view text) {
+  bool is_quoted = false;
+  return std::ranges::any_of(text, [&](char c) {
+    is_quoted = is_quoted != (c == '`');
+    return c == ',' && !is_quoted;
+  });
+}
+
 // `form` starts with DB, which `text` may leave out if there is a `database`.
 Names split_with_database(std::string_view text, std::string_view form, const std::string& database,
                           const Value& value) {
@@ -31,7 +42,7 @@ Names split_with_database(std::string_view text, std::string_view form, const st
   }
   if (names.empty()) {
     throw UsageError("{} is not of the form {}{}", OptionReader::shown(value), form,
-                     text.find(',') == std::string::npos ? "" : ". Give each name by itself");
+                     has_bare_comma(text) ? fmt::format(". {}", kOneNameEach) : "");
   }
   return names;
 }
@@ -45,6 +56,10 @@ Pattern column_pattern(const Names& names) {
 }
 
 Pattern column_pattern(std::string_view text, const std::string& database, const Value& value) {
+  if (has_bare_comma(text)) {
+    throw UsageError("{} has a comma. {}. Put a name that has a comma in backticks",
+                     OptionReader::shown(value), kOneNameEach);
+  }
   return column_pattern(split_with_database(text, "DB.TABLE.COLUMN", database, value));
 }
 
@@ -73,8 +88,9 @@ std::vector<ColumnRule> read_masks(OptionReader& reader, const std::string& data
     const bool hashes = equal_ignoring_case(parts[1], "hash");
     if (!hashes && !equal_ignoring_case(parts[1], "blank")) {
       // What follows the = may be a salt.
-      throw UsageError("{} can end in =blank or =hash, and in nothing else",
-                       OptionReader::shown({.text = parts[0], .written = value.written}));
+      throw UsageError("{} can end in =blank or =hash, and in nothing else{}",
+                       OptionReader::shown({.text = parts[0], .written = value.written}),
+                       has_bare_comma(value.text) ? fmt::format(". {}", kOneNameEach) : "");
     }
     (hashes ? hash : blank).columns.push_back(column_pattern(parts[0], database, value));
     if (hashes && salt.empty()) {

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <map>
 
 #include "base/text.h"
 #include "destination/mysql/mysql_target.h"
 #include "destination/verify/reader.h"
+#include "state/stored_history.h"
 #include "state/stored_state.h"
 
 namespace binwake::replica {
@@ -116,18 +118,25 @@ class MysqlReader : public verify::Reader {
 
   MaskedColumns read_masked_columns() override {
     MaskedColumns all;
-    try {
-      for (const auto& row :
-           session_.connection.query(fmt::format("SELECT value FROM {} WHERE part = '{}'",
-                                                 positions_.to_sql(), kMaskedColumnsPart))) {
-        all.merge(replica::read_masked_columns(row.at(0)));
-      }
-    } catch (const mysql::Refusal& refusal) {
-      if (!refusal.is_missing_table() && !refusal.is_denial()) {
-        throw;
-      }
+    for (auto& [name, columns] : read_masks_by_apply()) {
+      all.merge(columns);
     }
     return all;
+  }
+
+  std::map<std::string, CaptureNote> read_hashing_applies(
+      const std::set<TableId>& tables) override {
+    const auto is_hashed = [&](const auto& column) {
+      return column.second == MaskMethod::kHash && tables.contains(column.first.table);
+    };
+    std::map<std::string, CaptureNote> notes;
+    for (const auto& [name, columns] : read_masks_by_apply()) {
+      if (auto note =
+              std::ranges::any_of(columns, is_hashed) ? read_capture_note(name) : std::nullopt) {
+        notes[name] = std::move(*note);
+      }
+    }
+    return notes;
   }
 
   [[nodiscard]] std::string checkpoint_place() const override { return positions_.to_string(); }
@@ -166,6 +175,47 @@ class MysqlReader : public verify::Reader {
   }
 
  private:
+  std::map<std::string, MaskedColumns> read_masks_by_apply() {
+    std::map<std::string, MaskedColumns> all;
+    try {
+      for (const auto& row :
+           session_.connection.query(fmt::format("SELECT name, value FROM {} WHERE part = '{}'",
+                                                 positions_.to_sql(), kMaskedColumnsPart))) {
+        all[row.at(0)] = replica::read_masked_columns(row.at(1));
+      }
+    } catch (const mysql::Refusal& refusal) {
+      if (!refusal.is_missing_table() && !refusal.is_denial()) {
+        throw;
+      }
+    }
+    return all;
+  }
+
+  // Absent for an apply from topics, which keeps no history.
+  std::optional<CaptureNote> read_capture_note(const std::string& name) {
+    const TableId history{positions_.database, "apply_history"};
+    try {
+      for (const auto& row : session_.connection.query(
+               fmt::format("SELECT record FROM {} WHERE name = {} AND INSTR(record, 'salt_check') "
+                           "> 0 ORDER BY number DESC",
+                           history.to_sql(), quote_string(name)))) {
+        const auto note = state::read_column_note(row.at(0), std::string(kHistoryName));
+        if (note && std::holds_alternative<CaptureNote>(*note)) {
+          return std::get<CaptureNote>(*note);
+        }
+      }
+    } catch (const mysql::Refusal& refusal) {
+      if (refusal.is_denial()) {
+        throw Error("cannot check the salt. Grant the target's user SELECT on {}",
+                    history.to_string());
+      }
+      if (!refusal.is_missing_table()) {
+        throw;
+      }
+    }
+    return std::nullopt;
+  }
+
   verify::MysqlSession session_;
   TableId positions_;
 };

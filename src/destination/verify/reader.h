@@ -1,10 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
+#include <set>
 
 #include "base/noncopyable.h"
 #include "destination/verify/mysql_reader.h"
+#include "model/column_notes.h"
 
 namespace binwake::verify {
 
@@ -51,6 +54,11 @@ class Reader : public Polymorphic {
 
   // What all applies into this target have recorded. Empty if that may not be read.
   virtual replica::MaskedColumns read_masked_columns() { return {}; }
+  // By name, the latest note of each apply from a server that hashes a column of these tables.
+  virtual std::map<std::string, CaptureNote> read_hashing_applies(
+      const std::set<TableId>& /*tables*/) {
+    return {};
+  }
 
   // The name under which `list_tables` shows the table.
   [[nodiscard]] virtual TableId as_stored(TableId id) const { return id; }

@@ -52,8 +52,8 @@ void log_inherited_rules(const Table& table, const Selection& selection, Log& lo
   for (size_t i = 0; i < table.columns.size(); ++i) {
     if (selection.is_hidden(table, i) && !by_name.is_hidden(table, i)) {
       log.warn_once(
-          "column {0}.{1} is {2}, since it may hold the values of a column that is. To publish it "
-          "as it is, name it in {3}",
+          "column {0}.{1} is {2} too, because it may have been renamed, copied or computed from a "
+          "hidden column. To publish its values, name it in {3}",
           table.id.to_string(), table.columns[i].name,
           selection.is_excluded(table, i) ? "excluded" : "masked", setting::kUnmask);
     }

@@ -84,7 +84,7 @@ bool matches_an_origin(const std::vector<Pattern>& patterns, const Selection& se
 std::string typed_name(const ColumnId& column) {
   std::vector<std::string> parts = {column.table.database, column.table.name, column.name};
   for (std::string& part : parts) {
-    part = part.find_first_of(".=`") == std::string::npos ? part : quote(part, '`');
+    part = part.find_first_of(".=`,") == std::string::npos ? part : quote(part, '`');
   }
   return join(parts, ".");
 }
@@ -137,6 +137,15 @@ std::string flag_of(CaptureNote::Name::Option option, const std::string& written
   return fmt::format("--key {}={}", column.table.to_string(), column.name);
 }
 
+// Whoever can read the history may test a guess of the salt, so each test is made slow.
+std::string salt_check_of(const ColumnRule& hash, const std::string& nonce) {
+  constexpr int kIterations = 600'000;
+  constexpr size_t kCheckBytes = 4;
+  Buffer hex;
+  append_hex(hex, pbkdf2_sha256(hash.digest(""), nonce, kIterations).substr(0, kCheckBytes));
+  return std::string(hex.view());
+}
+
 CaptureGuard::CaptureGuard(const stream::Context& context, const Selection& selection,
                            const FormatOptions& format)
     : context_(context),
@@ -171,7 +180,7 @@ void CaptureGuard::restore(const CaptureNote& note) {
 }
 
 bool CaptureGuard::needs_columns() const {
-  return !std::ranges::all_of(note_.names, is_table_filter) ||
+  return !selection_.tables.exclude.empty() || !std::ranges::all_of(note_.names, is_table_filter) ||
          (earlier_ && !std::ranges::all_of(earlier_->names, is_table_filter));
 }
 
@@ -284,6 +293,14 @@ void CaptureGuard::check_name(Name& name, const std::vector<std::string>& presen
         return is_table_filter(name) &&
                pattern.matches(is_database ? each.first.database : each.first.to_string());
       });
+  if (!name.has_matched && is_table_filter(name) && name.option != CaptureOption::kDatabase &&
+      name.written.find(',') != std::string::npos) {
+    problems.push_back(fmt::format(
+        "{} matches no table, since a comma does not separate names. Give each name by itself: "
+        "repeat the flag, or write a list in a pipeline file",
+        flag_of(name.option, name.written)));
+    return;
+  }
   if (name.has_matched || matches_any(format_.pending_rules, name.written)) {
     return;
   }
@@ -468,21 +485,45 @@ std::string CaptureGuard::change_of(const Table& table) {
   return "";
 }
 
-// Whoever can read the history may test a guess of the salt, so each test is made slow.
 const std::string& CaptureGuard::salt_check() {
-  constexpr int kIterations = 600'000;
-  constexpr size_t kCheckBytes = 4;
   const auto hash = std::ranges::find_if(format_.column_rules, &ColumnRule::hashes);
   if (note_.salt_check.empty() && hash != format_.column_rules.end()) {
     note_.salt_nonce = earlier_ && !earlier_->salt_nonce.empty()
                            ? earlier_->salt_nonce
                            : new_uuid(context_.clock.epoch_millis());
-    Buffer hex;
-    append_hex(
-        hex, pbkdf2_sha256(hash->digest(""), note_.salt_nonce, kIterations).substr(0, kCheckBytes));
-    note_.salt_check = hex.view();
+    note_.salt_check = salt_check_of(*hash, note_.salt_nonce);
   }
   return note_.salt_check;
+}
+
+bool CaptureGuard::has_other_salt() {
+  return earlier_ && !earlier_->salt_check.empty() && !salt_check().empty() &&
+         salt_check() != earlier_->salt_check;
+}
+
+std::map<TableId, std::set<std::string>> CaptureGuard::newly_hidden_columns() const {
+  const auto is_hidden = [](const Selection& selection, const ColumnId& column) {
+    return matches_an_origin(selection.masked_columns, selection, column) ||
+           matches_an_origin(selection.columns.exclude, selection, column);
+  };
+  std::map<TableId, std::set<std::string>> columns;
+  if (!earlier_ || earlier_->names == note_.names) {
+    return columns;
+  }
+  for (const ColumnId& column : known_columns({})) {
+    if (!is_hidden(selection_, column) || is_hidden(earlier_selection_, column)) {
+      continue;
+    }
+    // A table's former name has a topic of its own.
+    for (const ColumnId& origin : selection_.origins_of(column)) {
+      if ((origin == column ||
+           (origin.table != column.table && selection_.lineage->was_renamed({origin.table, ""}))) &&
+          history_tables_.contains(origin.table) && earlier_selection_.has_table(origin.table)) {
+        columns[origin.table].insert(origin.name);
+      }
+    }
+  }
+  return columns;
 }
 
 CaptureGuard::Problems CaptureGuard::find_other_tables() const {

@@ -15,6 +15,9 @@ namespace binwake::pipeline {
 // The option as a user types it, such as `--mask shop.customers.email=hash`.
 std::string flag_of(CaptureNote::Name::Option option, const std::string& written);
 
+// What a CaptureNote with this nonce has for the salt of `hash`. It is slow on purpose.
+std::string salt_check_of(const ColumnRule& hash, const std::string& nonce);
+
 // Startup check of a pipeline's options against the server and against the pipeline's last run. It
 // finds mistyped tables and keys, forgotten masks, and a changed key, salt, format, database or
 // server. ColumnRules owns it. Each `find_` method returns messages, and none if all is well.
@@ -32,7 +35,7 @@ class CaptureGuard {
   void restore(const HistoryRecord& record);
   void restore(const CaptureNote& note);
 
-  // Whether this run or the last one has an option that names columns.
+  // Whether this run or the last one has an option that follows DDL or names columns.
   [[nodiscard]] bool needs_columns() const;
 
   // For an offset that the server cannot resume from. Throws Error if it is an unrelated server's.
@@ -44,6 +47,12 @@ class CaptureGuard {
   Problems find_column_problems(const Tables& current);
   // For a recovery, which has to publish just the tables that the last run did.
   [[nodiscard]] Problems find_other_tables() const;
+
+  // For a comparison with what the last run has published.
+  [[nodiscard]] bool has_other_salt();
+  // The columns that this run hides and the last one published, by their tables in the history.
+  // Call this before take_note.
+  [[nodiscard]] std::map<TableId, std::set<std::string>> newly_hidden_columns() const;
 
   // For a start without problems. Returns the history's new note, if it has changed.
   std::optional<CaptureNote> take_note();

@@ -113,6 +113,17 @@ void keep_captured_databases(const Selection& selection, const std::map<TableId,
                 [&](const ColumnId& column) { return !databases.contains(column.table.database); });
 }
 
+// A table that has appeared unseen may be any excluded table that has the same columns.
+void guess_excluded_origins(const Selection& selection, const std::map<TableId, TablePtr>& known,
+                            const Table& table) {
+  for (const auto& [id, other] : known) {
+    if (std::ranges::equal(other->columns, table.columns, {}, &Column::name, &Column::name) &&
+        matches_any(selection.tables.exclude, id.to_string())) {
+      selection.lineage->add({{id}, {table.id}});
+    }
+  }
+}
+
 void add_problems(CaptureGuard::Problems problems, std::vector<ColumnRules::Finding>& findings) {
   for (std::string& problem : problems) {
     findings.push_back({.problem = std::move(problem)});
@@ -136,7 +147,8 @@ Selection with_column_rules(Selection selection, const FormatOptions& format,
       return chain.hides(debezium::adjusted_field_name(name, mode));
     };
   }
-  const bool has_rules = selection.is_hidden_field || !rules_of(selection, format).empty();
+  const bool has_rules = selection.is_hidden_field || !rules_of(selection, format).empty() ||
+                         (format.guards_capture && !selection.tables.exclude.empty());
   selection.lineage = has_rules ? std::make_shared<Lineage>() : nullptr;
   return selection;
 }
@@ -425,6 +437,10 @@ void ColumnRules::guess_unseen_ddl(const ColumnNames& current, bool has_missed_d
       stream::guess_renames(selection_, *known->second, names);
     } else if (known == latest_.end() && has_missed_ddl && selection_.has_table(id)) {
       stream::guess_copies(selection_, latest_, id, names);
+      if (guard_ && !latest_.empty()) {
+        guess_excluded_origins(selection_, latest_, *current_.at(id));
+        guess_excluded_origins(selection_, current_, *current_.at(id));
+      }
     } else if (known == latest_.end() && !altered_.contains(id) && selection_.has_table(id)) {
       stream::guess_whole_copies(selection_, latest_, id, names);
     }

@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "destination/record_destination.h"
+#include "encode/debezium/topics.h"
 #include "engine/pipeline.h"
 #include "runtime/pipeline/column_rules.h"
 #include "source/mysql_source.h"
@@ -104,12 +105,26 @@ std::optional<engine::Checkpoint> restore_state(const Parts& parts, engine::Stat
   return checkpoint;
 }
 
+void warn_of_clear_values(const Parts& parts, const CaptureGuard& guard) {
+  for (const auto& [id, columns] : guard.newly_hidden_columns()) {
+    parts.source.context().log.warn(
+        "topic {} may still have clear values of {}, which the last run did not hide. To purge "
+        "them, stop the pipeline, delete the topic, and run binwake recover with the same flags",
+        debezium::topic_name_of(parts.spec.format, id),
+        join(std::vector(columns.begin(), columns.end()), ", "));
+  }
+}
+
 void check_rules(const Parts& parts, mysql::Connection& connection,
                  const std::optional<Offset>& offset, bool has_gap) {
   if (const auto note = parts.rules.require_valid(connection, {offset, has_gap})) {
     parts.pipeline.add_note(*note);
   }
   if (CaptureGuard* guard = parts.rules.guard(); guard != nullptr && parts.store != nullptr) {
+    // Only Kafka limits a record's size. A recovery's own runs do not republish.
+    if (parts.spec.record_bytes_max != SIZE_MAX && parts.spec.republishes) {
+      warn_of_clear_values(parts, *guard);
+    }
     if (const auto note = guard->take_note()) {
       parts.pipeline.add_note(*note);
     }
