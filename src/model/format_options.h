@@ -59,6 +59,7 @@ struct ColumnRule {
 
   Kind kind = Kind::kMask;
   std::vector<Pattern> columns;
+  // In characters. A hash that has none is cut to fit its column.
   size_t length = 0;
   // Hashes the salt followed by the value.
   std::function<std::string(std::string_view)> digest;
@@ -116,6 +117,7 @@ enum class TopicNaming : uint8_t {
   kUnderscore,        // and two tables that would share a topic stop the stream
   kSharedUnderscore,  // and they may share it
   kUnicode,
+  kEscaped,          // a pipeline's: as kUnicode, but `_` stays
   kWithoutDatabase,  // as kUnderscore, but namesakes in several databases share a topic
 };
 

@@ -36,7 +36,7 @@ class Lineage {
   [[nodiscard]] bool expects_renames() const { return !renames_ahead_.empty(); }
 
   // The column itself, and then every column whose values it may hold, under all of their later
-  // names too.
+  // names too. An id with no column's name stands for its table, and gives that table's sources.
   [[nodiscard]] std::vector<ColumnId> origins_of(const ColumnId& column) const;
   [[nodiscard]] bool was_renamed(const ColumnId& column) const;
   // Increases whenever a result of origins_of may have changed.

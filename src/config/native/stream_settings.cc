@@ -34,6 +34,7 @@ SourceOptions read_source_options(OptionReader& reader) {
 
 FormatOptions read_format(OptionReader& reader, const Pipeline& pipeline) {
   FormatOptions format{.topic_prefix = pipeline.name,
+                       .topic_naming = TopicNaming::kEscaped,
                        .key = {.with_schema = false},
                        .value = {.with_schema = false},
                        .has_value_schema = false,

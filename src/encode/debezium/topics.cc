@@ -61,8 +61,7 @@ std::string topic_name_of(const FormatOptions& options, const TableId& id) {
   const bool has_database = options.topic_naming != TopicNaming::kWithoutDatabase;
   const std::string name =
       options.topic_prefix + dot + (has_database ? id.database + dot : "") + id.name;
-  // A pipeline has no topic.naming.strategy, and no topics of Debezium's to keep.
-  if (options.guards_capture) {
+  if (options.topic_naming == TopicNaming::kEscaped) {
     return pipeline_topic_name(name);
   }
   return legal_topic_name(options.topic_naming == TopicNaming::kUnicode ? escaped_topic_name(name)
