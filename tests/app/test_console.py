@@ -503,8 +503,8 @@ def test_a_replicas_pipeline_shows_only_the_views_that_it_has(browser, worker, p
     made.sql(TABLE)
     copy = f"{made.name}_copy"
     mysql.script(f"CREATE DATABASE {copy}")
-    mysql.add_user(copy, "ALL")
-    to = f"mysql://{copy}:{PASSWORD}@127.0.0.1:{mysql.port}/{copy}"
+    mysql.add_user(made.name, "ALL")
+    to = f"mysql://{made.name}:{PASSWORD}@127.0.0.1:{mysql.port}/{copy}"
     keys = {"source": made.source, "to": to, "state-database": f"{copy}_state"}
     worker.request("PUT", "/pipelines/copy", keys)
     try:

@@ -174,7 +174,7 @@ def test_strimzis_connector(made, tmp_path, encoding):
     ("text", "phrase"),
     [
         (f'a: 1\nb: "{PASSWORD}\\q"', "c.yaml:2: this is not valid YAML"),
-        ("services: {}", "no KafkaConnector"),
+        ("apiVersion: v1\nkind: Service", "no KafkaConnector"),
         ("[" * 100_000, "not valid YAML"),
         ('{"apiVersion": "kafka.strimzi.io/v1", "kind": "KafkaConnector"},', "not valid YAML"),
         (connector_resource("c", {"table.include.list": "[a, b]"}), "c.yaml:9: table.include.list"),
