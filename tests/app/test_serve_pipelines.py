@@ -278,12 +278,14 @@ def test_a_pipeline_that_moves_fences_its_old_worker(pipeline, mysql, kafka, ser
     made = pipeline(mysql, kafka, in_file=True)
     made.sql(TABLE)
     file = str(made.write_file())
-    workers = [serve(worker_config(kafka, made.name), file) for _ in range(2)]
+    workers = [serve(worker_config(kafka, made.name), file)]
     workers[0].refuses(400, "POST", "/pipelines", {"source": made.source}, "cannot print")
-    wait_for("both", lambda: len(workers[0].request("GET", "/overview")["workers"]) == 2)
     await_changes(lambda: made.published("t"), ("r", 1))
+    wait_for("its offset", made.has_stored_its_snapshot)
     made.catch_up().ends(1, f"cluster {made.name} is running")
 
+    workers.append(serve(worker_config(kafka, made.name), file))
+    wait_for("both", lambda: len(workers[0].request("GET", "/overview")["workers"]) == 2)
     old = wait_for("its worker", lambda: next((w for w in workers if w.own_connectors()), None))
     freeze(old.process)
     made.sql("INSERT INTO t VALUES (2, 'b')")

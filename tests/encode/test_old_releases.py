@@ -8,7 +8,7 @@ import pytest
 
 from lab.connect import Connect, worker_config
 from lab.mysql import MySql
-from lab.process import write_properties
+from lab.process import wait_for, write_properties
 from lab.releases import RELEASE, RELEASES
 from support.debezium import Debezium
 from support.departures import with_departures
@@ -103,6 +103,15 @@ def test_records_equal_that_releases(comparisons, version):
     comparisons[1][version].assert_equal(*allowances)
 
 
+def has_let_go(comparison):
+    """Connect answers a deletion before the task has stopped."""
+    name = comparison.theirs["name"]
+    records = comparison.kafka.read(comparison.connect.config["status.storage.topic"])
+    latest = {record.key.decode(): record.value or b"" for record in records}
+    task = latest[f"status-task-{name}-0"]
+    return not latest[f"status-connector-{name}"] and b"RUNNING" not in task
+
+
 @pytest.mark.parametrize("version", VERSIONS)
 def test_takeover_and_handback(comparisons, binwake, tmp_path, version):
     """Debezium then describes the new table as it would have itself."""
@@ -115,6 +124,7 @@ def test_takeover_and_handback(comparisons, binwake, tmp_path, version):
     ]
     table = f"done.after_{version.replace('.', '_')}"
     mysql.script(f"CREATE TABLE {table} (id TINYINT PRIMARY KEY); INSERT INTO {table} VALUES (1)")
+    wait_for("Connect to let go", lambda: has_let_go(each))
     run = binwake("run", *files, "--until-caught-up", "--set", f"debezium.version={version}")
     assert "snapshot" not in run.ends().log
 
