@@ -64,6 +64,9 @@ Value any_value(const Column& column, std::string& storage) {
     storage = valid_utf8(storage) + (any_flag() ? "😀" : "");
   } else if (column.type == kDecimal) {
     storage = with_point(std::to_string(any_bits()), column.scale.value_or(0), any_flag());
+  } else if (column.type == kBit) {
+    const uint64_t bits = UINT64_MAX >> (64 - column.length.value_or(1));
+    value.integer = static_cast<int64_t>(static_cast<uint64_t>(value.integer) & bits);
   } else if (column.type == kTime) {
     value.integer = any_in(-kMicrosPerDay, 2 * kMicrosPerDay);
   } else if (column.type == kVector) {
