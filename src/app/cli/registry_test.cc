@@ -313,7 +313,8 @@ TEST_P(RegistryWithSource, ChecksFillsAndVerifiesAnotherKindOfTarget) {
       .endpoint = MySqlUrl::parse(environment_variable("BINWAKE_TEST_TARGET")).endpoint,
       .replica_id = config::native::random_replica_id(),
       .selection = config::native::select_tables({}, "types"),
-      .start = FromSnapshot{.then_stream = false}};
+      .start = FromSnapshot{.then_stream = false},
+      .only_captured_table_ddl = true};
   load_types(source.endpoint);
   const auto target =
       parse(std::string("--to memory:// --tables-max 1") + (GetParam() ? "" : " --no-keys"),
